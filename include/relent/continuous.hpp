@@ -1,0 +1,58 @@
+#pragma once
+
+#include "relent/any_distribution.hpp"
+
+// The continuous univariate families. Parameters are SciPy's, and are checked on construction.
+namespace relent {
+
+/// On loc to loc + scale.
+class Beta final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  Beta(double a, double b, double loc = 0, double scale = 1);
+};
+
+class Cauchy final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Cauchy(double loc = 0, double scale = 1);
+};
+
+/// `scale` is the reciprocal of the rate.
+class Exponential final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Exponential(double loc = 0, double scale = 1);
+};
+
+/// `scale` is the reciprocal of the rate.
+class Gamma final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Gamma(double a, double loc = 0, double scale = 1);
+};
+
+class Laplace final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Laplace(double loc = 0, double scale = 1);
+};
+
+class Logistic final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Logistic(double loc = 0, double scale = 1);
+};
+
+/// log(x - loc) is normal with mean log(scale) and deviation s.
+class Lognormal final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Lognormal(double s, double loc = 0, double scale = 1);
+};
+
+class Normal final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Normal(double loc = 0, double scale = 1);
+};
+
+/// On loc to loc + scale.
+class Uniform final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Uniform(double loc = 0, double scale = 1);
+};
+
+}  // namespace relent

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace relent {
+
+namespace detail {
+class Formula;
+}  // namespace detail
+
+/// What to compute between p and q. Logarithms are natural.
+class Divergence {
+ public:
+  /// The integral of p log(p/q).
+  static Divergence kl();
+  /// (1-a) KL(p, m) + a KL(q, m) with m = a p + (1-a) q. The weights are crossed, so alpha 0 gives
+  /// KL(p, q), alpha 1 gives KL(q, p), and 0.5 the usual Jensen-Shannon divergence.
+  static Divergence js(double alpha = 0.5);
+  /// (1-a) KL(p, g) + a KL(q, g) with g proportional to p^a q^(1-a).
+  static Divergence geometric_js(double alpha = 0.5);
+
+  /// The divergence of one of `names()`. Giving an alpha to one that has none is an error.
+  static Divergence named(std::string_view name, std::optional<double> alpha = std::nullopt);
+  static std::vector<std::string_view> names();
+
+  /// As the command line spells it: "geometric-js".
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] std::optional<double> alpha() const;
+
+  // The rest is for the library and is not part of the interface.
+  explicit Divergence(std::shared_ptr<const detail::Formula> formula)
+      : formula_(std::move(formula)) {}
+  [[nodiscard]] const detail::Formula& detail_formula() const { return *formula_; }
+
+ private:
+  std::shared_ptr<const detail::Formula> formula_;
+};
+
+}  // namespace relent

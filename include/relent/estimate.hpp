@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "relent/divergence.hpp"
+#include "relent/side.hpp"
+#include "relent/types.hpp"
+
+namespace relent {
+
+/// A later release may add methods.
+enum class Method {
+  automatic,  ///< The best that the pair allows; with `n_samples` set, the best that samples.
+  mixed,      ///< Only in a result, when its pairs used different methods.
+  exact,      ///< A closed form.
+  mc,         ///< The plain mean over independent draws.
+};
+
+/// How the pairs of two lists are combined.
+enum class Reduction { sum, mean, none };
+
+/// The command line's names. `Method::automatic` is "auto".
+std::string_view to_string(Method method);
+std::string_view to_string(Reduction reduction);
+Method parse_method(std::string_view name);
+Reduction parse_reduction(std::string_view name);
+
+struct Warning {
+  /// A fixed word to test for, such as "support_mismatch".
+  std::string code{};
+  std::string message{};
+  /// The position of the pair, from 0, when a side is a list.
+  std::optional<Index> pair{};
+};
+
+namespace detail {
+struct EstimateData;
+}  // namespace detail
+
+/// A divergence, how far it can be trusted, and how it was got.
+class Estimate {
+ public:
+  /// These three throw with Reduction::none. The interval is a 95% one.
+  [[nodiscard]] double value() const;
+  [[nodiscard]] double std_error() const;
+  [[nodiscard]] Interval interval() const;
+
+  /// An item per pair with Reduction::none, and otherwise one.
+  [[nodiscard]] std::vector<double> values() const;
+  [[nodiscard]] std::vector<double> std_errors() const;
+  [[nodiscard]] std::vector<Interval> intervals() const;
+
+  [[nodiscard]] Reduction reduction() const;
+  [[nodiscard]] Method method() const;
+  /// The most that any pair drew (from each side, where both are sampled).
+  [[nodiscard]] Index n_samples() const;
+  /// Pass it back to get the same bits, on any number of threads.
+  [[nodiscard]] std::uint64_t seed() const;
+  [[nodiscard]] const std::vector<Warning>& warnings() const;
+
+  // For the library, and not part of the interface.
+  explicit Estimate(std::shared_ptr<const detail::EstimateData> data) : data_(std::move(data)) {}
+
+ private:
+  std::shared_ptr<const detail::EstimateData> data_;
+};
+
+/// For people: each value to the digits that its error supports, the method and any warning.
+std::ostream& operator<<(std::ostream& out, const Estimate& estimate);
+
+struct EstimateOptions {
+  Method method = Method::automatic;
+  /// Draws per pair. The default is 2^20.
+  std::optional<Index> n_samples{};
+  /// The default is a fresh one.
+  std::optional<std::uint64_t> seed{};
+  /// The default is OpenMP's setting.
+  std::optional<Index> threads{};
+  Reduction reduction = Reduction::sum;
+};
+
+/// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an error.
+Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
+                  const EstimateOptions& options = {});
+
+/// Short for `estimate(Divergence::kl(), p, q, options)`.
+Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options = {});
+
+}  // namespace relent

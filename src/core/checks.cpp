@@ -1,0 +1,58 @@
+#include "core/checks.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "core/text.hpp"
+
+namespace relent::detail {
+namespace {
+
+[[noreturn]] void refuse_text(std::string_view owner, std::string_view name,
+                              std::string_view requirement, const std::string& value) {
+  refuse(std::string(owner) + ": " + std::string(name) + " must be " + std::string(requirement) +
+         ", but it is " + value);
+}
+
+}  // namespace
+
+void refuse(const std::string& message) { throw std::invalid_argument(message); }
+
+void refuse_value(std::string_view owner, std::string_view name, std::string_view requirement,
+                  double value) {
+  refuse_text(owner, name, requirement, format_number(value));
+}
+
+double require_finite(std::string_view owner, std::string_view name, double value) {
+  if (!std::isfinite(value)) {
+    refuse_value(owner, name, "finite", value);
+  }
+  return value;
+}
+
+double require_positive(std::string_view owner, std::string_view name, double value) {
+  if (!(value > 0 && std::isfinite(value))) {
+    refuse_value(owner, name, "positive and finite", value);
+  }
+  return value;
+}
+
+double require_probability(std::string_view owner, std::string_view name, double value) {
+  if (!(value >= 0 && value <= 1)) {
+    refuse_value(owner, name, "in [0, 1]", value);
+  }
+  return value;
+}
+
+Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
+                    Index limit) {
+  if (value < least) {
+    refuse_text(owner, name, "at least " + std::to_string(least), std::to_string(value));
+  }
+  if (value > limit) {
+    refuse_text(owner, name, "within the limit of " + std::to_string(limit), std::to_string(value));
+  }
+  return value;
+}
+
+}  // namespace relent::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "relent/types.hpp"
+
+// Argument checks. Each throws std::invalid_argument with the cause and the offending value, as in
+// "gamma: a must be positive and finite, but it is -1", and otherwise returns the value.
+namespace relent::detail {
+
+[[noreturn]] void refuse(const std::string& message);
+[[noreturn]] void refuse_value(std::string_view owner, std::string_view name,
+                               std::string_view requirement, double value);
+
+double require_finite(std::string_view owner, std::string_view name, double value);
+double require_positive(std::string_view owner, std::string_view name, double value);
+double require_probability(std::string_view owner, std::string_view name, double value);
+Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
+                    Index limit);
+
+}  // namespace relent::detail

@@ -1,0 +1,7 @@
+#include "relent/version.hpp"
+
+namespace relent {
+
+std::string_view version() { return RELENT_VERSION; }
+
+}  // namespace relent

@@ -1,0 +1,33 @@
+find_package(doctest CONFIG REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(relent_test_support OBJECT ${support_sources})
+target_include_directories(relent_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(relent_test_support PRIVATE
+  RELENT_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(relent_test_support PUBLIC
+  relent::relent relent_internals doctest::doctest hwy::hwy OpenMP::OpenMP_CXX)
+# The time goes into the library, so optimising the tests' own code only slows the build.
+target_compile_options(relent_test_support PUBLIC -O1)
+
+# A folder is a program and a ctest label, and each *_test.cpp in it is a ctest test.
+function(relent_add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE relent_test_support)
+  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "_test$" "" name ${stem})
+    add_test(NAME ${folder}.${name} COMMAND test_${folder} --source-file=*/${stem}.cpp)
+    set_tests_properties(${folder}.${name} PROPERTIES
+      LABELS ${folder} FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
+endfunction()
+
+foreach(folder IN ITEMS core math random distributions divergences io reference)
+  relent_add_tests(${folder})
+endforeach()
