@@ -79,8 +79,7 @@ class ShapedHandle : public Handle<Base> {
 class AnyDistribution final : public detail::ShapedHandle<Distribution> {
  public:
   template <std::derived_from<Distribution> D>
-    requires(!std::same_as<D, AnyDistribution>)
-  AnyDistribution(D distribution)
+  requires(!std::same_as<D, AnyDistribution>) AnyDistribution(D distribution)
       : ShapedHandle(detail::adopt(std::make_shared<const D>(std::move(distribution)))) {}
 
  private:

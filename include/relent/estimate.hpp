@@ -86,7 +86,8 @@ struct EstimateOptions {
   Reduction reduction = Reduction::sum;
 };
 
-/// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an error.
+/// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an
+/// error.
 Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                   const EstimateOptions& options = {});
 
