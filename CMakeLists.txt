@@ -42,7 +42,10 @@ add_library(relent_internals INTERFACE)
 target_include_directories(relent_internals INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 # Contraction would let the compiler change bits, so fused multiply-adds are written by hand.
 target_compile_options(relent_internals INTERFACE -ffp-contract=off -fno-math-errno)
-target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE)
+# Kernels are built for these instruction sets alone. They rely on vectors of a fixed size, and each
+# further set would lengthen the build for the sake of few processors.
+target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 target_link_libraries(relent_internals INTERFACE Boost::headers Eigen3::Eigen)
 target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:relent_internals> hwy::hwy OpenMP::OpenMP_CXX)
 set_property(SOURCE src/core/version.cpp PROPERTY COMPILE_DEFINITIONS RELENT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "relent/types.hpp"
+
+namespace relent::detail {
+
+/// The number of threads to use: `requested` after a check, or else OpenMP's setting. Inside a
+/// caller's own parallel region it is 1.
+Index thread_count(std::optional<Index> requested);
+
+/// Calls `body` for each index below `count`, in any order, on at most `threads` threads. If calls
+/// throw, the caller gets the exception of the lowest index, as it would from a plain loop.
+void parallel_for(Index count, Index threads, const std::function<void(Index)>& body);
+
+}  // namespace relent::detail

@@ -1,0 +1,70 @@
+#include "math/arrays.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "math/arrays.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/normal-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void exp_kernel(Index n, const double* x, double* out) {
+  transform(
+      n, [](V v, Out result) HWY_ATTR { result = exp(v); }, x, into(out));
+}
+
+void log_magnitude_kernel(Index n, const double* x, double* out) {
+  transform(
+      n, [](V v, Out result) HWY_ATTR { result = log(hn::Abs(v)); }, x, into(out));
+}
+
+void normal_cdf_kernel(Index n, const double* z, double* out) {
+  transform(
+      n, [](V v, Out result) HWY_ATTR { result = normal_cdf(v); }, z, into(out));
+}
+
+void normal_quantile_kernel(Index n, const double* p, double* out) {
+  transform(
+      n, [](V v, Out result) HWY_ATTR { result = normal_quantile(v); }, p, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail {
+
+HWY_EXPORT(exp_kernel);
+HWY_EXPORT(log_magnitude_kernel);
+HWY_EXPORT(normal_cdf_kernel);
+HWY_EXPORT(normal_quantile_kernel);
+
+void exp_each(Index n, const double* x, double* out) {
+  HWY_DYNAMIC_DISPATCH(exp_kernel)(n, x, out);
+}
+
+void log_magnitude_each(Index n, const double* x, double* out) {
+  HWY_DYNAMIC_DISPATCH(log_magnitude_kernel)(n, x, out);
+}
+
+void normal_cdf_each(Index n, const double* z, double* out) {
+  HWY_DYNAMIC_DISPATCH(normal_cdf_kernel)(n, z, out);
+}
+
+void normal_quantile_each(Index n, const double* p, double* out) {
+  HWY_DYNAMIC_DISPATCH(normal_quantile_kernel)(n, p, out);
+}
+
+double normal_cdf(double z) {
+  normal_cdf_each(1, &z, &z);
+  return z;
+}
+
+double normal_quantile(double p) {
+  normal_quantile_each(1, &p, &p);
+  return p;
+}
+
+}  // namespace relent::detail
+#endif

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "relent/types.hpp"
+
+// Vector kernels over arrays of `n` doubles, for code that is not itself compiled for each
+// instruction set. `out` may be the input.
+namespace relent::detail {
+
+void exp_each(Index n, const double* x, double* out);
+/// log|x|
+void log_magnitude_each(Index n, const double* x, double* out);
+void normal_cdf_each(Index n, const double* z, double* out);
+void normal_quantile_each(Index n, const double* p, double* out);
+
+double normal_cdf(double z);
+double normal_quantile(double p);
+
+}  // namespace relent::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "relent/types.hpp"
+
+namespace relent::detail {
+
+/// The most points that one call of a built-in hook works on. A few arrays of this length stay in
+/// the first-level cache.
+inline constexpr Index batch_size = 512;
+
+/// Room past a batch, which also keeps neighbouring arrays from sharing cache sets.
+inline constexpr Index batch_padding = 8;
+
+/// Uninitialised room on the stack for a number per point.
+class Batch {
+ public:
+  Batch() {}  // A defaulted one would zero `Batch{}`.
+  operator double*() { return values_.data(); }
+  operator const double*() const { return values_.data(); }
+  std::span<double> first(Index n) { return {values_.data(), static_cast<std::size_t>(n)}; }
+
+ private:
+  alignas(64) std::array<double, batch_size + batch_padding> values_;
+};
+
+/// Calls `body(start, n)` for consecutive pieces of [0, total), each at most `piece` long.
+template <class Body>
+void for_each_piece(Index total, Index piece, Body&& body) {
+  for (Index start = 0; start < total; start += piece) {
+    body(start, std::min(piece, total - start));
+  }
+}
+
+}  // namespace relent::detail

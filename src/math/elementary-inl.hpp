@@ -1,0 +1,205 @@
+// Logarithms, exponentials and sines of vectors. Each is right for every double, including zeros,
+// subnormals, infinities and NaN, and a lane's result does not depend on its neighbours. The bounds
+// in ulps are those that tests/math enforces. Polynomials are Chebyshev fits made with mpmath.
+#if defined(RELENT_MATH_ELEMENTARY_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef RELENT_MATH_ELEMENTARY_INL
+#undef RELENT_MATH_ELEMENTARY_INL
+#else
+#define RELENT_MATH_ELEMENTARY_INL
+#endif
+
+#include <bit>
+#include <cstdint>
+#include <numbers>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+namespace elementary {
+
+// The high part ends in 21 zero bits, so its product with an exponent is exact.
+inline constexpr double log_two_high = 0x1.62e42fee00000p-1;
+inline constexpr double log_two_low = 0x1.a39ef35793c76p-33;
+// Adding this rounds to a whole number, which is then in the low bits of the sum.
+inline constexpr double rounder = 0x1.8p52;
+inline constexpr double exponent_bias = 1023;
+
+/// A number as 2^exponent (1 + fraction), with 1 + fraction in [sqrt(1/2), sqrt(2)).
+struct Split {
+  V exponent;
+  V fraction;
+  V inverse_power;
+};
+
+HWY_INLINE Split split(V normal) {
+  constexpr auto lowest = std::bit_cast<std::uint64_t>(sqrt_half);
+  constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
+  const Words moved = bits_of(normal) + splat_word(one - lowest);
+  const Words biased = hn::ShiftRight<52>(moved);
+  const Words mantissa = hn::And(moved, splat_word((std::uint64_t{1} << 52) - 1));
+  return {from_bits(hn::Or(biased, bits_of(splat(0x1p52)))) - (0x1p52 + exponent_bias),
+          from_bits(mantissa + splat_word(lowest)) - 1,
+          from_bits(hn::ShiftLeft<52>(splat_word(2046) - biased))};
+}
+
+/// The split of 1 + x, with the digits that the addition rounds away put back.
+HWY_INLINE Split split_one_plus(V x) {
+  const V sum = 1 + x;
+  Split parts = split(sum);
+  parts.fraction = mul_add(x - (sum - 1), parts.inverse_power, parts.fraction);
+  return parts;
+}
+
+/// The logarithm less its two leading terms, from log(1 + f) = 2 atanh(s) with s = f / (2 + f).
+HWY_INLINE V log_tail(const Split& parts) {
+  const V s = parts.fraction / (2 + parts.fraction);
+  const V z = s * s;
+  const V series =
+      polynomial(z, 0.666666666666667, 0.3999999999989889, 0.28571428626253836, 0.22222211089379496,
+                 0.1818289243253687, 0.15331611722055008, 0.14617807153417325);
+  return mul_add(s, hn::MulSub(z, series, parts.fraction), parts.exponent * log_two_low);
+}
+
+HWY_INLINE V log_of(const Split& parts) {
+  return mul_add(parts.exponent, log_two_high, parts.fraction + log_tail(parts));
+}
+
+HWY_INLINE V log_of_any(V x) {
+  const Mask tiny = x < smallest_normal;
+  Split parts = split(x * select(tiny, 0x1p54, 1));
+  parts.exponent = parts.exponent - select(tiny, 54, 0);
+  const V not_positive = select(equal(x, 0), -infinity, not_a_number);
+  return select(x > 0, select(x < infinity, log_of(parts), x), not_positive);
+}
+
+/// e^x = 2^k (1 + r + curve), where k is in the low bits of `biased`.
+struct Reduced {
+  V biased;
+  V r;
+  V curve;
+};
+
+HWY_INLINE Reduced reduce(V x) {
+  const V biased = mul_add(x, std::numbers::log2e, rounder + exponent_bias);
+  const V k = biased - (rounder + exponent_bias);
+  const V r = mul_add(k, -log_two_low, mul_add(k, -log_two_high, x));
+  const V square = r * r;
+  // Even and odd terms apart, which halves the chain of dependent operations.
+  const V even = polynomial(square, 0.5, 0.04166666666666667, 0.0013888888888883711,
+                            2.480158732567746e-05, 2.755727347871858e-07, 2.09147553258932e-09);
+  const V odd = polynomial(square, 0.1666666666666667, 0.008333333333326084, 0.0001984126987500228,
+                           2.755725517000089e-06, 2.5105312729622103e-08);
+  return {biased, r, square * mul_add(odd, r, even)};
+}
+
+HWY_INLINE V power_of_two(V biased) { return from_bits(hn::ShiftLeft<52>(bits_of(biased))); }
+
+/// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
+inline constexpr double plain_exp_limit = 708;
+
+HWY_INLINE V exp_of_any(V x) {
+  // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
+  const Mask vanishes = x < -746;
+  const Reduced parts = reduce(select(vanishes, 0, select(x > 710, 710, x)));
+  const Mask negative = x < 0;
+  const V most = power_of_two(parts.biased + select(negative, 512, -512));
+  const V result = (1 + (parts.r + parts.curve)) * most * select(negative, 0x1p-512, 0x1p512);
+  return select(vanishes, 0, result);
+}
+
+}  // namespace elementary
+
+/// For a caller that knows x to be positive, normal and finite.
+HWY_INLINE V log_of_normal(V x) { return elementary::log_of(elementary::split(x)); }
+
+/// 1.5 ulps.
+HWY_INLINE V log(V x) {
+  if (HWY_LIKELY(all(hn::And(x >= smallest_normal, x < infinity)))) {
+    return log_of_normal(x);
+  }
+  return elementary::log_of_any(x);
+}
+
+/// log(1 + x), 2 ulps.
+HWY_INLINE V log1p(V x) {
+  const V result = elementary::log_of(elementary::split_one_plus(x));
+  const Mask plain = hn::And(x > -1, x < 1e300);
+  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::log_of_any(1 + x));
+}
+
+/// log(1 + x) - x, without cancellation near 0. 6 ulps.
+HWY_INLINE V log1pmx(V x) {
+  const elementary::Split parts = elementary::split_one_plus(x);
+  const V result = mul_add(parts.exponent, elementary::log_two_high, parts.fraction - x) +
+                   elementary::log_tail(parts);
+  const V otherwise = select(x > 0, -x, select(equal(x, -1), -infinity, not_a_number));
+  return select(hn::And(x > -1, x < 1e300), result, otherwise);
+}
+
+/// 1 ulp.
+HWY_INLINE V exp(V x) {
+  if (HWY_LIKELY(all(hn::Abs(x) < elementary::plain_exp_limit))) {
+    const elementary::Reduced parts = elementary::reduce(x);
+    return (1 + (parts.r + parts.curve)) * elementary::power_of_two(parts.biased);
+  }
+  return elementary::exp_of_any(x);
+}
+
+/// e^x - 1, 2.5 ulps.
+HWY_INLINE V expm1(V x) {
+  const elementary::Reduced parts = elementary::reduce(select(x < -40, -40, x));
+  const V power = elementary::power_of_two(parts.biased);
+  const V result = mul_add(power, parts.r + parts.curve, power - 1);
+  const Mask plain = x < elementary::plain_exp_limit;
+  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_of_any(x));
+}
+
+/// e^x - 1 - x, without cancellation near 0. 8 ulps.
+HWY_INLINE V expm1mx(V x) {
+  const elementary::Reduced parts = elementary::reduce(select(x < -40, -40, x));
+  const V power = elementary::power_of_two(parts.biased);
+  const V result = mul_add(power, parts.curve, mul_add(power, parts.r, (power - 1) - x));
+  const Mask plain = x < elementary::plain_exp_limit;
+  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_of_any(x));
+}
+
+/// log(1 + e^x), 3 ulps.
+HWY_INLINE V softplus(V x) {
+  const V small = exp(-hn::Abs(x));
+  // Below 2^-54, log1p is the identity, and its square would underflow slowly.
+  const Mask negligible = hn::Not(small > 0x1p-54);
+  const V rest = elementary::log_of(elementary::split_one_plus(select(negligible, 0, small)));
+  return select(x > 0, x, 0) + select(negligible, small, rest);
+}
+
+struct SinCos {
+  V sin;
+  V cos;
+};
+
+/// sin(pi x) and cos(pi x) for |x| < 2^50, 2 ulps each.
+HWY_INLINE SinCos sin_cos_pi(V x) {
+  const V shifted = mul_add(x, 2, elementary::rounder);
+  const V r = mul_add(shifted - elementary::rounder, -0.5, x);
+  const V z = r * r;
+  const V sine = r * polynomial(z, 3.141592653589793, -5.167712780049954, 2.5501640398733763,
+                                -0.5992645289396449, 0.08214586918000175, -0.007370021586907771,
+                                0.000461531855383581);
+  const V cosine = polynomial(z, 1, -4.934802200544679, 4.058712126416765, -1.3352627688538095,
+                              0.23533063028399223, -0.025806887964701878, 0.001929493874894941,
+                              -0.00010370082971594627);
+  const Words quadrant = bits_of(shifted);
+  const Mask swapped = hn::RebindMask(doubles, hn::TestBit(quadrant, splat_word(1)));
+  const V sign_bit = splat(-0.0);
+  const V sine_sign = hn::And(from_bits(hn::ShiftLeft<62>(quadrant)), sign_bit);
+  const V cosine_sign = hn::And(from_bits(hn::ShiftLeft<62>(quadrant + splat_word(1))), sign_bit);
+  return {hn::Xor(select(swapped, cosine, sine), sine_sign),
+          hn::Xor(select(swapped, sine, cosine), cosine_sign)};
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

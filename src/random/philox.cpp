@@ -1,0 +1,131 @@
+#include "random/philox.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "random/philox.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+namespace {
+
+constexpr std::uint64_t multiplier_0 = 0xD2511F53;
+constexpr std::uint64_t multiplier_1 = 0xCD9E8D57;
+constexpr std::uint64_t key_step_0 = 0x9E3779B9;
+constexpr std::uint64_t key_step_1 = 0xBB67AE85;
+constexpr int rounds = 10;
+
+// Independent vectors hide the latency of the multiplications; more would spill registers.
+constexpr Index interleaved = lanes >= 8 ? 4 : 2;
+
+// Each lane holds a 32-bit word in its low half. The high half is junk that nothing reads.
+struct Counters {
+  Words c0, c1, c2, c3;
+};
+
+HWY_INLINE Words multiply_low_halves(Words a, std::uint64_t b) {
+#if HWY_TARGET == HWY_SCALAR
+  return splat_word((hn::GetLane(a) & 0xFFFFFFFF) * b);
+#else
+  const hn::ScalableTag<std::uint32_t> halves;
+  return hn::MulEven(hn::BitCast(halves, a), hn::BitCast(halves, splat_word(b)));
+#endif
+}
+
+HWY_INLINE Words join(Words low, Words high) {
+  return hn::Or(hn::And(low, splat_word(0xFFFFFFFF)), hn::ShiftLeft<32>(high));
+}
+
+HWY_INLINE Counters start(std::uint64_t id, Words positions) {
+  return {positions, hn::ShiftRight<32>(positions), splat_word(id), splat_word(id >> 32)};
+}
+
+HWY_INLINE Counters advance(const Counters& c, std::uint64_t key, int round) {
+  const Words key_0 = splat_word(key + round * key_step_0);
+  const Words key_1 = splat_word((key >> 32) + round * key_step_1);
+  const Words product_0 = multiply_low_halves(c.c0, multiplier_0);
+  const Words product_1 = multiply_low_halves(c.c2, multiplier_1);
+  return {hn::Xor3(hn::ShiftRight<32>(product_1), c.c1, key_0), product_1,
+          hn::Xor3(hn::ShiftRight<32>(product_0), c.c3, key_1), product_0};
+}
+
+HWY_INLINE void write(Words bits, std::uint64_t* out) { hn::StoreU(bits, words, out); }
+
+HWY_INLINE void write(Words bits, double* out) {
+  const V from_one_to_two = from_bits(hn::Or(hn::ShiftRight<12>(bits), bits_of(splat(1))));
+  store(from_one_to_two - (1 - 0x1p-53), out);
+}
+
+template <class Number>
+HWY_INLINE void fill(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
+                     Number* out) {
+  Words positions = hn::Iota(words, 0) + splat_word(position);
+  for (Index group = 0; group < groups; ++group, out += group_size) {
+    for (Index i = 0; i < counters_per_group; i += interleaved * lanes) {
+      Counters state[interleaved];
+      for (Counters& counters : state) {
+        counters = start(id, positions);
+        positions = positions + splat_word(lanes);
+      }
+      HWY_UNROLL(10)
+      for (int round = 0; round < rounds; ++round) {
+        for (Counters& counters : state) {
+          counters = advance(counters, key, round);
+        }
+      }
+      for (Index k = 0; k < interleaved; ++k) {
+        write(join(state[k].c0, state[k].c1), out + i + k * lanes);
+        write(join(state[k].c2, state[k].c3), out + i + k * lanes + counters_per_group);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::array<std::uint64_t, 2> single_kernel(std::uint64_t key, std::uint64_t id,
+                                           std::uint64_t position) {
+  Counters state = start(id, splat_word(position));
+  for (int round = 0; round < rounds; ++round) {
+    state = advance(state, key, round);
+  }
+  return {hn::GetLane(join(state.c0, state.c1)), hn::GetLane(join(state.c2, state.c3))};
+}
+
+void words_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
+                  std::uint64_t* out) {
+  fill(key, id, position, groups, out);
+}
+
+void uniforms_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
+                     double* out) {
+  fill(key, id, position, groups, out);
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail {
+
+HWY_EXPORT(single_kernel);
+HWY_EXPORT(words_kernel);
+HWY_EXPORT(uniforms_kernel);
+
+std::array<std::uint64_t, 2> philox(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
+  return HWY_DYNAMIC_DISPATCH(single_kernel)(key, id, position);
+}
+
+void philox_words(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
+                  std::uint64_t* out) {
+  HWY_DYNAMIC_DISPATCH(words_kernel)(key, id, position, groups, out);
+}
+
+void philox_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
+                     double* out) {
+  HWY_DYNAMIC_DISPATCH(uniforms_kernel)(key, id, position, groups, out);
+}
+
+}  // namespace relent::detail
+#endif
