@@ -55,6 +55,7 @@ class Handle : public Base {
   [[nodiscard]] const Distribution& target() const { return as_distribution(*model_); }
 
  private:
+  friend struct Access;
   [[nodiscard]] SharedModel built_in_model() const final { return model_; }
 
   SharedModel model_;

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "distributions/baseclass/point.hpp"
+#include "relent/any_distribution.hpp"
+
+namespace relent::detail {
+
+/// Disjoint intervals in increasing order. On a discrete coordinate, the whole numbers in them.
+using SupportSet = std::vector<Interval>;
+
+enum class Tail { lower, upper };
+
+/// A distribution as the library sees it: the public hooks, and finer ones that only built-in
+/// families can fill. The defaults make do with the public hooks.
+///
+/// A model's hooks take at most `batch_size` points, which is all that `Points` ever holds.
+class Model : public Distribution {
+ public:
+  /// Where a coordinate has mass, if that is known.
+  [[nodiscard]] virtual std::optional<SupportSet> support_set(Index coordinate) const;
+
+  /// For a univariate model, whether the next two work.
+  [[nodiscard]] virtual bool has_tail_probability() const;
+  [[nodiscard]] virtual bool has_tail_quantile() const;
+  /// P(X <= x) or P(X > x), each to its own relative accuracy.
+  [[nodiscard]] virtual double tail_probability(const Point& point, Tail tail) const;
+  /// The least x with P(X <= x) >= probability, or with P(X > x) <= probability. The probability is
+  /// in (0, 1/2].
+  [[nodiscard]] virtual Point tail_quantile(double probability, Tail tail) const;
+};
+
+/// The library's way into the private parts of the public classes.
+struct Access {
+  static SharedModel built_in_model(const Distribution& distribution) {
+    return distribution.built_in_model();
+  }
+  static AnyDistribution wrap(SharedModel model) { return AnyDistribution(std::move(model)); }
+  /// Lives as long as `distribution` or a copy of it.
+  static const Model& model(const AnyDistribution& distribution);
+};
+
+}  // namespace relent::detail

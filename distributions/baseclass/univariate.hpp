@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "distributions/baseclass/family.hpp"
+#include "distributions/baseclass/frame.hpp"
+#include "distributions/baseclass/model.hpp"
+#include "math/batch.hpp"
+#include "math/constants.hpp"
+
+namespace relent::detail {
+
+/// A built-in univariate family. It supplies the public cdf and quantile hooks from the two tails.
+class UnivariateFamily : public Model {
+ public:
+  [[nodiscard]] Index dimension() const final { return 1; }
+  [[nodiscard]] std::string spec() const final { return format_spec(*family_, arguments_); }
+
+  void draw(RandomStream& stream, Points& out) const final;
+  void log_density(const Points& points, std::span<double> out) const final;
+  bool cumulative(const Points& points, std::span<double> out) const override;
+  bool quantile(std::span<const double> probabilities, Points& out) const override;
+  [[nodiscard]] std::optional<Interval> support_of(Index /*coordinate*/) const final {
+    return bounds();
+  }
+
+  [[nodiscard]] bool has_tail_probability() const final { return true; }
+  [[nodiscard]] bool has_tail_quantile() const final { return true; }
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override = 0;
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override = 0;
+
+ protected:
+  UnivariateFamily(const Family& family, Arguments arguments);
+
+  [[nodiscard]] virtual Interval bounds() const = 0;
+  /// These take at most `batch_size` points.
+  virtual void draw_batch(RandomStream& stream, Index n, Column& out) const = 0;
+  virtual void log_density_batch(const Column& points, Index n, double* out) const = 0;
+
+ private:
+  const Family* family_;
+  Arguments arguments_;
+};
+
+/// A family with `loc` and `scale` as its last two parameters, which is described in its standard
+/// form: loc 0 and scale 1.
+class ContinuousFamily : public UnivariateFamily {
+ public:
+  [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::continuous; }
+  bool log_density_slope(const Points& points, std::span<double> out) const final;
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override;
+  [[nodiscard]] std::optional<double> known_entropy() const final;
+
+ protected:
+  ContinuousFamily(const Family& family, const Arguments& arguments);
+
+  /// With `loc` as its origin.
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  /// Measures down from an upper edge at `z`. Refuses one that overflows, or that a double cannot
+  /// tell from `lower`, the lower edge.
+  [[nodiscard]] Frame upper_edge(std::string_view family, double z, double lower) const;
+
+  /// The derivative of the log density in z, which is 0 outside the support.
+  virtual void standard_slope(const Column& points, Index n, double* out) const = 0;
+  [[nodiscard]] virtual Moments standard_moments() const = 0;
+  [[nodiscard]] virtual double standard_entropy() const = 0;
+
+ private:
+  Frame frame_;
+};
+
+}  // namespace relent::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "distributions/baseclass/family.hpp"
+
+// The list of built-in families, in alphabetical order. Each NAME has its own file, which defines
+// NAME_family().
+// clang-format off
+#define RELENT_FAMILIES(X) \
+  X(normal) \
+  /* end */
+// clang-format on
+
+namespace relent::detail {
+
+#define RELENT_DECLARE_FAMILY(name) const Family& name##_family();
+RELENT_FAMILIES(RELENT_DECLARE_FAMILY)
+#undef RELENT_DECLARE_FAMILY
+
+}  // namespace relent::detail

@@ -1,0 +1,103 @@
+// The normal distribution. Draws are Box and Muller's, the cdf is within 7 ulps of its value at the
+// rounded z, and the quantile is Wichura's.
+#include <memory>
+
+#include "distributions/baseclass/univariate.hpp"
+#include "distributions/collection/families.hpp"
+#include "math/arrays.hpp"
+#include "relent/continuous.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/collection/normal.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void normal_log_density(Index n, const double* standard, double peak, double* out) {
+  const auto kernel = [=](V z, Out result) HWY_ATTR { result = mul_add(-0.5 * z, z, peak); };
+  transform(n, kernel, standard, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(normal_log_density);
+
+class NormalModel final : public ContinuousFamily {
+ public:
+  NormalModel(double loc, double scale) : ContinuousFamily(normal_family(), {loc, scale}) {}
+
+  bool cumulative(const Points& points, std::span<double> out) const override {
+    frame().measure(points.detail_columns()[0], points.size(), out.data());
+    normal_cdf_each(points.size(), out.data(), out.data());
+    return true;
+  }
+
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    Batch z;
+    normal_quantile_each(out.size(), probabilities.data(), z);
+    frame().place(out.size(), z, out.detail_columns()[0]);
+    return true;
+  }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const double z = frame().measure(point).z;
+    return normal_cdf(tail == Tail::lower ? z : -z);
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    const double z = normal_quantile(probability);
+    return frame().place(tail == Tail::lower ? z : -z);
+  }
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {-infinity, infinity}; }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    stream.normal(z.first(n));
+    frame().place(n, z, out);
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    frame().measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(normal_log_density)(n, out, -log_sqrt_two_pi - frame().log_scale(), out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    frame().measure(points, n, out);
+    for (Index i = 0; i < n; ++i) {
+      out[i] = -out[i];
+    }
+  }
+
+  [[nodiscard]] Moments standard_moments() const override { return {0, 1, 0, 0}; }
+  [[nodiscard]] double standard_entropy() const override { return 0.5 + log_sqrt_two_pi; }
+};
+
+}  // namespace
+
+const Family& normal_family() {
+  static const Family family{
+      .name = "normal",
+      .aliases = {"norm", "gaussian"},
+      .parameters = shapes_loc_scale(),
+      .make = [](const Arguments& a) -> AnyDistribution { return Normal(a[0], a[1]); }};
+  return family;
+}
+
+}  // namespace detail
+
+Normal::Normal(double loc, double scale)
+    : Handle(std::make_shared<const detail::NormalModel>(loc, scale)) {}
+
+}  // namespace relent
+#endif
