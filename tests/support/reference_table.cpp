@@ -1,0 +1,94 @@
+#include "support/reference_table.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "distributions/baseclass/family.hpp"
+
+namespace relent::test {
+namespace {
+
+/// The non-empty pieces of `text` between any of the separators.
+std::vector<std::string> split(const std::string& text, const char* separators) {
+  std::vector<std::string> pieces;
+  for (auto start = text.find_first_not_of(separators); start != std::string::npos;) {
+    const auto end = text.find_first_of(separators, start);
+    pieces.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+}  // namespace
+
+const std::string& ReferenceRow::text(const std::string& column) const {
+  const auto cell = cells_.find(column);
+  if (cell == cells_.end()) {
+    throw std::runtime_error("no column '" + column + "' in the row " + describe());
+  }
+  return cell->second;
+}
+
+double ReferenceRow::number(const std::string& column) const {
+  const std::string& cell = text(column);
+  char* end = nullptr;
+  const double value = std::strtod(cell.c_str(), &end);
+  if (*end != '\0') {
+    throw std::runtime_error("'" + column + "' is not a number in the row " + describe());
+  }
+  return value;
+}
+
+bool ReferenceRow::has_tag(std::string_view tag) const {
+  const std::vector<std::string> tags = split(text("tag"), ",;+ ");
+  return std::find(tags.begin(), tags.end(), tag) != tags.end();
+}
+
+std::string ReferenceRow::describe() const {
+  std::ostringstream out;
+  for (const auto& [column, cell] : cells_) {
+    out << column << ": " << cell << "; ";
+  }
+  return out.str();
+}
+
+std::vector<ReferenceRow> read_reference_table(const std::string& file_name) {
+  const char* folder = std::getenv("RELENT_REFERENCE_DIR");
+  const std::string path = (folder != nullptr ? folder : RELENT_TEST_DATA_DIR) + ("/" + file_name);
+  std::ifstream file(path);
+  std::string line;
+  if (!std::getline(file, line)) {
+    throw std::runtime_error("cannot read " + path);
+  }
+  const std::vector<std::string> columns = split(line, "\t");
+  std::vector<ReferenceRow> rows;
+  while (std::getline(file, line)) {
+    const std::vector<std::string> pieces = split(line, "\t");
+    if (pieces.size() != columns.size()) {
+      throw std::runtime_error("this line does not match its table's header: " + line);
+    }
+    std::map<std::string, std::string> cells;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      cells[columns[i]] = pieces[i];
+    }
+    rows.emplace_back(std::move(cells));
+  }
+  return rows;
+}
+
+bool names_only_built_families(const std::string& spec) {
+  const auto families = detail::all_families();
+  for (auto open = spec.find('('); open != std::string::npos; open = spec.find('(', open + 1)) {
+    const std::string name = split(spec.substr(0, open), "[(=, ").back();
+    if (std::none_of(families.begin(), families.end(),
+                     [&](const detail::Family* family) { return family->name == name; })) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace relent::test
