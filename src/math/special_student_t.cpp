@@ -1,0 +1,12 @@
+#include <boost/math/distributions/students_t.hpp>
+
+#include "math/special.hpp"
+#include "math/special_policy.hpp"
+
+namespace relent::detail {
+
+double student_t_quantile(double df, double p) {
+  return quantile(boost::math::students_t_distribution<double, QuietPolicy>(df), p);
+}
+
+}  // namespace relent::detail
