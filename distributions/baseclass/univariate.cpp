@@ -27,6 +27,10 @@ bool UnivariateFamily::cumulative(const Points& points, std::span<double> out) c
 }
 
 bool UnivariateFamily::quantile(std::span<const double> probabilities, Points& out) const {
+  return quantile_by_tails(probabilities, out);
+}
+
+bool UnivariateFamily::quantile_by_tails(std::span<const double> probabilities, Points& out) const {
   for (Index i = 0; i < out.size(); ++i) {
     const double p = probabilities[i];
     const Point point = p <= 0     ? exactly(bounds().lower)

@@ -34,6 +34,9 @@ class UnivariateFamily : public Model {
  protected:
   UnivariateFamily(const Family& family, Arguments arguments);
 
+  /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
+  bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;
+
   [[nodiscard]] virtual Interval bounds() const = 0;
   /// These take at most `batch_size` points.
   virtual void draw_batch(RandomStream& stream, Index n, Column& out) const = 0;
@@ -49,7 +52,7 @@ class UnivariateFamily : public Model {
 class ContinuousFamily : public UnivariateFamily {
  public:
   [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::continuous; }
-  bool log_density_slope(const Points& points, std::span<double> out) const final;
+  bool log_density_slope(const Points& points, std::span<double> out) const override;
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override;
   [[nodiscard]] std::optional<double> known_entropy() const final;
 

@@ -6,7 +6,12 @@
 // NAME_family().
 // clang-format off
 #define RELENT_FAMILIES(X) \
+  X(cauchy) \
+  X(exponential) \
+  X(laplace) \
+  X(logistic) \
   X(normal) \
+  X(uniform) \
   /* end */
 // clang-format on
 

@@ -2,7 +2,7 @@
 // rounded z, and the quantile is Wichura's.
 #include <memory>
 
-#include "distributions/baseclass/univariate.hpp"
+#include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/arrays.hpp"
 #include "relent/continuous.hpp"
@@ -31,40 +31,13 @@ namespace {
 
 HWY_EXPORT(normal_log_density);
 
-class NormalModel final : public ContinuousFamily {
+class NormalModel final : public SymmetricFamily {
  public:
-  NormalModel(double loc, double scale) : ContinuousFamily(normal_family(), {loc, scale}) {}
-
-  bool cumulative(const Points& points, std::span<double> out) const override {
-    frame().measure(points.detail_columns()[0], points.size(), out.data());
-    normal_cdf_each(points.size(), out.data(), out.data());
-    return true;
-  }
-
-  bool quantile(std::span<const double> probabilities, Points& out) const override {
-    Batch z;
-    normal_quantile_each(out.size(), probabilities.data(), z);
-    frame().place(out.size(), z, out.detail_columns()[0]);
-    return true;
-  }
-
-  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const double z = frame().measure(point).z;
-    return normal_cdf(tail == Tail::lower ? z : -z);
-  }
-
-  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
-    const double z = normal_quantile(probability);
-    return frame().place(tail == Tail::lower ? z : -z);
-  }
+  NormalModel(double loc, double scale) : SymmetricFamily(normal_family(), {loc, scale}) {}
 
  private:
-  [[nodiscard]] Interval bounds() const override { return {-infinity, infinity}; }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch z;
-    stream.normal(z.first(n));
-    frame().place(n, z, out);
+  void standard_draws(RandomStream& stream, std::span<double> z) const override {
+    stream.normal(z);
   }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
@@ -77,6 +50,14 @@ class NormalModel final : public ContinuousFamily {
     for (Index i = 0; i < n; ++i) {
       out[i] = -out[i];
     }
+  }
+
+  void standard_cdf(Index n, const double* z, double* out) const override {
+    normal_cdf_each(n, z, out);
+  }
+
+  void standard_quantile(Index n, const double* probabilities, double* z) const override {
+    normal_quantile_each(n, probabilities, z);
   }
 
   [[nodiscard]] Moments standard_moments() const override { return {0, 1, 0, 0}; }

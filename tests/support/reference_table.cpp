@@ -22,6 +22,15 @@ std::vector<std::string> split(const std::string& text, const char* separators) 
   return pieces;
 }
 
+double to_number(const std::string& text) {
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  if (*end != '\0') {
+    throw std::runtime_error("'" + text + "' in a reference table is not a number");
+  }
+  return value;
+}
+
 }  // namespace
 
 const std::string& ReferenceRow::text(const std::string& column) const {
@@ -32,18 +41,17 @@ const std::string& ReferenceRow::text(const std::string& column) const {
   return cell->second;
 }
 
-double ReferenceRow::number(const std::string& column) const {
-  const std::string& cell = text(column);
-  char* end = nullptr;
-  const double value = std::strtod(cell.c_str(), &end);
-  if (*end != '\0') {
-    throw std::runtime_error("'" + column + "' is not a number in the row " + describe());
-  }
-  return value;
+double ReferenceRow::number(const std::string& column) const { return to_number(text(column)); }
+
+std::vector<double> ReferenceRow::numbers(const std::string& column) const {
+  const std::vector<std::string> pieces = split(text(column), "[, ]");
+  std::vector<double> values(pieces.size());
+  std::transform(pieces.begin(), pieces.end(), values.begin(), to_number);
+  return values;
 }
 
 bool ReferenceRow::has_tag(std::string_view tag) const {
-  const std::vector<std::string> tags = split(text("tag"), ",;+ ");
+  const std::vector<std::string> tags = split(text("tag"), ",");
   return std::find(tags.begin(), tags.end(), tag) != tags.end();
 }
 

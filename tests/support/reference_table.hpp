@@ -16,6 +16,8 @@ class ReferenceRow {
   [[nodiscard]] const std::string& text(const std::string& column) const;
   /// Reads "inf" and "nan" too. A value past the range of doubles becomes 0 or infinite.
   [[nodiscard]] double number(const std::string& column) const;
+  /// The same for a list such as "[3, 5]". A lone number is a list of one.
+  [[nodiscard]] std::vector<double> numbers(const std::string& column) const;
   /// Whether `tag` is one of the words in the column "tag".
   [[nodiscard]] bool has_tag(std::string_view tag) const;
   /// Every cell with its column's name, for the message of a failed check.

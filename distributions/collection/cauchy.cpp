@@ -1,0 +1,170 @@
+// The Cauchy distribution. Draws are by inversion, and the cdf and the quantile are within a few
+// ulps of their values at the rounded z. The tails are so heavy that points matter where z or its
+// square overflows; those are redone one at a time from log|z|.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "distributions/baseclass/symmetric.hpp"
+#include "distributions/collection/families.hpp"
+#include "relent/continuous.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/collection/cauchy.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/elementary-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void cauchy_quantile(Index n, const double* probabilities, double* out) {
+  const auto kernel = [](V p, Out z) HWY_ATTR {
+    const SinCos angle = sin_cos_pi(p);
+    z = hn::CopySign(angle.cos / angle.sin, p - 0.5);
+  };
+  transform(n, kernel, probabilities, into(out));
+}
+
+/// Returns whether the square of some z overflowed, and writes -inf for each that did.
+bool cauchy_log_density(Index n, const double* standard, double peak, double* out) {
+  bool overflowed = false;
+  const auto kernel = [peak, &overflowed](V z, Out result) HWY_ATTR {
+    const V sum = mul_add(z, z, 1);
+    V log_sum = log_of_normal(sum);
+    if (HWY_UNLIKELY(any(equal(sum, infinity)))) {
+      overflowed = true;
+      log_sum = select(equal(sum, infinity), infinity, log_sum);
+    }
+    result = peak - log_sum;
+  };
+  transform(n, kernel, standard, into(out));
+  return overflowed;
+}
+
+void cauchy_slope(Index n, const double* standard, double* out) {
+  const auto kernel = [](V z, Out slope) HWY_ATTR {
+    const Mask far = hn::Abs(z) > 0x1p30;
+    slope = select(far, -2, -2 * z) / select(far, z, mul_add(z, z, 1));
+  };
+  transform(n, kernel, standard, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(cauchy_quantile);
+HWY_EXPORT(cauchy_log_density);
+HWY_EXPORT(cauchy_slope);
+
+class CauchyModel final : public SymmetricFamily {
+ public:
+  CauchyModel(double loc, double scale) : SymmetricFamily(cauchy_family(), {loc, scale}) {}
+
+  bool cumulative(const Points& points, std::span<double> out) const override {
+    SymmetricFamily::cumulative(points, out);
+    for (Index i = 0; i < points.size(); ++i) {
+      if (out[i] == 0) {
+        out[i] = tail_probability(point_at(points.detail_columns()[0], i), Tail::lower);
+      }
+    }
+    return true;
+  }
+
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    // Frame places a batch on the promise that no offset overflows, which holds for |z| < 1e40.
+    const bool moderate =
+        std::all_of(probabilities.begin(), probabilities.end(), [](double p) { return p > 1e-40; });
+    return moderate ? SymmetricFamily::quantile(probabilities, out)
+                    : quantile_by_tails(probabilities, out);
+  }
+
+  bool log_density_slope(const Points& points, std::span<double> out) const override {
+    SymmetricFamily::log_density_slope(points, out);
+    for (Index i = 0; i < points.size(); ++i) {
+      if (out[i] != 0) {
+        continue;
+      }
+      const Standard at = frame().measure(point_at(points.detail_columns()[0], i));
+      if (std::isinf(at.z)) {
+        out[i] = std::copysign(2 * std::exp(-at.log_z - frame().log_scale()), -at.z);
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const double probability = SymmetricFamily::tail_probability(point, tail);
+    return probability > 0 ? probability : std::exp(-frame().measure(point).log_z - log_pi);
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    if (probability >= smallest_normal) {
+      return SymmetricFamily::tail_quantile(probability, tail);
+    }
+    const double size = 1 / pi / probability;
+    return frame().place({tail == Tail::lower ? -size : size, -std::log(probability) - log_pi});
+  }
+
+ private:
+  static constexpr double log_pi = 2 * log_sqrt_two_pi - log_two;
+
+  void standard_draws(RandomStream& stream, std::span<double> z) const override {
+    stream.uniform(z);
+    standard_quantile(std::ssize(z), z.data(), z.data());
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const double peak = -log_pi - frame().log_scale();
+    frame().measure(points, n, out);
+    if (!HWY_DYNAMIC_DISPATCH(cauchy_log_density)(n, out, peak, out)) {
+      return;
+    }
+    for (Index i = 0; i < n; ++i) {
+      if (std::isinf(out[i])) {
+        out[i] = peak - 2 * frame().measure(point_at(points, i)).log_z;
+      }
+    }
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    frame().measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(cauchy_slope)(n, out, out);
+  }
+
+  void standard_cdf(Index n, const double* z, double* out) const override {
+    std::transform(z, z + n, out, [](double at) { return std::atan2(1, -at) / pi; });
+  }
+
+  void standard_quantile(Index n, const double* probabilities, double* z) const override {
+    HWY_DYNAMIC_DISPATCH(cauchy_quantile)(n, probabilities, z);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    return {not_a_number, not_a_number, not_a_number, not_a_number};
+  }
+  [[nodiscard]] double standard_entropy() const override { return log_pi + 2 * log_two; }
+};
+
+}  // namespace
+
+const Family& cauchy_family() {
+  static const Family family{
+      .name = "cauchy",
+      .parameters = shapes_loc_scale(),
+      .make = [](const Arguments& a) -> AnyDistribution { return Cauchy(a[0], a[1]); }};
+  return family;
+}
+
+}  // namespace detail
+
+Cauchy::Cauchy(double loc, double scale)
+    : Handle(std::make_shared<const detail::CauchyModel>(loc, scale)) {}
+
+}  // namespace relent
+#endif

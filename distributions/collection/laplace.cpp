@@ -1,0 +1,113 @@
+// The Laplace distribution. Draws are by inversion, and the cdf and the quantile are within 2 ulps
+// of their values at the rounded z.
+#include <memory>
+
+#include "distributions/baseclass/symmetric.hpp"
+#include "distributions/collection/families.hpp"
+#include "relent/continuous.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/collection/laplace.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/elementary-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void laplace_from_uniform(Index n, double* numbers) {
+  const auto kernel = [](V u, Out z) HWY_ATTR {
+    const V centred = u - 0.5;
+    z = hn::CopySign(log_of_normal(mul_add(hn::Abs(centred), -2, 1)), centred);
+  };
+  transform(n, kernel, numbers, into(numbers));
+}
+
+void laplace_log_density(Index n, const double* standard, double peak, double* out) {
+  const auto kernel = [=](V z, Out result) HWY_ATTR { result = peak - hn::Abs(z); };
+  transform(n, kernel, standard, into(out));
+}
+
+void laplace_slope(Index n, const double* standard, double* out) {
+  const auto kernel = [](V z, Out slope)
+                          HWY_ATTR { slope = select(z > 0, -1, select(z < 0, 1, 0)); };
+  transform(n, kernel, standard, into(out));
+}
+
+void laplace_cdf(Index n, const double* standard, double* out) {
+  const auto kernel = [](V z, Out cdf) HWY_ATTR {
+    const V tail = 0.5 * exp(-hn::Abs(z));
+    cdf = select(z > 0, 1 - tail, tail);
+  };
+  transform(n, kernel, standard, into(out));
+}
+
+void laplace_quantile(Index n, const double* probabilities, double* out) {
+  const auto kernel = [](V p, Out z)
+                          HWY_ATTR { z = hn::CopySign(log(2 * hn::Min(p, 1 - p)), p - 0.5); };
+  transform(n, kernel, probabilities, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(laplace_from_uniform);
+HWY_EXPORT(laplace_log_density);
+HWY_EXPORT(laplace_slope);
+HWY_EXPORT(laplace_cdf);
+HWY_EXPORT(laplace_quantile);
+
+class LaplaceModel final : public SymmetricFamily {
+ public:
+  LaplaceModel(double loc, double scale) : SymmetricFamily(laplace_family(), {loc, scale}) {}
+
+ private:
+  void standard_draws(RandomStream& stream, std::span<double> z) const override {
+    stream.uniform(z);
+    HWY_DYNAMIC_DISPATCH(laplace_from_uniform)(std::ssize(z), z.data());
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    frame().measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(laplace_log_density)(n, out, -log_two - frame().log_scale(), out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    frame().measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(laplace_slope)(n, out, out);
+  }
+
+  void standard_cdf(Index n, const double* z, double* out) const override {
+    HWY_DYNAMIC_DISPATCH(laplace_cdf)(n, z, out);
+  }
+
+  void standard_quantile(Index n, const double* probabilities, double* z) const override {
+    HWY_DYNAMIC_DISPATCH(laplace_quantile)(n, probabilities, z);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override { return {0, 2, 0, 3}; }
+  [[nodiscard]] double standard_entropy() const override { return 1 + log_two; }
+};
+
+}  // namespace
+
+const Family& laplace_family() {
+  static const Family family{
+      .name = "laplace",
+      .parameters = shapes_loc_scale(),
+      .make = [](const Arguments& a) -> AnyDistribution { return Laplace(a[0], a[1]); }};
+  return family;
+}
+
+}  // namespace detail
+
+Laplace::Laplace(double loc, double scale)
+    : Handle(std::make_shared<const detail::LaplaceModel>(loc, scale)) {}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,127 @@
+// The uniform distribution. Each tail is measured from its own edge, so both keep their digits.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "distributions/baseclass/univariate.hpp"
+#include "distributions/collection/families.hpp"
+#include "relent/continuous.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/collection/uniform.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+/// Returns whether some x is on an edge, where it counts as inside.
+bool uniform_log_density(Index n, const double* points, Interval edges, double level, double* out) {
+  bool on_edge = false;
+  const auto kernel = [=, &on_edge](V x, Out result) HWY_ATTR {
+    result = select(hn::And(x >= edges.lower, x <= edges.upper), level, -infinity);
+    if (HWY_UNLIKELY(any(hn::Or(equal(x, edges.lower), equal(x, edges.upper))))) {
+      on_edge = true;
+    }
+  };
+  transform(n, kernel, points, into(out));
+  return on_edge;
+}
+
+/// Rounds once, so that a quantile near 0 keeps its digits whatever the edges are.
+void uniform_quantile(Index n, const double* probabilities, double loc, double scale, double* x) {
+  for (Index i = 0; i < n; ++i) {
+    x[i] = std::fma(probabilities[i], scale, loc);
+  }
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(uniform_log_density);
+HWY_EXPORT(uniform_quantile);
+
+class UniformModel final : public ContinuousFamily {
+ public:
+  UniformModel(double loc, double scale)
+      : ContinuousFamily(uniform_family(), {loc, scale}), top_(upper_edge("uniform", 1, loc)) {}
+
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    Column& column = out.detail_columns()[0];
+    frame().place_from_edge(out.size(), probabilities.data(), column);
+    HWY_DYNAMIC_DISPATCH(uniform_quantile)
+    (out.size(), probabilities.data(), frame().origin(), frame().scale(), column.x);
+    return true;
+  }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const double above = top_.measure(point).z;
+    // Only the frame that a point is anchored in sees it free of the upper edge's rounding.
+    const bool from_top = above < 0.5 || point.origin == top_.origin();
+    const double distance = from_top ? above : frame().measure(point).z;
+    const double near = distance > 0 ? std::min(distance, 1.0) : 0;
+    return from_top == (tail == Tail::upper) ? near : 1 - near;
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    return (tail == Tail::lower ? frame() : top_).place(probability);
+  }
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {frame().origin(), top_.origin()}; }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    stream.uniform(z.first(n));
+    frame().place_from_edge(n, z, out);
+  }
+
+  // Rounding keeps order, so x tells the side of an edge unless it has rounded onto it.
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const double level = 0 - frame().log_scale();
+    const bool on_edge =
+        HWY_DYNAMIC_DISPATCH(uniform_log_density)(n, points.x, bounds(), level, out);
+    if (on_edge && points.form != Column::Form::plain) {
+      Batch below;
+      Batch above;
+      frame().measure(points, n, below);
+      top_.measure(points, n, above);
+      for (Index i = 0; i < n; ++i) {
+        out[i] = std::signbit(below[i]) || std::signbit(above[i]) ? -infinity : level;
+      }
+    }
+  }
+
+  void standard_slope(const Column& /*points*/, Index n, double* out) const override {
+    std::fill_n(out, n, 0.0);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override { return {0.5, 1.0 / 12, 0, -1.2}; }
+  [[nodiscard]] double standard_entropy() const override { return 0; }
+
+  Frame top_;
+};
+
+}  // namespace
+
+const Family& uniform_family() {
+  static const Family family{
+      .name = "uniform",
+      .parameters = shapes_loc_scale(),
+      .make = [](const Arguments& a) -> AnyDistribution { return Uniform(a[0], a[1]); }};
+  return family;
+}
+
+}  // namespace detail
+
+Uniform::Uniform(double loc, double scale)
+    : Handle(std::make_shared<const detail::UniformModel>(loc, scale)) {}
+
+}  // namespace relent
+#endif
