@@ -15,66 +15,83 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 namespace {
 
-// Multiplies by the reciprocal, unless that has lost digits or overflowed.
-struct Divider {
-  explicit Divider(double by) : scale(by), inverse(1 / by), multiplies(std::isnormal(inverse)) {}
-  HWY_INLINE V operator()(V x) const { return HWY_LIKELY(multiplies) ? x * inverse : x / scale; }
+/// A frame's arithmetic on vectors.
+struct Ruler {
+  Ruler(double rounded_origin, double origin_error, double unit)
+      : origin(rounded_origin),
+        error(origin_error),
+        scale(unit),
+        inverse(1 / unit),
+        multiplies(std::isnormal(inverse)),
+        inset((origin_error < 0) == (unit > 0) ? -origin_error : 0) {}
 
+  // Multiplies by the reciprocal, unless that has lost digits or overflowed.
+  [[nodiscard]] HWY_INLINE V divide(V x) const {
+    return HWY_LIKELY(multiplies) ? x * inverse : x / scale;
+  }
+
+  /// An offset from the rounded origin counts as one from the true origin.
+  [[nodiscard]] HWY_INLINE V distance(V anchor, V offset) const {
+    return select(equal(anchor, origin), select(equal(offset, 0), inset, offset),
+                  ((anchor - origin) - error) + offset);
+  }
+
+  /// Finite where the whole distance overflows.
+  [[nodiscard]] HWY_INLINE V quarter_distance(V anchor, V offset) const {
+    return mul_add(offset, 0.25, mul_add(anchor, 0.25, -0.25 * origin));
+  }
+
+  [[nodiscard]] HWY_INLINE V standardise(V distance) const {
+    return select(equal(distance, 0), 0, divide(distance));
+  }
+
+  double origin;
+  double error;
   double scale;
   double inverse;
   bool multiplies;
+  /// The distance of the rounded origin from the true one, or 0 if it is on the negative side: an
+  /// edge, as it is reported, is always inside its support.
+  double inset;
 };
 
-// A point on the rounded origin counts as on the true one, so an edge is inside its support.
-HWY_INLINE V from_origin(V x, double origin, double error) {
-  return select(equal(x, origin), 0, (x - origin) - error);
-}
+HWY_INLINE Mask is_infinite(V x) { return equal(hn::Abs(x), infinity); }
 
-// Where the difference overflows and the quotient may not.
-HWY_INLINE V standardise_halves(V x, double origin, double scale) {
-  return mul_add(x, 0.5, -0.5 * origin) / scale * 2;
+/// Where the offset is from the origin itself, and is not exactly 0.
+HWY_INLINE Mask shares_origin(V anchor, V log_offset, double origin) {
+  return hn::And(equal(anchor, origin), log_offset > -infinity);
 }
 
 }  // namespace
 
+/// Plain and anchored points must be near enough to the origin that no distance overflows.
 void measure_kernel(const Column& points, Index n, double origin, double error, double scale,
-                    double* z) {
-  const Divider divide(scale);
-  if (HWY_UNLIKELY(std::abs(origin) > 0x1p970)) {
-    const auto kernel = [=](V x, V offset, Out out) HWY_ATTR {
-      const V moved = standardise_halves(x, origin, scale) + (offset - error) / scale;
-      out = select(equal(x, origin), select(equal(offset, 0), 0, offset / scale), moved);
-    };
-    if (points.form != Column::Form::plain) {
-      transform(n, kernel, points.origin, points.offset, into(z));
-    } else {
-      std::fill_n(z, n, 0.0);
-      transform(n, kernel, points.x, z, into(z));
-    }
-  } else if (points.form == Column::Form::plain) {
+                    double log_scale, double* z) {
+  const Ruler ruler(origin, error, scale);
+  if (points.form == Column::Form::plain) {
+    const double on_origin = std::abs(ruler.inset / scale);
     const auto kernel = [=](V x, Out out) HWY_ATTR {
-      out = select(equal(x, origin), 0, divide((x - origin) - error));
+      out = select(equal(x, origin), on_origin, ruler.divide((x - origin) - error));
     };
     transform(n, kernel, points.x, into(z));
   } else if (points.form == Column::Form::anchored) {
-    const auto kernel = [=](V anchor, V offset, Out out) HWY_ATTR {
-      const V distance = from_origin(anchor, origin, error) + offset;
-      out = select(equal(distance, 0), 0, divide(distance));
-    };
+    const auto kernel = [=](V anchor, V offset, Out out)
+                            HWY_ATTR { out = ruler.standardise(ruler.distance(anchor, offset)); };
     transform(n, kernel, points.origin, points.offset, into(z));
   } else {
     const auto kernel = [=](V anchor, V offset, V log_offset, Out out) HWY_ATTR {
-      const Mask shared = equal(anchor, origin);
-      const V distance = select(shared, offset, ((anchor - origin) - error) + offset);
-      const Mask on_origin = hn::Or(hn::And(shared, equal(log_offset, -infinity)),
-                                    hn::AndNot(shared, equal(distance, 0)));
-      V result = select(on_origin, 0, divide(distance));
-      // The offset has left the normal doubles, but z need not have.
-      const Mask lost = hn::Or(hn::And(shared, hn::Abs(offset) < smallest_normal),
-                               equal(hn::Abs(offset), infinity));
-      if (HWY_UNLIKELY(any(lost))) {
-        const V size = exp(log_offset - std::log(std::abs(scale)));
-        result = select(lost, hn::CopySign(size, result), result);
+      const V distance = ruler.distance(anchor, offset);
+      V result = ruler.standardise(distance);
+      // The distance has left the normal doubles, but z need not have.
+      const Mask underflowed =
+          hn::And(shares_origin(anchor, log_offset, origin), hn::Abs(offset) < smallest_normal);
+      const Mask overflowed = hn::Not(hn::Abs(distance) < infinity);
+      if (HWY_UNLIKELY(any(hn::Or(underflowed, overflowed)))) {
+        const V by_log = hn::CopySign(exp(log_offset - log_scale), ruler.divide(offset));
+        const Mask lost = is_infinite(offset);
+        const V rest = 4 * ruler.divide(ruler.quarter_distance(anchor, select(lost, 0, offset)));
+        const V far = select(lost, select(is_infinite(by_log), by_log, by_log + rest), rest);
+        result = select(underflowed, by_log, select(overflowed, far, result));
       }
       out = result;
     };
@@ -82,16 +99,19 @@ void measure_kernel(const Column& points, Index n, double origin, double error, 
   }
 }
 
-void measure_log_kernel(const Column& points, Index n, double origin, double error,
+void measure_log_kernel(const Column& points, Index n, double origin, double error, double scale,
                         double log_scale, const double* z, double* log_z) {
+  const Ruler ruler(origin, error, scale);
   const auto from_distance = [=](V anchor, V offset, V standard) HWY_ATTR {
     const V size = hn::Abs(standard);
     const Mask normal = hn::And(size >= smallest_normal, size < infinity);
     if (HWY_LIKELY(all(normal))) {
       return log_of_normal(size);
     }
-    const V distance = hn::Abs(from_origin(anchor, origin, error) + offset);
-    return log(select(normal, size, distance)) - select(normal, 0, log_scale);
+    const V whole = ruler.distance(anchor, offset);
+    const V distance = select(is_infinite(whole), ruler.quarter_distance(anchor, offset), whole);
+    const V log_unit = select(is_infinite(whole), log_scale - 2 * log_two, log_scale);
+    return log(select(normal, size, hn::Abs(distance))) - select(normal, 0, log_unit);
   };
   if (points.form == Column::Form::plain) {
     const auto kernel = [=](V x, V standard, Out out)
@@ -101,7 +121,8 @@ void measure_log_kernel(const Column& points, Index n, double origin, double err
   }
   const bool has_log = points.form == Column::Form::anchored_with_log;
   const auto kernel = [=](V anchor, V offset, V log_offset, V standard, Out out) HWY_ATTR {
-    const Mask known = hn::Or(equal(anchor, origin), equal(hn::Abs(offset), infinity));
+    const Mask known = hn::Or(shares_origin(anchor, log_offset, origin),
+                              hn::And(is_infinite(offset), is_infinite(standard)));
     if (has_log && all(known)) {
       out = log_offset - log_scale;
       return;
@@ -130,12 +151,16 @@ void place_kernel(Index n, const double* z, const double* log_z, double origin, 
     const auto kernel = [=](V standard, V log_standard, Out x, Out anchor, Out offset,
                             Out log_offset) HWY_ATTR {
       V distance = standard * scale;
-      const Mask normal =
-          hn::And(hn::Abs(standard) >= smallest_normal, hn::Abs(standard) < infinity);
-      if (HWY_UNLIKELY(!all(normal))) {
+      V sum = origin + distance;
+      const Mask large = hn::Abs(standard) >= smallest_normal;
+      if (HWY_UNLIKELY(!all(hn::And(large, hn::Abs(distance) < infinity)))) {
+        const Mask normal = hn::AndNot(is_infinite(standard), large);
         distance = select(normal, distance, hn::CopySign(exp(log_standard + log_scale), distance));
+        // An origin of the other sign can bring an overflowed distance back into range.
+        const V by_halves = 2 * mul_add(standard, 0.5 * scale, 0.5 * origin);
+        sum = select(hn::And(normal, is_infinite(distance)), by_halves, origin + distance);
       }
-      x = origin + distance;
+      x = sum;
       anchor = splat(origin);
       offset = distance;
       log_offset = log_standard + log_scale;
@@ -185,12 +210,20 @@ Standard Frame::measure(const Point& point) const {
 }
 
 void Frame::measure(const Column& points, Index n, double* z) const {
-  HWY_DYNAMIC_DISPATCH(measure_kernel)(points, n, origin_, origin_error_, scale_, z);
+  const bool distances_may_overflow = std::abs(origin_) >= 0x1p970;
+  if (distances_may_overflow && points.form != Column::Form::anchored_with_log) {
+    for (Index i = 0; i < n; ++i) {
+      z[i] = measure(point_at(points, i)).z;
+    }
+    return;
+  }
+  HWY_DYNAMIC_DISPATCH(measure_kernel)(points, n, origin_, origin_error_, scale_, log_scale_, z);
 }
 
 void Frame::measure(const Column& points, Index n, double* z, double* log_z) const {
   measure(points, n, z);
-  HWY_DYNAMIC_DISPATCH(measure_log_kernel)(points, n, origin_, origin_error_, log_scale_, z, log_z);
+  HWY_DYNAMIC_DISPATCH(measure_log_kernel)
+  (points, n, origin_, origin_error_, scale_, log_scale_, z, log_z);
 }
 
 Point Frame::place(double z) const { return place({z, std::log(std::abs(z))}); }

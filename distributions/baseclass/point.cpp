@@ -6,8 +6,16 @@
 
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
+#include "math/constants.hpp"
 
 namespace relent::detail {
+
+double Point::x() const {
+  if (!std::isinf(offset)) {
+    return origin + offset;
+  }
+  return 2 * (origin / 2 + std::copysign(std::exp(log_offset - log_two), offset));
+}
 
 Point point_at(const Column& column, Index i) {
   if (column.form == Column::Form::plain) {

@@ -15,7 +15,8 @@ struct Point {
   /// log|offset|, which is right even if the offset has underflowed or overflowed.
   double log_offset = -HUGE_VAL;
 
-  [[nodiscard]] double x() const { return origin + offset; }
+  /// The rounded sum, which can be finite although the offset has overflowed.
+  [[nodiscard]] double x() const;
 };
 
 /// The point that is exactly `x`.
