@@ -31,6 +31,7 @@ class Frame {
 
   /// Rounded to a double, which is how supports are reported and compared.
   [[nodiscard]] double origin() const { return origin_; }
+  [[nodiscard]] double origin_error() const { return origin_error_; }
   [[nodiscard]] double scale() const { return scale_; }
   /// log|scale|
   [[nodiscard]] double log_scale() const { return log_scale_; }

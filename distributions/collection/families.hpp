@@ -6,10 +6,13 @@
 // NAME_family().
 // clang-format off
 #define RELENT_FAMILIES(X) \
+  X(beta) \
   X(cauchy) \
   X(exponential) \
+  X(gamma) \
   X(laplace) \
   X(logistic) \
+  X(lognormal) \
   X(normal) \
   X(uniform) \
   /* end */

@@ -1,0 +1,216 @@
+// The lognormal distribution: the normal's kernels, applied to log z. For a small s that logarithm
+// is taken from the deviation about the median, since rounding z would cost a factor of 1 / s.
+#include <cmath>
+#include <memory>
+#include <optional>
+
+#include "core/checks.hpp"
+#include "distributions/baseclass/univariate.hpp"
+#include "distributions/collection/centre.hpp"
+#include "distributions/collection/families.hpp"
+#include "math/arrays.hpp"
+#include "relent/continuous.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/collection/lognormal.cpp"
+#include <hwy/foreach_target.h>
+
+#include "distributions/baseclass/density-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+namespace {
+
+/// log z / s, by a multiplication unless the reciprocal has lost digits or overflowed.
+HWY_INLINE V normal_score(V log_z, double s, double inverse) {
+  return HWY_LIKELY(s > 1e-300 && s < 1e300) ? log_z * inverse : log_z / s;
+}
+
+}  // namespace
+
+void lognormal_refine(Index n, const double* deviation, double* log_standard) {
+  const auto kernel = [](V u, V log_z, Out out)
+                          HWY_ATTR { out = select(hn::Abs(u) < 0.5, log1p(u), log_z); };
+  transform(n, kernel, deviation, log_standard, into(log_standard));
+}
+
+void lognormal_log_density(Index n, double s, double log_constant, const double* standard,
+                           const double* log_standard, double* out) {
+  const auto kernel = [=, inverse = 1 / s](V z, V log_z, Out result) HWY_ATTR {
+    const V score = normal_score(log_z, s, inverse);
+    result = inside(z, mul_add(-0.5 * score, score, log_constant - log_z));
+  };
+  transform(n, kernel, standard, log_standard, into(out));
+}
+
+void lognormal_slope(Index n, double s, const double* standard, const double* log_standard,
+                     double* out) {
+  const auto kernel = [=, inverse = 1 / s](V z, V log_z, Out result) HWY_ATTR {
+    const V slope = (-1 - normal_score(normal_score(log_z, s, inverse), s, inverse)) / z;
+    result = select(hn::Or(has_sign_bit(z), hn::IsNaN(slope)), 0, slope);
+  };
+  transform(n, kernel, standard, log_standard, into(out));
+}
+
+void lognormal_scores(Index n, double s, const double* standard, const double* log_standard,
+                      double* out) {
+  const auto kernel = [=](V z, V log_z, Out result)
+                          HWY_ATTR { result = select(has_sign_bit(z), -infinity, log_z / s); };
+  transform(n, kernel, standard, log_standard, into(out));
+}
+
+void lognormal_from_scores(Index n, double s, const double* scores, double* z, double* log_z) {
+  const auto kernel = [=](V score, Out standard, Out log_standard) HWY_ATTR {
+    standard = exp(score * s);
+    log_standard = score * s;
+  };
+  transform(n, kernel, scores, into(z), into(log_z));
+}
+
+void lognormal_deviations(Index n, double s, const double* scores, double* u) {
+  transform(
+      n, [=](V score, Out out) HWY_ATTR { out = expm1(score * s); }, scores, into(u));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(lognormal_refine);
+HWY_EXPORT(lognormal_log_density);
+HWY_EXPORT(lognormal_slope);
+HWY_EXPORT(lognormal_scores);
+HWY_EXPORT(lognormal_from_scores);
+HWY_EXPORT(lognormal_deviations);
+
+// Below this s, every quantile is within a factor of 2 of the median.
+constexpr double narrow = 1.0 / 64;
+
+class LognormalModel final : public ContinuousFamily {
+ public:
+  LognormalModel(double s, double loc, double scale)
+      : ContinuousFamily(lognormal_family(), {require_positive("lognormal", "s", s), loc, scale}),
+        s_(s),
+        log_constant_(-log_sqrt_two_pi - std::log(s) - frame().log_scale()),
+        median_(s < narrow ? std::optional(Centre(frame(), 1)) : std::nullopt) {}
+
+  bool cumulative(const Points& points, std::span<double> out) const override {
+    Batch log_z;
+    measure(points.detail_columns()[0], points.size(), out.data(), log_z);
+    HWY_DYNAMIC_DISPATCH(lognormal_scores)(points.size(), s_, out.data(), log_z, out.data());
+    normal_cdf_each(points.size(), out.data(), out.data());
+    return true;
+  }
+
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    Batch score;
+    normal_quantile_each(out.size(), probabilities.data(), score);
+    place_scores(out.size(), score, out.detail_columns()[0]);
+    return true;
+  }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const Standard at = frame().measure(point);
+    const double u = median_ ? median_->deviation(point, at.z) : 1;
+    const double log_z = std::abs(u) < 0.5 ? std::log1p(u) : at.log_z;
+    const double score = std::signbit(at.z) ? -infinity : log_z / s_;
+    return normal_cdf(tail == Tail::lower ? score : -score);
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    const double score = normal_quantile(probability);
+    const double log_z = s_ * (tail == Tail::lower ? score : -score);
+    return median_ ? median_->place(std::expm1(log_z)) : frame().place({std::exp(log_z), log_z});
+  }
+
+  // A small scale can bring back into range a mean or a variance whose standard form overflows.
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
+    std::optional<Moments> moments = ContinuousFamily::moments_of(coordinate);
+    if (s_ > 1 && std::isinf(moments->variance)) {
+      moments->mean = frame().origin() + std::exp(s_ * s_ / 2 + frame().log_scale());
+      moments->variance = -std::expm1(-s_ * s_) * std::exp(2 * (s_ * s_ + frame().log_scale()));
+    }
+    return moments;
+  }
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
+
+  void measure(const Column& points, Index n, double* z, double* log_z) const {
+    frame().measure(points, n, z, log_z);
+    if (median_) {
+      Batch u;
+      median_->deviation(points, n, z, u);
+      HWY_DYNAMIC_DISPATCH(lognormal_refine)(n, u, log_z);
+    }
+  }
+
+  /// Overwrites `score`.
+  void place_scores(Index n, double* score, Column& out) const {
+    if (median_) {
+      HWY_DYNAMIC_DISPATCH(lognormal_deviations)(n, s_, score, score);
+      median_->place(n, score, out);
+    } else {
+      Batch z;
+      HWY_DYNAMIC_DISPATCH(lognormal_from_scores)(n, s_, score, z, score);
+      frame().place(n, z, score, out);
+    }
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch score;
+    stream.normal(score.first(n));
+    place_scores(n, score, out);
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    Batch log_z;
+    measure(points, n, out, log_z);
+    HWY_DYNAMIC_DISPATCH(lognormal_log_density)(n, s_, log_constant_, out, log_z, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    Batch log_z;
+    measure(points, n, out, log_z);
+    HWY_DYNAMIC_DISPATCH(lognormal_slope)(n, s_, out, log_z, out);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    // In powers of the squared coefficient of variation, so that nothing cancels for a small s.
+    const double w = std::expm1(s_ * s_);
+    const double variation = s_ < epsilon ? s_ : std::sqrt(w);
+    return {std::exp(s_ * s_ / 2), w * (1 + w), (3 + w) * variation,
+            w * (16 + w * (15 + w * (6 + w)))};
+  }
+
+  [[nodiscard]] double standard_entropy() const override {
+    return 0.5 + log_sqrt_two_pi + std::log(s_);
+  }
+
+  double s_;
+  double log_constant_;
+  std::optional<Centre> median_;
+};
+
+}  // namespace
+
+const Family& lognormal_family() {
+  static const Family family{
+      .name = "lognormal",
+      .aliases = {"lognorm"},
+      .parameters = shapes_loc_scale({"s"}),
+      .make = [](const Arguments& a) -> AnyDistribution { return Lognormal(a[0], a[1], a[2]); }};
+  return family;
+}
+
+}  // namespace detail
+
+Lognormal::Lognormal(double s, double loc, double scale)
+    : Handle(std::make_shared<const detail::LognormalModel>(s, loc, scale)) {}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,115 @@
+#include "distributions/collection/standard_gamma.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "distributions/collection/gamma_sampler.hpp"
+#include "math/batch.hpp"
+#include "math/special.hpp"
+#include "math/special_incomplete.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/collection/standard_gamma.cpp"
+#include <hwy/foreach_target.h>
+
+#include "distributions/baseclass/density-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void gamma_log_density(Index n, double a, double log_constant, const double* standard,
+                       const double* log_standard, double* out) {
+  const auto kernel = [=](V z, V log_z, Out result) HWY_ATTR {
+    result = inside(z, log_power(a - 1, log_z) + (log_constant - z));
+  };
+  transform(n, kernel, standard, log_standard, into(out));
+}
+
+void gamma_slope(Index n, double a, const double* standard, double* out) {
+  const auto kernel = [=](V z, Out result) HWY_ATTR {
+    result = select(has_sign_bit(z), 0, a == 1 ? splat(-1) : (a - 1) / z - 1);
+  };
+  transform(n, kernel, standard, into(out));
+}
+
+void gamma_central_slope(Index n, double a, const double* standard, const double* deviation,
+                         double* out) {
+  const auto kernel = [=](V z, V u, V plain, Out result) HWY_ATTR {
+    result = select(hn::Abs(u) < 0.5, mul_add(u, -a, -1) / z, plain);
+  };
+  transform(n, kernel, standard, deviation, out, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail {
+
+HWY_EXPORT(gamma_log_density);
+HWY_EXPORT(gamma_slope);
+HWY_EXPORT(gamma_central_slope);
+
+StandardGamma::StandardGamma(double a, const Frame& frame)
+    : a_(a),
+      frame_(frame),
+      centre_(a < concentrated_shape ? std::nullopt : std::optional(Centre(frame, a))),
+      log_constant_((centre_ ? gamma_log_height(a) - std::log(a) : -log_gamma(a)) -
+                    frame.log_scale()) {}
+
+void StandardGamma::draw(RandomStream& stream, Index n, Column& out) const {
+  Batch z;
+  Batch log_z;
+  draw_standard_gamma(a_, stream, n, z, log_z);
+  frame_.place(n, z, log_z, out);
+}
+
+void StandardGamma::log_density(const Column& points, Index n, double* out) const {
+  if (centre_) {
+    std::fill_n(out, n, log_constant_);
+    centre_->add_log_factor(a_, points, n, out);
+    return;
+  }
+  Batch log_z;
+  frame_.measure(points, n, out, log_z);
+  HWY_DYNAMIC_DISPATCH(gamma_log_density)(n, a_, log_constant_, out, log_z, out);
+}
+
+void StandardGamma::slope(const Column& points, Index n, double* out) const {
+  Batch z;
+  frame_.measure(points, n, z);
+  HWY_DYNAMIC_DISPATCH(gamma_slope)(n, a_, z, out);
+  if (centre_) {
+    Batch u;
+    centre_->deviation(points, n, z, u);
+    HWY_DYNAMIC_DISPATCH(gamma_central_slope)(n, a_, z, u, out);
+  }
+}
+
+double StandardGamma::tail_probability(const Point& point, Tail tail) const {
+  const Standard at = frame_.measure(point);
+  if (std::signbit(at.z)) {
+    return tail == Tail::lower ? 0 : 1;
+  }
+  const double u = centre_ ? centre_->deviation(point, at.z) : 1;
+  const double shortfall = std::abs(u) < 0.5 ? -a_ * u : a_ - at.z;
+  const LogTails tails = incomplete_gamma(a_, {at.z, at.log_z, shortfall});
+  return std::exp(tail == Tail::lower ? tails.lower : tails.upper);
+}
+
+Point StandardGamma::tail_quantile(double probability, Tail tail) const {
+  const GammaArgument at = inverse_incomplete_gamma(a_, probability, tail == Tail::upper);
+  const double u = -at.shortfall / a_;
+  return centre_ && std::abs(u) < 0.5 ? centre_->place(u) : frame_.place({at.z, at.log_z});
+}
+
+Moments standard_gamma_moments(double a) { return {a, a, 2 / std::sqrt(a), 6 / a}; }
+
+// a + log Γ(a) + (1 - a) ψ(a), with the terms that grow with a cancelled by hand.
+double standard_gamma_entropy(double a) {
+  return 0.5 * std::log(a) + log_sqrt_two_pi + stirling_error(a) +
+         (a - 1) / a * scaled_digamma_gap(a);
+}
+
+}  // namespace relent::detail
+#endif
