@@ -1,0 +1,100 @@
+// Holds every listed family to the laws of laws.hpp, on every instruction set.
+#include <doctest/doctest.h>
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "core/text.hpp"
+#include "distributions/laws.hpp"
+#include "distributions/parameter_ranges.hpp"
+#include "support/targets.hpp"
+
+namespace relent::test {
+namespace {
+
+using detail::Arguments;
+using detail::Family;
+
+using Law = void (*)(const detail::Model&, RandomStream&);
+
+/// Applies a law to members of each family, or of each on `space`. Every target meets other
+/// members.
+void enforce(Law law, std::optional<Space> space = std::nullopt) {
+  std::uint64_t seed = 0;
+  for_each_target([&] {
+    ++seed;
+    for (const Family* family : detail::all_families()) {
+      // A stream to each family, so that listing a new one changes no other's members.
+      RandomStream stream(seed);
+      for (const char letter : family->name) {
+        stream = stream.child(letter);
+      }
+      for (const Arguments& arguments : valid_arguments(*family, stream)) {
+        const AnyDistribution member = family->make(arguments);
+        if (!space || member.space() == space) {
+          INFO(member.spec());
+          law(detail::Access::model(member), stream);
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("draws follow the cdf") { enforce(draws_follow_the_cdf); }
+TEST_CASE("the two tails add to 1") { enforce(tails_add_to_one); }
+TEST_CASE("nothing lies outside the support") { enforce(nothing_lies_outside_the_support); }
+TEST_CASE("special points give no NaN") { enforce(special_points_give_no_nan); }
+TEST_CASE("batches agree with single points") { enforce(batches_agree_with_single_points); }
+TEST_CASE("a spec parses back to the same bits") { enforce(the_spec_parses_back); }
+
+TEST_CASE("quantiles invert the tails") { enforce(quantiles_invert_the_tails, Space::continuous); }
+
+TEST_CASE("the density integrates to the tails") {
+  enforce(the_density_integrates_to_the_tails, Space::continuous);
+}
+
+TEST_CASE("the slope integrates to the log density") {
+  enforce(the_slope_integrates_to_the_log_density, Space::continuous);
+}
+
+TEST_CASE("moments and entropy are expectations") {
+  enforce(moments_and_entropy_are_expectations, Space::continuous);
+}
+
+std::string refusal(const Family& family, const Arguments& arguments) {
+  try {
+    return "no refusal of " + family.make(arguments).spec();
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
+}
+
+TEST_CASE("a bad parameter is refused with its name and value") {
+  RandomStream stream(1);
+  for (const Family* family : detail::all_families()) {
+    const Arguments valid = valid_arguments(*family, stream).front();
+    REQUIRE(valid.size() == family->parameters.size());
+    for (std::size_t position = 0; position < valid.size(); ++position) {
+      const std::string subject =
+          std::string(family->name) + ": " + std::string(family->parameters[position].name) + " ";
+      for (const double value : invalid_values(*family, position)) {
+        Arguments arguments = valid;
+        arguments[position] = value;
+        const std::string message = refusal(*family, arguments);
+        CAPTURE(message);
+        CHECK(message.starts_with(subject));
+        CHECK(message.ends_with(" " + detail::format_number(value)));
+      }
+    }
+  }
+}
+
+TEST_CASE("a family without parameter ranges cannot pass") {
+  RandomStream stream(1);
+  CHECK_THROWS_AS(valid_arguments({.name = "unlisted"}, stream), std::logic_error);
+}
+
+}  // namespace
+}  // namespace relent::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "distributions/baseclass/model.hpp"
+#include "relent/random.hpp"
+
+// What must hold of every distribution of a kind. A law sees only a model, so it serves for one
+// that is built from others as well as for a family's member. Each reports through doctest.
+namespace relent::test {
+
+// Of every univariate distribution: univariate_laws.cpp.
+
+void draws_follow_the_cdf(const detail::Model& model, RandomStream& stream);
+void tails_add_to_one(const detail::Model& model, RandomStream& stream);
+void nothing_lies_outside_the_support(const detail::Model& model, RandomStream& stream);
+void special_points_give_no_nan(const detail::Model& model, RandomStream& stream);
+void batches_agree_with_single_points(const detail::Model& model, RandomStream& stream);
+void the_spec_parses_back(const detail::Model& model, RandomStream& stream);
+
+// Of every continuous one: continuous_laws.cpp.
+
+void quantiles_invert_the_tails(const detail::Model& model, RandomStream& stream);
+void the_density_integrates_to_the_tails(const detail::Model& model, RandomStream& stream);
+void the_slope_integrates_to_the_log_density(const detail::Model& model, RandomStream& stream);
+void moments_and_entropy_are_expectations(const detail::Model& model, RandomStream& stream);
+
+}  // namespace relent::test

@@ -1,0 +1,118 @@
+#include "distributions/parameter_ranges.hpp"
+
+#include <array>
+#include <cmath>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "math/constants.hpp"
+
+namespace relent::test {
+namespace {
+
+using detail::Arguments;
+using detail::Family;
+using detail::infinity;
+using detail::not_a_number;
+
+const std::vector<double> not_finite{not_a_number, infinity, -infinity};
+const std::vector<double> not_positive{not_a_number, infinity, -infinity, 0, -1.5};
+
+/// A shape is drawn log-uniformly from `least` to `most`.
+struct ShapeRange {
+  double least = 0;
+  double most = 0;
+  double tame = 0;
+  std::vector<double> invalid = not_positive;
+};
+
+/// A new family needs a line here: a range for each parameter before loc and scale.
+const std::vector<ShapeRange>& shape_ranges(const Family& family) {
+  static const std::map<std::string_view, std::vector<ShapeRange>> table{
+      {"beta", {{2e-3, 1e5, 2}, {2e-3, 1e5, 5}}},
+      {"cauchy", {}},
+      {"exponential", {}},
+      {"gamma", {{1e-3, 1e6, 2.5}}},
+      {"laplace", {}},
+      {"logistic", {}},
+      {"lognormal", {{1e-4, 30, 0.8}}},
+      {"normal", {}},
+      {"uniform", {}},
+  };
+  const auto entry = table.find(family.name);
+  if (entry == table.end()) {
+    throw std::logic_error("parameter_ranges.cpp has no ranges for " + std::string(family.name));
+  }
+  return entry->second;
+}
+
+double log_uniform(double least, double most, RandomStream& stream) {
+  return least * std::pow(most / least, stream.uniform());
+}
+
+/// The magnitudes that a scale, and a location in units of it, are drawn from.
+struct Placement {
+  double least_scale;
+  double most_scale;
+  double least_shift;
+  double most_shift;
+};
+
+constexpr std::array<Placement, 8> placements{{{0.1, 10, 0, 0},
+                                               {0.1, 10, 0.01, 10},
+                                               {1e-12, 1e12, 0, 0},
+                                               {1e-12, 1e12, 1e-20, 100},
+                                               {1e-12, 1e12, 1e5, 1e11},
+                                               {1e-100, 1e100, 1, 1e5},
+                                               {1e-305, 1e-280, 0, 0},
+                                               {1e280, 1e300, 0.01, 1e5}}};
+
+Arguments placed(Arguments shapes, const Placement& placement, RandomStream& stream) {
+  const double scale = log_uniform(placement.least_scale, placement.most_scale, stream);
+  const double shift = placement.most_shift == 0
+                           ? 0
+                           : log_uniform(placement.least_shift, placement.most_shift, stream);
+  shapes.push_back(scale * (stream.uniform() < 0.5 ? -shift : shift));
+  shapes.push_back(scale);
+  return shapes;
+}
+
+}  // namespace
+
+std::vector<Arguments> valid_arguments(const Family& family, RandomStream& stream) {
+  const std::vector<ShapeRange>& ranges = shape_ranges(family);
+  const auto shapes = [&](const auto& choose) {
+    Arguments chosen;
+    for (const ShapeRange& range : ranges) {
+      chosen.push_back(choose(range, chosen.size()));
+    }
+    return chosen;
+  };
+  const auto tame = [](const ShapeRange& range, std::size_t /*position*/) { return range.tame; };
+  std::vector<Arguments> sets{placed(shapes(tame), placements[0], stream)};
+  for (std::size_t corner = 0; corner < std::size_t{1} << ranges.size(); ++corner) {
+    const auto at_corner = [=](const ShapeRange& range, std::size_t position) {
+      return (corner >> position) % 2 == 0 ? range.least : range.most;
+    };
+    sets.push_back(placed(shapes(at_corner), placements[1], stream));
+  }
+  const auto at_random = [&](const ShapeRange& range, std::size_t /*position*/) {
+    return log_uniform(range.least, range.most, stream);
+  };
+  for (const Placement& placement : placements) {
+    sets.push_back(placed(shapes(at_random), placement, stream));
+  }
+  return sets;
+}
+
+std::vector<double> invalid_values(const Family& family, std::size_t position) {
+  const std::vector<ShapeRange>& ranges = shape_ranges(family);
+  if (position < ranges.size()) {
+    return ranges[position].invalid;
+  }
+  return family.parameters[position].name == "loc" ? not_finite : not_positive;
+}
+
+}  // namespace relent::test
