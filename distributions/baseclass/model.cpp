@@ -54,6 +54,12 @@ Point Model::tail_quantile(double probability, Tail tail) const {
   return *point;
 }
 
+std::optional<double> Model::kl_to(const Model& /*q*/) const { return std::nullopt; }
+
+std::optional<double> Model::log_affinity(const Model& /*q*/, double /*alpha*/) const {
+  return std::nullopt;
+}
+
 const Model& Access::model(const AnyDistribution& distribution) { return *distribution.model_; }
 
 const Distribution& as_distribution(const Model& model) { return model; }

@@ -33,6 +33,12 @@ class Model : public Distribution {
   /// The least x with P(X <= x) >= probability, or with P(X > x) <= probability. The probability is
   /// in (0, 1/2].
   [[nodiscard]] virtual Point tail_quantile(double probability, Tail tail) const;
+
+  /// Closed forms against `q`, which is on the same space, where one is known. Each keeps its
+  /// relative accuracy when the two are nearly equal, and may be inf.
+  [[nodiscard]] virtual std::optional<double> kl_to(const Model& q) const;
+  /// The log of the integral of p^alpha q^(1 - alpha), for a positive alpha other than 1.
+  [[nodiscard]] virtual std::optional<double> log_affinity(const Model& q, double alpha) const;
 };
 
 /// The library's way into the private parts of the public classes.

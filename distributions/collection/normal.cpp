@@ -5,6 +5,7 @@
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/arrays.hpp"
+#include "math/gaussian.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -35,7 +36,21 @@ class NormalModel final : public SymmetricFamily {
  public:
   NormalModel(double loc, double scale) : SymmetricFamily(normal_family(), {loc, scale}) {}
 
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto* other = dynamic_cast<const NormalModel*>(&q);
+    return other ? std::optional(gaussian_kl(against(*other))) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto* other = dynamic_cast<const NormalModel*>(&q);
+    return other ? std::optional(gaussian_log_affinity(against(*other), alpha)) : std::nullopt;
+  }
+
  private:
+  [[nodiscard]] GaussianPair<double> against(const NormalModel& q) const {
+    return {frame().origin(), frame().scale(), q.frame().origin(), q.frame().scale()};
+  }
+
   void standard_draws(RandomStream& stream, std::span<double> z) const override {
     stream.normal(z);
   }

@@ -11,6 +11,11 @@ namespace relent::detail {
 /// caller's own parallel region it is 1.
 Index thread_count(std::optional<Index> requested);
 
+/// `threads`, or 1 if work that takes this long on one thread would not pay for waking others.
+inline Index threads_worth_waking(Index threads, double seconds) {
+  return seconds < 5e-4 ? 1 : threads;
+}
+
 /// Calls `body` for each index below `count`, in any order, on at most `threads` threads. If calls
 /// throw, the caller gets the exception of the lowest index, as it would from a plain loop.
 void parallel_for(Index count, Index threads, const std::function<void(Index)>& body);

@@ -29,6 +29,11 @@ void normal_quantile_kernel(Index n, const double* p, double* out) {
       n, [](V v, Out result) HWY_ATTR { result = normal_quantile(v); }, p, into(out));
 }
 
+double weighted_sum_kernel(Index n, const double* x, double weight) {
+  return accumulate(
+      n, [=](V total, V v) HWY_ATTR { return mul_add(v, weight, total); }, x);
+}
+
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -39,6 +44,7 @@ HWY_EXPORT(exp_kernel);
 HWY_EXPORT(log_magnitude_kernel);
 HWY_EXPORT(normal_cdf_kernel);
 HWY_EXPORT(normal_quantile_kernel);
+HWY_EXPORT(weighted_sum_kernel);
 
 void exp_each(Index n, const double* x, double* out) {
   HWY_DYNAMIC_DISPATCH(exp_kernel)(n, x, out);
@@ -54,6 +60,10 @@ void normal_cdf_each(Index n, const double* z, double* out) {
 
 void normal_quantile_each(Index n, const double* p, double* out) {
   HWY_DYNAMIC_DISPATCH(normal_quantile_kernel)(n, p, out);
+}
+
+double weighted_sum(Index n, const double* x, double weight) {
+  return HWY_DYNAMIC_DISPATCH(weighted_sum_kernel)(n, x, weight);
 }
 
 double normal_cdf(double z) {

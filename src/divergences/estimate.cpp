@@ -1,0 +1,105 @@
+// The entry point: checks the options, pairs up the two sides and shares the pairs among threads.
+#include "relent/estimate.hpp"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/parallel.hpp"
+#include "core/stopwatch.hpp"
+#include "divergences/block_loop.hpp"
+#include "divergences/methods.hpp"
+#include "divergences/result.hpp"
+#include "divergences/supports.hpp"
+
+namespace relent {
+namespace detail {
+namespace {
+
+constexpr Index default_samples = Index{1} << 20;
+
+Index count_pairs(const Side& p, const Side& q) {
+  const Index in_p = std::ssize(p.distributions());
+  const Index in_q = std::ssize(q.distributions());
+  if (in_p == 0 || in_q == 0) {
+    refuse(std::string(in_p == 0 ? "p" : "q") + " is an empty list");
+  }
+  if (p.is_list() && q.is_list() && in_p != in_q) {
+    refuse("two lists must have the same length, but p has " + std::to_string(in_p) +
+           " items and q has " + std::to_string(in_q));
+  }
+  return std::max(in_p, in_q);
+}
+
+const Model& item(const Side& side, Index i) {
+  return Access::model(side.distributions()[side.is_list() ? i : 0]);
+}
+
+/// Before any work is done, so that a fault in the last pair does not wait for the others.
+void require_same_spaces(const Side& p, const Side& q, Index count) {
+  for (Index i = 0; i < count; ++i) {
+    try {
+      require_same_space({item(p, i), item(q, i)});
+    } catch (const std::invalid_argument& error) {
+      refuse((p.is_list() || q.is_list() ? "pair " + std::to_string(i) + ": " : "") + error.what());
+    }
+  }
+}
+
+/// Calls `run(pair, threads)` for each pair: side by side if they are many or short, and otherwise
+/// one after another with all the threads.
+template <class Run>
+void share_pairs(Index count, Index threads, Index n_samples, const Run& run) {
+  // Past this many pairs per thread, the idle time at the end of the list is small.
+  constexpr Index many = 16;
+  const Stopwatch stopwatch;
+  run(0, threads);
+  const bool pairs_are_short = n_samples <= many * block_size || stopwatch.seconds() < 1e-3;
+  if (count > many * threads || pairs_are_short) {
+    const double seconds = stopwatch.seconds() * static_cast<double>(count - 1);
+    parallel_for(count - 1, threads_worth_waking(threads, seconds),
+                 [&](Index i) { run(i + 1, 1); });
+  } else {
+    for (Index i = 1; i < count; ++i) {
+      run(i, threads);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
+                  const EstimateOptions& options) {
+  using namespace detail;
+  require_usable(options.method);
+  const Reduction reduction = checked(options.reduction);
+  const Index n_samples = require_count(
+      "options", "n_samples", options.n_samples.value_or(default_samples), 1, limits::samples);
+  const Index threads = thread_count(options.threads);
+  const Index count = count_pairs(p, q);
+  require_same_spaces(p, q, count);
+
+  const std::uint64_t seed = options.seed ? *options.seed : fresh_seed();
+  const RandomStream root(seed);
+  std::vector<PairEstimate> pairs(count);
+  share_pairs(count, threads, n_samples, [&](Index i, Index own_threads) {
+    const Task task{divergence.detail_formula(),
+                    {item(p, i), item(q, i)},
+                    root.child(i),
+                    n_samples,
+                    own_threads};
+    pairs[i] = estimate_pair(task, options.method, options.n_samples.has_value());
+  });
+
+  EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
+  data.seed = seed;
+  return Estimate(std::make_shared<const EstimateData>(std::move(data)));
+}
+
+Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options) {
+  return estimate(Divergence::kl(), p, q, options);
+}
+
+}  // namespace relent

@@ -1,0 +1,86 @@
+// The list of methods, and the choice among them.
+#include "divergences/methods.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+
+namespace relent {
+namespace detail {
+namespace {
+
+struct Entry {
+  Method method;
+  std::string_view name;
+  Estimator estimator;
+};
+
+constexpr std::array entries{
+    Entry{Method::automatic, "auto", nullptr},
+    Entry{Method::exact, "exact", estimate_exactly},
+    Entry{Method::mc, "mc", estimate_by_mc},
+};
+
+const Entry& entry_of(Method method) {
+  const auto* entry = std::find_if(entries.begin(), entries.end(),
+                                   [method](const Entry& e) { return e.method == method; });
+  if (entry == entries.end()) {
+    refuse(method == Method::mixed
+               ? "the method mixed describes a result, and cannot be asked for"
+               : "unknown method number " + std::to_string(static_cast<int>(method)));
+  }
+  return *entry;
+}
+
+PairEstimate estimate_automatically(const Task& task, bool must_sample) {
+  if (!must_sample || task.formula.integrands().empty()) {
+    if (const std::optional<double> value = task.formula.closed_form(task.pair)) {
+      return {.value = *value};
+    }
+  }
+  return estimate_by_mc(task);
+}
+
+bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair.q.support_set(0); }
+
+}  // namespace
+
+void require_usable(Method method) { entry_of(method); }
+
+PairEstimate estimate_pair(const Task& task, Method method, bool must_sample) {
+  if (std::optional<Warning> cause = task.formula.why_infinite(task.pair)) {
+    return {.value = infinity,
+            .method = method == Method::automatic ? Method::exact : method,
+            .warnings = {std::move(*cause)}};
+  }
+  PairEstimate result = method == Method::automatic ? estimate_automatically(task, must_sample)
+                                                    : entry_of(method).estimator(task);
+  if (result.value == infinity && result.warnings.empty()) {
+    result.warnings.push_back(
+        supports_are_known(task.pair)
+            ? Warning{"overflow", "The value is inf because it is too large for a double."}
+            : Warning{
+                  "support_mismatch",
+                  "The value is inf because one side drew a point where the other has no mass."});
+  }
+  return result;
+}
+
+}  // namespace detail
+
+std::string_view to_string(Method method) {
+  return method == Method::mixed ? "mixed" : detail::entry_of(method).name;
+}
+
+Method parse_method(std::string_view name) {
+  std::array<std::string_view, detail::entries.size()> names;
+  std::transform(detail::entries.begin(), detail::entries.end(), names.begin(),
+                 [](const detail::Entry& entry) { return entry.name; });
+  return detail::entries[detail::find_name("method", name, names)].method;
+}
+
+}  // namespace relent

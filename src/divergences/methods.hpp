@@ -1,0 +1,14 @@
+#pragma once
+
+#include "divergences/estimator.hpp"
+
+namespace relent::detail {
+
+/// Refuses a method that cannot be asked for.
+void require_usable(Method method);
+
+/// The divergence of one pair by `method`, or by the best method if that is `automatic`.
+/// `must_sample` leaves out those that do not.
+PairEstimate estimate_pair(const Task& task, Method method, bool must_sample);
+
+}  // namespace relent::detail

@@ -1,0 +1,81 @@
+#include "divergences/supports.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+
+namespace relent::detail {
+namespace {
+
+std::string name_of(Space space) {
+  return space == Space::continuous ? "continuous"
+         : space == Space::discrete ? "discrete"
+                                    : "on a simplex";
+}
+
+/// The first part of `inner` that `outer` leaves out.
+std::optional<Interval> first_uncovered(const SupportSet& inner, const SupportSet& outer,
+                                        Space space) {
+  const double step = space == Space::discrete ? 1 : 0;
+  auto cover = outer.begin();
+  for (const Interval& part : inner) {
+    for (double from = part.lower;;) {
+      cover = std::find_if(cover, outer.end(), [&](const Interval& c) { return c.upper >= from; });
+      if (cover == outer.end()) {
+        return Interval{from, part.upper};
+      }
+      if (cover->lower > from) {
+        return Interval{from, std::min(part.upper, cover->lower - step)};
+      }
+      if (cover->upper >= part.upper) {
+        break;
+      }
+      from = cover->upper + step;
+      ++cover;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void require_same_space(const Pair& pair) {
+  const Index dimension = pair.p.dimension();
+  if (dimension != pair.q.dimension()) {
+    refuse("p and q must have the same dimension, but p has " + std::to_string(dimension) +
+           " and q has " + std::to_string(pair.q.dimension()));
+  }
+  for (Index i = 0; i < dimension; ++i) {
+    if (pair.p.space_of(i) != pair.q.space_of(i)) {
+      refuse("p and q must be on the same kind of space, but " +
+             (dimension > 1 ? "in coordinate " + std::to_string(i) + " " : "") + "p is " +
+             name_of(pair.p.space_of(i)) + " and q is " + name_of(pair.q.space_of(i)));
+    }
+  }
+}
+
+std::optional<Warning> mass_outside(const Pair& pair, Source source) {
+  const Index dimension = pair.p.dimension();
+  for (Index i = 0; i < dimension; ++i) {
+    const std::optional<SupportSet> inner = pair[source].support_set(i);
+    const std::optional<SupportSet> outer = pair[opposite(source)].support_set(i);
+    if (!inner || !outer) {
+      continue;
+    }
+    if (const auto gap = first_uncovered(*inner, *outer, pair.p.space_of(i))) {
+      const std::string place = gap->lower == gap->upper ? "at " + format_number(gap->lower)
+                                                         : "from " + format_number(gap->lower) +
+                                                               " to " + format_number(gap->upper);
+      return Warning{"support_mismatch",
+                     std::string("The value is inf because ") + (source == Source::p ? "p" : "q") +
+                         " has mass " + place +
+                         (dimension > 1 ? " in coordinate " + std::to_string(i) : "") + ", where " +
+                         (source == Source::p ? "q" : "p") + " has none."};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace relent::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+// Elementary expressions that keep their relative accuracy near their zeros.
+namespace relent::detail {
+
+constexpr double square(double x) { return x * x; }
+
+/// log(a / b) for positive a and b, even if the quotient overflows.
+double log_of_ratio(double a, double b);
+
+/// e^x - 1 - x
+double expm1mx(double x);
+
+/// log(1 - w + w e^x) - w x, for any real weight w. It is -inf where the logarithm's argument is
+/// not positive.
+double jensen_gap(double w, double x);
+
+}  // namespace relent::detail
