@@ -226,6 +226,26 @@ void Frame::measure(const Column& points, Index n, double* z, double* log_z) con
   (points, n, origin_, origin_error_, scale_, log_scale_, z, log_z);
 }
 
+Point Frame::for_other_frames(Point point) const {
+  if (point.origin == origin_ && point.log_offset > -infinity) {
+    point.offset += origin_error_;
+  }
+  return point;
+}
+
+Column Frame::for_other_frames(Column points, Index n, double* offsets) const {
+  if (origin_error_ == 0 || points.form == Column::Form::plain) {
+    return points;
+  }
+  const bool has_log = points.form == Column::Form::anchored_with_log;
+  for (Index i = 0; i < n; ++i) {
+    const bool exact = has_log ? points.log_offset[i] == -infinity : points.offset[i] == 0;
+    offsets[i] = points.offset[i] + (points.origin[i] == origin_ && !exact ? origin_error_ : 0);
+  }
+  points.offset = offsets;
+  return points;
+}
+
 Point Frame::place(double z) const { return place({z, std::log(std::abs(z))}); }
 
 Point Frame::place(const Standard& standard) const {

@@ -40,6 +40,12 @@ class Frame {
   void measure(const Column& points, Index n, double* z) const;
   void measure(const Column& points, Index n, double* z, double* log_z) const;
 
+  /// An offset from a rounded origin counts as one from the true origin, which only this frame
+  /// knows. These give the same points as a frame with another origin must see them. The column
+  /// borrows `offsets`, room for `n` numbers, and is good only for measuring from elsewhere.
+  [[nodiscard]] Point for_other_frames(Point point) const;
+  [[nodiscard]] Column for_other_frames(Column points, Index n, double* offsets) const;
+
   [[nodiscard]] Point place(double z) const;
   [[nodiscard]] Point place(const Standard& standard) const;
   /// For draws about a centre, which never overflow.

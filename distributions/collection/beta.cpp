@@ -47,7 +47,7 @@ class BetaModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard x = frame().measure(point);
+    const Standard x = frame().measure(upper_.for_other_frames(point));
     const Standard y = upper_.measure(point);
     if (std::signbit(x.z) || std::signbit(y.z)) {
       return std::signbit(x.z) == (tail == Tail::lower) ? 0 : 1;
@@ -84,7 +84,8 @@ class BetaModel final : public ContinuousFamily {
   void log_density_batch(const Column& points, Index n, double* out) const override {
     if (mean_) {
       std::fill_n(out, n, log_constant_);
-      mean_->from_lower.add_log_factor(a_, points, n, out);
+      Batch offsets;
+      mean_->from_lower.add_log_factor(a_, upper_.for_other_frames(points, n, offsets), n, out);
       mean_->from_upper.add_log_factor(b_, points, n, out);
     } else {
       beta_log_density(a_, b_, log_constant_, frame(), upper_, points, n, out);
@@ -94,10 +95,12 @@ class BetaModel final : public ContinuousFamily {
   void standard_slope(const Column& points, Index n, double* out) const override {
     Batch x;
     Batch y;
-    frame().measure(points, n, x);
+    Batch offsets;
+    const Column from_below = upper_.for_other_frames(points, n, offsets);
+    frame().measure(from_below, n, x);
     upper_.measure(points, n, y);
     if (mean_) {
-      mean_->from_lower.deviation(points, n, x, out);
+      mean_->from_lower.deviation(from_below, n, x, out);
     }
     beta_slope(a_, b_, n, x, y, mean_ ? out : nullptr, out);
   }

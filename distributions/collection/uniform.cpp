@@ -62,9 +62,8 @@ class UniformModel final : public ContinuousFamily {
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
     const double above = top_.measure(point).z;
-    // Only the frame that a point is anchored in sees it free of the upper edge's rounding.
-    const bool from_top = above < 0.5 || point.origin == top_.origin();
-    const double distance = from_top ? above : frame().measure(point).z;
+    const bool from_top = above < 0.5;
+    const double distance = from_top ? above : frame().measure(top_.for_other_frames(point)).z;
     const double near = distance > 0 ? std::min(distance, 1.0) : 0;
     return from_top == (tail == Tail::upper) ? near : 1 - near;
   }

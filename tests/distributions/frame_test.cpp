@@ -142,6 +142,15 @@ TEST_CASE("an upper edge measures down from where it truly is") {
   CHECK(rounded_down.measure(rounded_down.place(1e-30)).z == relatively(1e-30, 4 * epsilon));
 }
 
+TEST_CASE("the two edges agree on a point that is anchored at the rounded one") {
+  const Frame lower = frame_of(1, 1.25 * epsilon);
+  const Frame upper = lower.at(1, -1);
+  CHECK(lower.measure(upper.for_other_frames(upper.place(0.25))).z ==
+        relatively(0.75, 4 * epsilon));
+  CHECK(lower.measure(upper.for_other_frames(exactly(1 + epsilon))).z ==
+        relatively(0.8, 4 * epsilon));
+}
+
 TEST_CASE("an upper edge that rounds outwards still counts as inside") {
   const Frame rounded_up = frame_of(1, 1.75 * epsilon).at(1, -1);
   measure_in_each_form(rounded_up, 1 + 2 * epsilon,
