@@ -1,0 +1,109 @@
+"""Plain Monte Carlo on one thread, beside SciPy and PyTorch."""
+
+import argparse
+import math
+import sys
+import time
+from typing import Any, Callable
+
+from support.peers import Peer, installed_peers
+from support.report import print_processor, print_table
+from support.timing import Timing, Workload, time_relent
+
+WORKLOADS = [
+    Workload("kl", "normal(0,1)", "normal(1,2)"),
+    Workload("kl", "laplace(0,1)", "cauchy(0,1)"),
+    Workload("kl", "gamma(2.5)", "lognormal(0.8)"),
+    Workload("kl", "beta(2,5)", "beta(3,3)"),
+    Workload("js", "normal(0,1)", "laplace(1,2)"),
+]
+
+BLOCK_SIZES = [2**k for k in range(10, 21)]
+SEARCH_SAMPLES = 2**18
+PEER_SAMPLES = 2**20
+RELENT_SAMPLES = 2**22
+REPEATS = 9
+
+# Draws a block of the given size, and returns the terms whose mean is the estimate.
+Terms = Callable[[int], Any]
+
+
+def make_terms(peer: Peer, workload: Workload) -> tuple[Terms, float, float]:
+    """Also returns a factor and a constant to apply to the mean, which saves passes over blocks."""
+    p, q = peer.parse(workload.p), peer.parse(workload.q)
+
+    def log_densities(source: Any, other: Any, n: int) -> tuple[Any, Any]:
+        x = peer.sample(source, n)
+        return peer.log_pdf(source, x), peer.log_pdf(other, x)
+
+    def log_ratio(n: int) -> Any:
+        log_p, log_q = log_densities(p, q, n)
+        return log_p - log_q
+
+    def log_share(source: Any, other: Any, n: int) -> Any:
+        log_source, log_other = log_densities(source, other, n)
+        return log_source - peer.logaddexp(log_source, log_other)
+
+    forms: dict[str, tuple[Terms, float, float]] = {
+        "kl": (log_ratio, 1, 0),
+        "js": (lambda n: log_share(p, q, n) + log_share(q, p, n), 0.5, math.log(2)),
+    }
+    return forms[workload.divergence]
+
+
+def time_peer(peer: Peer, workload: Workload) -> tuple[Timing, int]:
+    """The peer's best timing, and the block size that gave it."""
+    terms, factor, constant = make_terms(peer, workload)
+
+    def run(block: int, samples: int) -> Timing:
+        samples = max(samples, block)
+        total = squares = 0.0
+        start = time.perf_counter_ns()
+        for _ in range(samples // block):
+            values = terms(block)
+            total += float(values.sum())
+            squares += float(values @ values)
+        elapsed = time.perf_counter_ns() - start
+        mean = total / samples
+        std_error = math.sqrt((squares / samples - mean**2) / (samples - 1))
+        return Timing(elapsed / samples, factor * mean + constant, factor * std_error)
+
+    def fastest(blocks: list[int], samples: int) -> list[tuple[Timing, int]]:
+        trials = [(run(block, samples), block) for block in blocks]
+        return sorted(trials, key=lambda trial: trial[0].ns_per_sample)
+
+    # The search is noisy, so its three best trials all go on to the longer runs.
+    finalists = [block for _, block in fastest(BLOCK_SIZES * 2, SEARCH_SAMPLES)[:3]]
+    return fastest(finalists * (REPEATS // 3), PEER_SAMPLES)[0]
+
+
+def measure(workload: Workload, peers: list[Peer]) -> list[str]:
+    ours = time_relent(workload, RELENT_SAMPLES, REPEATS)
+    theirs = [time_peer(peer, workload) for peer in peers]
+    for peer, (timing, _) in zip(peers, theirs):
+        if not timing.agrees_with(ours):
+            sys.exit(f"{workload}: {peer.name} gives {timing}, but relent gives {ours}")
+
+    row = [str(workload), f"{ours.ns_per_sample:.2f}"]
+    row += [f"{timing.ns_per_sample:.1f} ({block})" for timing, block in theirs]
+    ratios = [timing.ns_per_sample / ours.ns_per_sample for timing, _ in theirs]
+    return row + [f"{min(ratios):.1f}" if ratios else "-"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench mc", description=__doc__)
+    parser.add_argument("filter", nargs="?", default="", help="run the rows that contain this text")
+    text = parser.parse_args().filter
+    workloads = [workload for workload in WORKLOADS if text in str(workload)]
+    if not workloads:
+        parser.error(f"no workload contains '{text}'")
+
+    print_processor()
+    peers = installed_peers()
+    print("Nanoseconds per sample, with each peer's best block size in brackets.", flush=True)
+    print_table(["Workload", "relent", *(peer.name for peer in peers), "Fastest peer / relent"],
+                [measure(workload, peers) for workload in workloads])
+
+
+if __name__ == "__main__":
+    main()

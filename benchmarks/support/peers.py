@@ -1,0 +1,134 @@
+"""SciPy and PyTorch behind one interface: in doubles, on one thread, with their checks off."""
+
+import os
+import sys
+from abc import ABC, abstractmethod
+from typing import Any, Callable
+
+# The numerical libraries read these when they are first imported.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
+# relent's name for a family, and SciPy's. Their parameters are the same.
+SCIPY_NAMES = {
+    "beta": "beta",
+    "cauchy": "cauchy",
+    "gamma": "gamma",
+    "laplace": "laplace",
+    "lognormal": "lognorm",
+    "normal": "norm",
+}
+
+
+class Peer(ABC):
+    name: str
+    version: str
+    # What each name in a spec builds.
+    families: dict[str, Callable[..., Any]]
+    logaddexp: Callable[[Any, Any], Any]
+
+    def parse(self, spec: str) -> Any:
+        # A spec is a call as Python would write it, and comes from a benchmark's own table.
+        return eval(spec, dict(self.families))
+
+    @abstractmethod
+    def sample(self, distribution: Any, n: int) -> Any:
+        ...
+
+    def log_pdf(self, distribution: Any, x: Any) -> Any:
+        return distribution.logpdf(x)
+
+
+class SciPyFrozen(Peer):
+    """The frozen distributions of scipy.stats, such as norm(0, 1)."""
+
+    name = "SciPy frozen"
+
+    def __init__(self) -> None:
+        import numpy
+        import scipy.stats
+
+        self.version = f"SciPy {scipy.__version__}, NumPy {numpy.__version__}"
+        self.families = {ours: getattr(scipy.stats, name) for ours, name in SCIPY_NAMES.items()}
+        self.logaddexp = numpy.logaddexp
+        self.generator = numpy.random.default_rng(1)
+
+    def sample(self, distribution: Any, n: int) -> Any:
+        return distribution.rvs(n, random_state=self.generator)
+
+
+class SciPyVariables(SciPyFrozen):
+    """The random variables of SciPy 1.15 and later, such as Normal(mu=0, sigma=1)."""
+
+    name = "SciPy variables"
+
+    def __init__(self) -> None:
+        from scipy.stats import Normal, make_distribution
+
+        super().__init__()
+
+        def family(frozen: Any) -> Callable[..., Any]:
+            shapes = frozen.shapes.split(", ") if frozen.shapes else []
+
+            def build(*values: float, **named: float) -> Any:
+                named.update(zip([*shapes, "loc", "scale"], values))
+                loc, scale = named.pop("loc", 0), named.pop("scale", 1)
+                variable = make_distribution(frozen)(**named, validation_policy="skip_all")
+                return variable if (loc, scale) == (0, 1) else variable * scale + loc
+
+            return build
+
+        def normal(loc: float = 0, scale: float = 1) -> Any:
+            # Without parameters it is the standard normal, which has faster code of its own.
+            named = {} if (loc, scale) == (0, 1) else {"mu": float(loc), "sigma": float(scale)}
+            return Normal(**named, validation_policy="skip_all")
+
+        self.families = {name: family(frozen) for name, frozen in self.families.items()}
+        self.families["normal"] = normal
+
+    def sample(self, distribution: Any, n: int) -> Any:
+        return distribution.sample(n, rng=self.generator)
+
+
+class PyTorch(Peer):
+    name = "PyTorch"
+
+    def __init__(self) -> None:
+        import torch
+        from torch import distributions
+
+        torch.set_num_threads(1)
+        torch.set_default_dtype(torch.float64)
+        torch.set_grad_enabled(False)
+        torch.manual_seed(1)
+        distributions.Distribution.set_default_validate_args(False)
+
+        self.version = f"PyTorch {torch.__version__}"
+        self.families = {
+            "beta": lambda a, b: distributions.Beta(float(a), float(b)),
+            "cauchy": distributions.Cauchy,
+            "gamma": lambda a: distributions.Gamma(a, 1),
+            "laplace": distributions.Laplace,
+            "lognormal": lambda s: distributions.LogNormal(0, s),
+            "normal": distributions.Normal,
+        }
+        self.logaddexp = torch.logaddexp
+
+    def sample(self, distribution: Any, n: int) -> Any:
+        return distribution.sample((n,))
+
+    def log_pdf(self, distribution: Any, x: Any) -> Any:
+        return distribution.log_prob(x)
+
+
+def installed_peers() -> list[Peer]:
+    """Prints the version of each peer that this Python has, and says which it lacks."""
+    peers: list[Peer] = []
+    kinds: list[Callable[[], Peer]] = [SciPyFrozen, SciPyVariables, PyTorch]
+    for kind in kinds:
+        try:
+            peers.append(kind())
+        except ImportError as error:
+            print(f"A peer is left out ({error}). Set RELENT_PYTHON to a Python that has "
+                  "current releases of SciPy and PyTorch.", file=sys.stderr)
+    print("Peers:", ", ".join(dict.fromkeys(peer.version for peer in peers)) or "none", flush=True)
+    return peers

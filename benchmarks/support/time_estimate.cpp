@@ -1,0 +1,67 @@
+// Times `estimate` for the Python benchmarks. It prints the least seconds that a call took, the
+// value, its standard error, and the peak resident memory in KiB.
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <limits>
+#include <optional>
+#include <relent/relent.hpp>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace {
+
+// getrusage would count the memory of the Python process that this one was forked from.
+relent::Index peak_kibibytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:" && status >> word) {
+      return std::stoll(word);
+    }
+  }
+  throw std::runtime_error("/proc/self/status does not give the peak memory");
+}
+
+void time_estimate(const std::vector<std::string>& arguments) {
+  using namespace relent;
+  using Clock = std::chrono::steady_clock;
+
+  if (arguments.size() != 8) {
+    throw std::invalid_argument("expected DIVERGENCE P Q METHOD SAMPLES PAIRS THREADS REPEATS");
+  }
+  const Divergence divergence = Divergence::named(arguments[0]);
+  const AnyDistribution p = parse_distribution(arguments[1]);
+  const AnyDistribution q = parse_distribution(arguments[2]);
+  const EstimateOptions options{.method = parse_method(arguments[3]),
+                                .n_samples = std::stoll(arguments[4]),
+                                .seed = 1,
+                                .threads = std::stoll(arguments[6]),
+                                .reduction = Reduction::mean};
+  const Side posteriors(std::vector(std::stoul(arguments[5]), p));
+  const Side priors(std::vector(std::stoul(arguments[5]), q));
+  const Index repeats = std::stoll(arguments[7]);
+
+  double seconds = std::numeric_limits<double>::infinity();
+  std::optional<Estimate> result;
+  for (Index repeat = 0; repeat < repeats; ++repeat) {
+    const Clock::time_point start = Clock::now();
+    result = estimate(divergence, posteriors, priors, options);
+    seconds = std::min(seconds, std::chrono::duration<double>(Clock::now() - start).count());
+  }
+  std::cout << std::setprecision(17) << seconds << ' ' << result.value().value() << ' '
+            << result.value().std_error() << ' ' << peak_kibibytes() << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    time_estimate({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << "time_estimate: " << error.what() << '\n';
+    return 1;
+  }
+}
