@@ -134,6 +134,26 @@ void measure_log_kernel(const Column& points, Index n, double origin, double err
             into(log_z));
 }
 
+/// Both measures in one pass, for points with logarithms. Returns whether that was right: whether
+/// each is a normal double away from this very origin, as draws from the same edge are.
+bool measure_shared_kernel(const Column& points, Index n, double origin, double inverse,
+                           double log_scale, double* z, double* log_z) {
+  bool shared = true;
+  const auto kernel = [=, &shared](V anchor, V offset, V log_offset, Out standard, Out log_standard)
+                          HWY_ATTR {
+                            const V size = hn::Abs(offset);
+                            const Mask normal = hn::And(size >= smallest_normal, size < infinity);
+                            if (HWY_UNLIKELY(!all(hn::And(equal(anchor, origin), normal)))) {
+                              shared = false;
+                              return;
+                            }
+                            standard = offset * inverse;
+                            log_standard = log_offset - log_scale;
+                          };
+  transform(n, kernel, points.origin, points.offset, points.log_offset, into(z), into(log_z));
+  return shared;
+}
+
 void place_kernel(Index n, const double* z, const double* log_z, double origin, double error,
                   double scale, double log_scale, const Column& out) {
   if (out.form == Column::Form::plain) {
@@ -178,6 +198,7 @@ namespace relent::detail {
 
 HWY_EXPORT(measure_kernel);
 HWY_EXPORT(measure_log_kernel);
+HWY_EXPORT(measure_shared_kernel);
 HWY_EXPORT(place_kernel);
 
 Frame::Frame(std::string_view family, double loc, double scale)
@@ -221,6 +242,12 @@ void Frame::measure(const Column& points, Index n, double* z) const {
 }
 
 void Frame::measure(const Column& points, Index n, double* z, double* log_z) const {
+  const double inverse = 1 / scale_;
+  if (points.form == Column::Form::anchored_with_log && std::isnormal(inverse) &&
+      HWY_DYNAMIC_DISPATCH(measure_shared_kernel)(points, n, origin_, inverse, log_scale_, z,
+                                                  log_z)) {
+    return;
+  }
   measure(points, n, z);
   HWY_DYNAMIC_DISPATCH(measure_log_kernel)
   (points, n, origin_, origin_error_, scale_, log_scale_, z, log_z);

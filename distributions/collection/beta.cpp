@@ -108,8 +108,8 @@ class BetaModel final : public ContinuousFamily {
   // In ratios, since products of the shapes overflow and underflow.
   [[nodiscard]] Moments standard_moments() const override {
     const double sum = a_ + b_;
-    const double skewness =
-        (b_ - a_) / (sum + 2) * 2 * (std::sqrt(sum + 1) / (std::sqrt(a_) * std::sqrt(b_)));
+    const double skewness = (b_ - a_) / std::sqrt(std::max(a_, b_)) *
+                            (2 * std::sqrt(sum + 1) / (sum + 2)) / std::sqrt(std::min(a_, b_));
     return {a_ / sum, a_ / sum * (b_ / sum) / (sum + 1), skewness,
             1.5 * skewness * skewness * ((sum + 2) / (sum + 3)) - 6 / (sum + 3)};
   }

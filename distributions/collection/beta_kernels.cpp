@@ -1,9 +1,10 @@
 #include "distributions/collection/beta_kernels.hpp"
 
-#include <cmath>
+#include <algorithm>
 
 #include "distributions/collection/gamma_sampler.hpp"
 #include "math/batch.hpp"
+#include "math/special_incomplete.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "distributions/collection/beta_kernels.cpp"
@@ -69,45 +70,47 @@ void beta_draws(double a, double b, const Frame& lower, const Frame& upper, Rand
             into(out.offset));
 }
 
-// The logarithm for the farther edge comes from the nearer distance, which has more digits.
 void beta_log_densities(double a, double b, double log_constant, const Frame& lower,
                         const Frame& upper, const Column& points, Index n, double* out) {
   Batch xs;
   Batch ys;
-  lower.measure(points, n, xs);
-  upper.measure(points, n, ys);
-
-  bool underflows = false;
-  const auto take_log = [&underflows](V x, V y, Out log_near) HWY_ATTR {
-    const V near = hn::Abs(nearer(x, y));
-    if (HWY_UNLIKELY(any(near < smallest_normal))) {
-      underflows = true;
-    }
-    log_near = log_of_normal(near);
-  };
-  transform(n, take_log, xs, ys, into(out));
-  if (underflows) {
-    Batch log_xs;
-    Batch log_ys;
-    lower.measure(points, n, xs, log_xs);
-    upper.measure(points, n, ys, log_ys);
-    const auto mend = [](V x, V y, V log_x, V log_y, V taken, Out log_near) HWY_ATTR {
-      log_near = select(nearer(x, y) < smallest_normal, select(x < y, log_x, log_y), taken);
+  // A large shape magnifies the rounding of a distance near 1, so its logarithm is then taken from
+  // the other distance.
+  const bool magnifies = std::max(a, b) >= concentrated_shape;
+  if (!magnifies && points.form != Column::Form::anchored_with_log) {
+    // The same bits as below in fewer passes, if every point is well inside.
+    lower.measure(points, n, xs);
+    upper.measure(points, n, ys);
+    bool all_inside = true;
+    const auto interior = [=, &all_inside](V x, V y, Out result) HWY_ATTR {
+      if (HWY_UNLIKELY(any(hn::Min(x, y) < smallest_normal))) {
+        all_inside = false;
+      }
+      result = mul_add(a - 1, log_of_normal(x), mul_add(b - 1, log_of_normal(y), log_constant));
     };
-    transform(n, mend, xs, ys, log_xs, log_ys, out, into(out));
+    transform(n, interior, xs, ys, into(out));
+    if (all_inside) {
+      return;
+    }
   }
 
-  const auto kernel = [=](V x, V y, V log_near, Out result) HWY_ATTR {
+  Batch log_xs;
+  Batch log_ys;
+  lower.measure(points, n, xs, log_xs);
+  upper.measure(points, n, ys, log_ys);
+  const auto kernel = [=](V x, V y, V log_x, V log_y, Out result) HWY_ATTR {
     const V near = nearer(x, y);
-    const V near_power = select(x < y, a - 1, b - 1);
-    const V far_power = select(x < y, b - 1, a - 1);
-    // Where log1p is the identity its square would underflow slowly.
-    const Mask appreciable = near > 0x1p-60;
-    const V log_far = select(appreciable, log1p(-select(appreciable, near, 0)), -near);
-    const V near_term = select(equal(near_power, 0), 0, near_power * log_near);
-    result = inside(near, near_term + mul_add(far_power, log_far, log_constant));
+    if (magnifies) {
+      // Where log1p is the identity its square would underflow slowly.
+      const Mask appreciable = near > 0x1p-60;
+      const V log_far = select(appreciable, log1p(-select(appreciable, near, 0)), -near);
+      log_x = select(x < y, log_x, log_far);
+      log_y = select(x < y, log_far, log_y);
+    }
+    const V rest = b == 1 ? splat(log_constant) : mul_add(b - 1, log_y, log_constant);
+    result = inside(near, a == 1 ? rest : mul_add(a - 1, log_x, rest));
   };
-  transform(n, kernel, xs, ys, out, into(out));
+  transform(n, kernel, xs, ys, log_xs, log_ys, into(out));
 }
 
 void beta_slopes(double a, double b, Index n, const double* xs, const double* ys,

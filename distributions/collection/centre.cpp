@@ -33,7 +33,7 @@ void centre_deviation(const Column& points, Index n, const double* standard, dou
 void centre_log_factor(Index n, double shape, double log_centre, const double* standard,
                        const double* log_standard, const double* deviation, double* sum) {
   const auto kernel = [=](V z, V log_z, V u, V before, Out after) HWY_ATTR {
-    const V curve = select(u > -0.5, log1pmx(u), (log_z - log_centre) - u);
+    const V curve = select(u > -0.9, log1pmx(u), (log_z - log_centre) - u);
     after = before + inside(z, mul_add(shape - 1, curve, -u));
   };
   transform(n, kernel, standard, log_standard, deviation, sum, into(sum));

@@ -58,10 +58,9 @@ StandardGamma::StandardGamma(double a, const Frame& frame)
                     frame.log_scale()) {}
 
 void StandardGamma::draw(RandomStream& stream, Index n, Column& out) const {
-  Batch z;
-  Batch log_z;
-  draw_standard_gamma(a_, stream, n, z, log_z);
-  frame_.place(n, z, log_z, out);
+  // In place, which keeps the batch in the first-level cache.
+  draw_standard_gamma(a_, stream, n, out.offset, out.log_offset);
+  frame_.place(n, out.offset, out.log_offset, out);
 }
 
 void StandardGamma::log_density(const Column& points, Index n, double* out) const {

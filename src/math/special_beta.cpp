@@ -2,12 +2,16 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "math/special.hpp"
 #include "math/special_tails.hpp"
 
 namespace relent::detail {
 namespace {
+
+// Beside a huge b, the terms of the plain density cancel like a log b, so it is given up sooner.
+constexpr double centred_shape = 10;
 
 BetaArgument mirrored(const BetaArgument& at) {
   return {at.y, at.log_y, at.x, at.log_x, -at.shortfall};
@@ -31,8 +35,7 @@ class IncompleteBeta {
   IncompleteBeta(double a, double b)
       : a_(a),
         b_(b),
-        log_constant_(std::min(a, b) < concentrated_shape ? -log_beta(a, b)
-                                                          : beta_log_height(a, b)) {}
+        log_constant_(std::min(a, b) < centred_shape ? -log_beta(a, b) : beta_log_height(a, b)) {}
 
   [[nodiscard]] TailsAndDensity evaluate(const BetaArgument& at) const {
     if (at.x > at.y) {
@@ -51,12 +54,14 @@ class IncompleteBeta {
   [[nodiscard]] BetaArgument argument(double t) const {
     const double log_odds = t + log_centre();
     // Without the centre's logarithm where possible, whose rounding would blur a narrow peak.
-    const double direct = std::exp(t) * (std::max(a_, 1.0) / std::max(b_, 1.0));
-    const double odds = std::abs(t) < 1 ? direct : std::exp(log_odds);
-    const double lesser = odds <= 1 ? odds : std::abs(t) < 1 ? 1 / odds : std::exp(-log_odds);
+    const double growth = std::exp(t);
+    const double direct = growth * (std::max(a_, 1.0) / std::max(b_, 1.0));
+    const bool in_range = std::isnormal(growth) && std::isnormal(direct);
+    const bool low = in_range ? direct <= 1 : log_odds <= 0;
+    const double lesser = !in_range ? std::exp(-std::abs(log_odds)) : low ? direct : 1 / direct;
     const double log_far = -std::log1p(lesser);
     BetaArgument at{lesser / (1 + lesser), log_far - std::abs(log_odds), 1 / (1 + lesser), log_far};
-    at = odds <= 1 ? at : mirrored(at);
+    at = low ? at : mirrored(at);
     const bool central = std::min(a_, b_) >= 1 && std::abs(t) < 1;
     at.shortfall = central ? -a_ * at.y * std::expm1(t) : a_ * at.y - b_ * at.x;
     return at;
@@ -79,7 +84,7 @@ class IncompleteBeta {
   }
 
   [[nodiscard]] double log_density(const BetaArgument& at) const {
-    if (std::min(a_, b_) < concentrated_shape) {
+    if (std::min(a_, b_) < centred_shape) {
       return a_ * at.log_x + b_ * at.log_y + log_constant_;
     }
     return a_ * log_ratio_less(-at.shortfall / a_, at.log_x + std::log1p(b_ / a_)) +

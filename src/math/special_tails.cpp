@@ -15,7 +15,7 @@ LogTails with_complement(double log_tail, bool upper) {
 }
 
 double log_ratio_less(double u, double log_ratio) {
-  return u > -0.5 ? log_one_plus_less(u) : log_ratio - u;
+  return u > -0.9 ? log_one_plus_less(u) : log_ratio - u;
 }
 
 double log_power_series(double a, double x, double bx) {
