@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace relent::cli {
+
+/// Returns what `action` does. If that refuses its input, the message gains the argument's name.
+template <class Action>
+auto blaming(std::string_view argument, Action action) {
+  try {
+    return action();
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(std::string(argument) + ": " + error.what());
+  }
+}
+
+/// The text of a command's arguments, under their names: "P", "--seed".
+struct Arguments {
+  std::map<std::string, std::string, std::less<>> given;
+  /// The values of a repeated operand.
+  std::vector<std::string> repeated;
+
+  [[nodiscard]] bool has(std::string_view name) const { return given.contains(name); }
+
+  /// The argument as `parse` reads it, or nothing if it was not given.
+  template <class Parse>
+  [[nodiscard]] auto read(std::string_view name, Parse parse) const
+      -> std::optional<std::invoke_result_t<Parse, std::string_view>> {
+    const auto found = given.find(name);
+    if (found == given.end()) {
+      return std::nullopt;
+    }
+    return blaming(name, [&] { return parse(found->second); });
+  }
+
+  /// The same, for an argument whose Parameter is required.
+  template <class Parse>
+  [[nodiscard]] auto get(std::string_view name, Parse parse) const {
+    return read(name, parse).value();
+  }
+};
+
+/// An option if its name starts with "--", and otherwise an operand.
+struct Parameter {
+  std::string name{};
+  /// What help calls an option's value. An option without one is a switch.
+  std::string value{};
+  /// Help leaves out a parameter that has none.
+  std::string help{};
+  bool required = false;
+  /// Only for the last operand, which then takes one or more values, negative numbers among them.
+  bool repeated = false;
+};
+
+/// Bad input makes `run` throw std::invalid_argument, before it has written to standard output.
+struct Command {
+  std::string name{};
+  std::string summary{};
+  std::vector<Parameter> parameters{};
+  /// What follows "relent NAME" in each example.
+  std::vector<std::string> examples{};
+  std::function<void(const Arguments&)> run{};
+};
+
+/// One for each of Divergence::names().
+std::vector<Command> divergence_commands();
+Command eval_command();
+Command describe_command();
+Command sample_command();
+
+/// Runs the command that `words` name, or prints the help or the version that they ask for.
+void dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words);
+
+}  // namespace relent::cli

@@ -1,0 +1,74 @@
+#include "json.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "values.hpp"
+
+namespace relent::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// JSON has no inf or nan, so they are strings.
+Json encode(double value) { return std::isfinite(value) ? Json(value) : Json(to_text(value)); }
+
+Json encode(std::optional<double> value) { return value ? encode(*value) : Json(); }
+
+Json encode(Interval interval) {
+  return Json::array({encode(interval.lower), encode(interval.upper)});
+}
+
+Json encode(const Warning& warning) {
+  Json object{{"code", warning.code}, {"message", warning.message}};
+  if (warning.pair) {
+    object["pair"] = *warning.pair;
+  }
+  return object;
+}
+
+Json encode(const FamilyDescription& family) {
+  return {{"name", family.name}, {"signature", family.signature}, {"aliases", family.aliases}};
+}
+
+/// Without `as_array`, there is one item and it stands alone.
+template <class Item>
+Json encode(const std::vector<Item>& items, bool as_array = true) {
+  if (!as_array) {
+    return encode(items.front());
+  }
+  Json array = Json::array();
+  for (const Item& item : items) {
+    array.push_back(encode(item));
+  }
+  return array;
+}
+
+}  // namespace
+
+std::string to_json(const Divergence& divergence, const Estimate& estimate) {
+  const bool per_pair = estimate.reduction() == Reduction::none;
+  const Json object{{"divergence", divergence.name()},
+                    {"value", encode(estimate.values(), per_pair)},
+                    {"std_error", encode(estimate.std_errors(), per_pair)},
+                    {"interval", encode(estimate.intervals(), per_pair)},
+                    {"method", to_string(estimate.method())},
+                    {"n_samples", estimate.n_samples()},
+                    {"seed", estimate.seed()},
+                    {"warnings", encode(estimate.warnings())}};
+  return object.dump() + "\n";
+}
+
+std::string to_json(const Description& description) {
+  const bool multivariate = description.support.size() > 1;
+  Json object{{"spec", description.spec}, {"support", encode(description.support, multivariate)}};
+  for (const Description::Moment& moment : description.moments) {
+    object[std::string(moment.name)] = encode(moment.values, multivariate);
+  }
+  object["entropy"] = encode(description.entropy);
+  return object.dump() + "\n";
+}
+
+std::string to_json(const std::vector<FamilyDescription>& all) { return encode(all).dump() + "\n"; }
+
+}  // namespace relent::cli

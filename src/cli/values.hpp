@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "relent/types.hpp"
+
+// Numbers as the command line reads and writes them.
+namespace relent::cli {
+
+/// Each takes a whole number in any form that a spec allows, such as 1e6, up to its limit.
+Index parse_samples(std::string_view text);
+Index parse_threads(std::string_view text);
+std::uint64_t parse_seed(std::string_view text);
+
+/// The fewest digits that read back as the same double. A whole number below 1e18 has no exponent.
+void append_number(std::string& out, double value);
+std::string to_text(double value);
+
+/// The start of an argument, in quotes, for a message.
+std::string quote(std::string_view text);
+
+}  // namespace relent::cli
