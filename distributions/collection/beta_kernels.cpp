@@ -74,12 +74,14 @@ void beta_log_densities(double a, double b, double log_constant, const Frame& lo
                         const Frame& upper, const Column& points, Index n, double* out) {
   Batch xs;
   Batch ys;
+  Batch offsets;
+  const Column from_below = upper.for_other_frames(points, n, offsets);
   // A large shape magnifies the rounding of a distance near 1, so its logarithm is then taken from
   // the other distance.
   const bool magnifies = std::max(a, b) >= concentrated_shape;
   if (!magnifies && points.form != Column::Form::anchored_with_log) {
     // The same bits as below in fewer passes, if every point is well inside.
-    lower.measure(points, n, xs);
+    lower.measure(from_below, n, xs);
     upper.measure(points, n, ys);
     bool all_inside = true;
     const auto interior = [=, &all_inside](V x, V y, Out result) HWY_ATTR {
@@ -96,7 +98,7 @@ void beta_log_densities(double a, double b, double log_constant, const Frame& lo
 
   Batch log_xs;
   Batch log_ys;
-  lower.measure(points, n, xs, log_xs);
+  lower.measure(from_below, n, xs, log_xs);
   upper.measure(points, n, ys, log_ys);
   const auto kernel = [=](V x, V y, V log_x, V log_y, Out result) HWY_ATTR {
     const V near = nearer(x, y);
