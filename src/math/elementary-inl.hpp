@@ -132,7 +132,7 @@ HWY_INLINE V log1p(V x) {
 /// log(1 + x) - x, without cancellation near 0. 6 ulps.
 HWY_INLINE V log1pmx(V x) {
   const elementary::Split parts = elementary::split_one_plus(x);
-  const V result = mul_add(parts.exponent, elementary::log_two_high, parts.fraction - x) +
+  const V result = (mul_add(parts.exponent, elementary::log_two_high, -x) + parts.fraction) +
                    elementary::log_tail(parts);
   const V otherwise = select(x > 0, -x, select(equal(x, -1), -infinity, not_a_number));
   return select(hn::And(x > -1, x < 1e300), result, otherwise);
@@ -160,7 +160,7 @@ HWY_INLINE V expm1(V x) {
 HWY_INLINE V expm1mx(V x) {
   const elementary::Reduced parts = elementary::reduce(select(x < -40, -40, x));
   const V power = elementary::power_of_two(parts.biased);
-  const V result = mul_add(power, parts.curve, mul_add(power, parts.r, (power - 1) - x));
+  const V result = mul_add(power, parts.curve, mul_add(power, parts.r, power - 1) - x);
   const Mask plain = x < elementary::plain_exp_limit;
   return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_of_any(x));
 }
