@@ -6,7 +6,7 @@
 #include "program.hpp"
 #include "relent/relent.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 using nlohmann::json;
@@ -93,4 +93,4 @@ TEST_CASE("describe") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -8,7 +8,7 @@
 
 #include <csignal>
 
-namespace relent::testing {
+namespace relent::test {
 
 Program::Program(const Words& arguments, const std::string& shell) {
   Words words{"sh", "-c", shell, "sh", RELENT_PROGRAM};
@@ -73,4 +73,4 @@ std::vector<double> numbers_in(const std::string& lines) {
   return numbers;
 }
 
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -7,7 +7,7 @@
 
 #include "support/scratch_folder.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 
 using Words = std::vector<std::string>;
 
@@ -41,4 +41,4 @@ bool contains(const std::string& text, const std::string& part);
 /// The number on each line.
 std::vector<double> numbers_in(const std::string& lines);
 
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -8,7 +8,7 @@
 #include "program.hpp"
 #include "relent/continuous.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -125,4 +125,4 @@ TEST_CASE("bad input") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -3,7 +3,7 @@
 #include "program.hpp"
 #include "relent/relent.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 TEST_CASE("an estimate prints as the library prints it") {
@@ -66,4 +66,4 @@ TEST_CASE("describe") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -4,7 +4,7 @@
 #include "relent/divergence.hpp"
 #include "relent/version.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 Words command_names() {
@@ -129,4 +129,4 @@ TEST_CASE("output that cannot be written is status 1") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -8,7 +8,7 @@
 
 #include "distributions/baseclass/point.hpp"
 #include "relent/continuous.hpp"
-#include "support/closeness.hpp"
+#include "support/checks.hpp"
 #include "support/targets.hpp"
 
 namespace relent::test {
@@ -16,33 +16,33 @@ namespace {
 
 TEST_CASE("values are right where z, its square or its distance overflows") {
   for_each_target([] {
-    CHECK(Cauchy().log_pdf(1e200) == relatively(-922.1787670834676, 1e-15));
-    CHECK(Cauchy(0, 1e-200).log_pdf(-1e200) == relatively(-1382.695785682277, 1e-15));
-    CHECK(Cauchy(-1e308, 0.5).log_pdf(1e308) == relatively(-1421.6165887118614, 1e-15));
-    CHECK(Cauchy().log_pdf_slope(1e200) == relatively(-2e-200, 1e-15));
-    CHECK(Cauchy(0, 1e-200).log_pdf_slope(-1e200) == relatively(2e-200, 1e-12));
-    CHECK(Cauchy().cdf(-1e300) == relatively(3.1830988618379065e-301, 1e-15));
-    CHECK(Cauchy(0, 0.25).cdf(-1e308) == relatively(7.95774715459477e-310, 1e-12));
-    CHECK(Cauchy().icdf(1e-300) == relatively(-3.1830988618379066e+299, 1e-15));
-    CHECK(Cauchy(0, 1e-100).icdf(0x1p-1074) == relatively(-6.442663821359282e+222, 1e-12));
-    CHECK(Logistic().log_pdf(-1e300) == relatively(-1e+300, 1e-15));
-    CHECK(Logistic().cdf(-700) == relatively(9.85967654375977e-305, 1e-15));
-    CHECK(Logistic().icdf(0x1p-1074) == relatively(-744.4400719213812, 1e-15));
-    CHECK(Laplace().icdf(1e-300) == relatively(-690.0823807176538, 1e-15));
-    CHECK(Laplace(-1e308, 1e308).log_pdf(1e308) == relatively(-711.889355822726, 1e-15));
-    CHECK(Normal(-1e308, 1e308).icdf(0.99) == relatively(1.3263478740408408e+308, 1e-15));
+    CHECK(Cauchy().log_pdf(1e200) == near(-922.1787670834676, 1e-15));
+    CHECK(Cauchy(0, 1e-200).log_pdf(-1e200) == near(-1382.695785682277, 1e-15));
+    CHECK(Cauchy(-1e308, 0.5).log_pdf(1e308) == near(-1421.6165887118614, 1e-15));
+    CHECK(Cauchy().log_pdf_slope(1e200) == near(-2e-200, 1e-15));
+    CHECK(Cauchy(0, 1e-200).log_pdf_slope(-1e200) == near(2e-200, 1e-12));
+    CHECK(Cauchy().cdf(-1e300) == near(3.1830988618379065e-301, 1e-15));
+    CHECK(Cauchy(0, 0.25).cdf(-1e308) == near(7.95774715459477e-310, 1e-12));
+    CHECK(Cauchy().icdf(1e-300) == near(-3.1830988618379066e+299, 1e-15));
+    CHECK(Cauchy(0, 1e-100).icdf(0x1p-1074) == near(-6.442663821359282e+222, 1e-12));
+    CHECK(Logistic().log_pdf(-1e300) == near(-1e+300, 1e-15));
+    CHECK(Logistic().cdf(-700) == near(9.85967654375977e-305, 1e-15));
+    CHECK(Logistic().icdf(0x1p-1074) == near(-744.4400719213812, 1e-15));
+    CHECK(Laplace().icdf(1e-300) == near(-690.0823807176538, 1e-15));
+    CHECK(Laplace(-1e308, 1e308).log_pdf(1e308) == near(-711.889355822726, 1e-15));
+    CHECK(Normal(-1e308, 1e308).icdf(0.99) == near(1.3263478740408408e+308, 1e-15));
   });
 }
 
 TEST_CASE("values near 0 keep their digits") {
   for_each_target([] {
-    CHECK(Cauchy().icdf(0.5 - 0x1p-40) == relatively(-2.857261873568671e-12, 1e-15));
-    CHECK(Laplace().icdf(0.5 - 0x1p-40) == relatively(-1.818989403547511e-12, 1e-15));
-    CHECK(Logistic().icdf(0.5 - 0x1p-40) == relatively(-3.637978807091713e-12, 1e-15));
-    CHECK(Logistic().log_pdf_slope(1e-200) == relatively(-5e-201, 1e-15));
-    CHECK(Exponential().icdf(1e-300) == relatively(1e-300, 1e-15));
-    CHECK(Exponential().cdf(1e-300) == relatively(1e-300, 1e-15));
-    CHECK(Uniform(-3, 3).icdf(1 - 1e-9) == relatively(-2.9999999151542056e-09, 1e-15));
+    CHECK(Cauchy().icdf(0.5 - 0x1p-40) == near(-2.857261873568671e-12, 1e-15));
+    CHECK(Laplace().icdf(0.5 - 0x1p-40) == near(-1.818989403547511e-12, 1e-15));
+    CHECK(Logistic().icdf(0.5 - 0x1p-40) == near(-3.637978807091713e-12, 1e-15));
+    CHECK(Logistic().log_pdf_slope(1e-200) == near(-5e-201, 1e-15));
+    CHECK(Exponential().icdf(1e-300) == near(1e-300, 1e-15));
+    CHECK(Exponential().cdf(1e-300) == near(1e-300, 1e-15));
+    CHECK(Uniform(-3, 3).icdf(1 - 1e-9) == near(-2.9999999151542056e-09, 1e-15));
   });
 }
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "math/constants.hpp"
-#include "support/closeness.hpp"
+#include "support/checks.hpp"
 #include "support/targets.hpp"
 
 namespace relent::test {
@@ -63,10 +63,10 @@ TEST_CASE("a placed batch measures as it was, in the cheapest form that keeps it
       frame.measure(column, n, measured.data(), logs.data());
       const double tolerance = c.form == Form::anchored_with_log ? through_log : 4 * epsilon;
       for (Index i = 0; i < n; ++i) {
-        CHECK(measured[i] == relatively(z[i], tolerance));
+        CHECK(measured[i] == near(z[i], tolerance));
         CHECK(std::abs(logs[i] - std::log(z[i])) <= 4 * tolerance);
         const double x = std::fma(z[i], c.scale, c.loc);
-        CHECK((column.x[i] == x || column.x[i] == relatively(x, 4 * epsilon)));
+        CHECK((column.x[i] == x || column.x[i] == near(x, 4 * epsilon)));
       }
     }
   });
@@ -80,7 +80,7 @@ TEST_CASE("a point keeps its side and its logarithm when z underflows or overflo
       const Standard measured = frame.measure(frame.place(placed));
       CHECK(measured.z == placed.z);
       CHECK(std::signbit(measured.z) == std::signbit(placed.z));
-      CHECK(measured.log_z == relatively(placed.log_z, 4 * epsilon));
+      CHECK(measured.log_z == near(placed.log_z, 4 * epsilon));
     }
   });
 }
@@ -88,12 +88,12 @@ TEST_CASE("a point keeps its side and its logarithm when z underflows or overflo
 TEST_CASE("another frame recovers a z whose offset has left the doubles") {
   for_each_target([] {
     const Point tiny = frame_of(1, 1e-200).place(-1e-200);
-    CHECK(frame_of(1, 1e-300).measure(tiny).z == relatively(-1e-100, through_log));
+    CHECK(frame_of(1, 1e-300).measure(tiny).z == near(-1e-100, through_log));
     const Point huge = frame_of(-1e308, 1e308).place(2.5);
-    CHECK(huge.x() == relatively(1.5e308, through_log));
-    CHECK(frame_of(1e308, 1e308).measure(huge).z == relatively(0.5, through_log));
+    CHECK(huge.x() == near(1.5e308, through_log));
+    CHECK(frame_of(1e308, 1e308).measure(huge).z == near(0.5, through_log));
     CHECK(frame_of(0, 1e308).measure(frame_of(1e308, 1e308).place(1.5)).z ==
-          relatively(2.5, 4 * epsilon));
+          near(2.5, 4 * epsilon));
   });
 }
 
@@ -113,13 +113,13 @@ TEST_CASE("a double is measured where z or the distance leaves the doubles") {
   const double log_ten = std::log(10);
   measure_in_each_form(frame_of(0, 1e200), -1e-200, [=](const Standard& at) {
     CHECK((at.z == 0 && std::signbit(at.z)));
-    CHECK(at.log_z == relatively(-400 * log_ten, 4 * epsilon));
+    CHECK(at.log_z == near(-400 * log_ten, 4 * epsilon));
   });
   measure_in_each_form(frame_of(-1e308, 1e308), 1e308,
                        [](const Standard& at) { CHECK(at.z == 2); });
   measure_in_each_form(frame_of(-1e308, 2e-8), 1e308, [=](const Standard& at) {
     CHECK(at.z == infinity);
-    CHECK(at.log_z == relatively(316 * log_ten, 4 * epsilon));
+    CHECK(at.log_z == near(316 * log_ten, 4 * epsilon));
   });
   measure_in_each_form(frame_of(1e308, 1), -infinity, [](const Standard& at) {
     CHECK(at.z == -infinity);
@@ -132,23 +132,21 @@ TEST_CASE("an upper edge measures down from where it truly is") {
   const Frame rounded_down = frame_of(1, scale).at(1, -1);
   REQUIRE(rounded_down.origin() == 1 + epsilon);
   measure_in_each_form(rounded_down, 1,
-                       [](const Standard& at) { CHECK(at.z == relatively(1, 4 * epsilon)); });
+                       [](const Standard& at) { CHECK(at.z == near(1, 4 * epsilon)); });
   measure_in_each_form(rounded_down, 1 + epsilon, [](const Standard& at) {
-    CHECK(at.z == relatively(0.2, 4 * epsilon));
-    CHECK(at.log_z == relatively(std::log(0.2), 4 * epsilon));
+    CHECK(at.z == near(0.2, 4 * epsilon));
+    CHECK(at.log_z == near(std::log(0.2), 4 * epsilon));
   });
   measure_in_each_form(rounded_down, 1 + 2 * epsilon,
-                       [](const Standard& at) { CHECK(at.z == relatively(-0.6, 4 * epsilon)); });
-  CHECK(rounded_down.measure(rounded_down.place(1e-30)).z == relatively(1e-30, 4 * epsilon));
+                       [](const Standard& at) { CHECK(at.z == near(-0.6, 4 * epsilon)); });
+  CHECK(rounded_down.measure(rounded_down.place(1e-30)).z == near(1e-30, 4 * epsilon));
 }
 
 TEST_CASE("the two edges agree on a point that is anchored at the rounded one") {
   const Frame lower = frame_of(1, 1.25 * epsilon);
   const Frame upper = lower.at(1, -1);
-  CHECK(lower.measure(upper.for_other_frames(upper.place(0.25))).z ==
-        relatively(0.75, 4 * epsilon));
-  CHECK(lower.measure(upper.for_other_frames(exactly(1 + epsilon))).z ==
-        relatively(0.8, 4 * epsilon));
+  CHECK(lower.measure(upper.for_other_frames(upper.place(0.25))).z == near(0.75, 4 * epsilon));
+  CHECK(lower.measure(upper.for_other_frames(exactly(1 + epsilon))).z == near(0.8, 4 * epsilon));
 }
 
 TEST_CASE("an upper edge that rounds outwards still counts as inside") {

@@ -7,7 +7,7 @@
 #include "relent/continuous.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 TEST_CASE("a file may have a byte-order mark and CRLF") {
@@ -63,4 +63,4 @@ TEST_CASE("a pipe is read, and an endless file is refused") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

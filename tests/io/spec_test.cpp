@@ -7,7 +7,7 @@
 #include "refusal.hpp"
 #include "relent/continuous.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 std::string canonical(std::string_view text) { return parse_distribution(text).spec(); }
@@ -94,4 +94,4 @@ TEST_CASE("a fault in a list names the item") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -10,7 +10,7 @@
 #include "io/syntax_tree.hpp"
 #include "refusal.hpp"
 
-namespace relent::testing {
+namespace relent::test {
 namespace {
 
 using detail::Syntax;
@@ -143,4 +143,4 @@ TEST_CASE("damaged text is refused, or parses to a tree that can be walked") {
 }
 
 }  // namespace
-}  // namespace relent::testing
+}  // namespace relent::test

@@ -12,7 +12,7 @@ inline doctest::Approx near(double value, double tolerance) {
   return doctest::Approx(value).epsilon(tolerance).scale(0);
 }
 
-/// The message of the std::invalid_argument that `action` throws.
+/// The message of the std::invalid_argument that `action` throws, or "accepted".
 template <class Action>
 std::string refusal_of(const Action& action) {
   try {
@@ -20,7 +20,7 @@ std::string refusal_of(const Action& action) {
   } catch (const std::invalid_argument& error) {
     return error.what();
   }
-  return "(nothing was refused)";
+  return "accepted";
 }
 
 }  // namespace relent::test

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace relent::testing {
+namespace relent::test {
 
 /// A fresh folder that is removed with all that it holds.
 class ScratchFolder {
@@ -50,4 +50,4 @@ class ScratchFolder {
   std::string path_;
 };
 
-}  // namespace relent::testing
+}  // namespace relent::test
