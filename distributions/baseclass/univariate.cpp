@@ -8,9 +8,6 @@
 
 namespace relent::detail {
 
-UnivariateFamily::UnivariateFamily(const Family& family, Arguments arguments)
-    : family_(&family), arguments_(std::move(arguments)) {}
-
 void UnivariateFamily::draw(RandomStream& stream, Points& out) const {
   draw_batch(stream, out.size(), out.detail_columns()[0]);
 }
@@ -44,7 +41,7 @@ bool UnivariateFamily::quantile_by_tails(std::span<const double> probabilities, 
 
 ContinuousFamily::ContinuousFamily(const Family& family, const Arguments& arguments)
     : UnivariateFamily(family, arguments),
-      frame_(family.name, arguments[arguments.size() - 2], arguments.back()) {}
+      frame_(family.name, arguments[arguments.size() - 2].number(), arguments.back().number()) {}
 
 Frame ContinuousFamily::upper_edge(std::string_view family, double z, double lower) const {
   const Frame edge = frame_.at(z, -1);

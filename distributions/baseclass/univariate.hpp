@@ -4,19 +4,17 @@
 #include <span>
 #include <string>
 
-#include "distributions/baseclass/family.hpp"
 #include "distributions/baseclass/frame.hpp"
-#include "distributions/baseclass/model.hpp"
+#include "distributions/baseclass/member.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 
 namespace relent::detail {
 
 /// A built-in univariate family. It supplies the public cdf and quantile hooks from the two tails.
-class UnivariateFamily : public Model {
+class UnivariateFamily : public Member {
  public:
   [[nodiscard]] Index dimension() const final { return 1; }
-  [[nodiscard]] std::string spec() const final { return format_spec(*family_, arguments_); }
 
   void draw(RandomStream& stream, Points& out) const final;
   void log_density(const Points& points, std::span<double> out) const final;
@@ -32,7 +30,7 @@ class UnivariateFamily : public Model {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override = 0;
 
  protected:
-  UnivariateFamily(const Family& family, Arguments arguments);
+  using Member::Member;
 
   /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
   bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;
@@ -41,10 +39,6 @@ class UnivariateFamily : public Model {
   /// These take at most `batch_size` points.
   virtual void draw_batch(RandomStream& stream, Index n, Column& out) const = 0;
   virtual void log_density_batch(const Column& points, Index n, double* out) const = 0;
-
- private:
-  const Family* family_;
-  Arguments arguments_;
 };
 
 /// A family with `loc` and `scale` as its last two parameters, which is described in its standard

@@ -133,10 +133,9 @@ class BetaModel final : public ContinuousFamily {
 }  // namespace
 
 const Family& beta_family() {
-  static const Family family{
-      .name = "beta",
-      .parameters = shapes_loc_scale({"a", "b"}),
-      .make = [](const Arguments& a) -> AnyDistribution { return Beta(a[0], a[1], a[2], a[3]); }};
+  static const Family family{.name = "beta",
+                             .parameters = shapes_loc_scale({"a", "b"}),
+                             .make = make_from_numbers<Beta, 4>};
   return family;
 }
 

@@ -155,9 +155,7 @@ class CauchyModel final : public SymmetricFamily {
 
 const Family& cauchy_family() {
   static const Family family{
-      .name = "cauchy",
-      .parameters = shapes_loc_scale(),
-      .make = [](const Arguments& a) -> AnyDistribution { return Cauchy(a[0], a[1]); }};
+      .name = "cauchy", .parameters = shapes_loc_scale(), .make = make_from_numbers<Cauchy, 2>};
   return family;
 }
 

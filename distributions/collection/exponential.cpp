@@ -107,11 +107,10 @@ class ExponentialModel final : public ContinuousFamily {
 }  // namespace
 
 const Family& exponential_family() {
-  static const Family family{
-      .name = "exponential",
-      .aliases = {"expon"},
-      .parameters = shapes_loc_scale(),
-      .make = [](const Arguments& a) -> AnyDistribution { return Exponential(a[0], a[1]); }};
+  static const Family family{.name = "exponential",
+                             .aliases = {"expon"},
+                             .parameters = shapes_loc_scale(),
+                             .make = make_from_numbers<Exponential, 2>};
   return family;
 }
 

@@ -53,9 +53,7 @@ class GammaModel final : public ContinuousFamily {
 
 const Family& gamma_family() {
   static const Family family{
-      .name = "gamma",
-      .parameters = shapes_loc_scale({"a"}),
-      .make = [](const Arguments& a) -> AnyDistribution { return Gamma(a[0], a[1], a[2]); }};
+      .name = "gamma", .parameters = shapes_loc_scale({"a"}), .make = make_from_numbers<Gamma, 3>};
   return family;
 }
 

@@ -98,9 +98,7 @@ class LaplaceModel final : public SymmetricFamily {
 
 const Family& laplace_family() {
   static const Family family{
-      .name = "laplace",
-      .parameters = shapes_loc_scale(),
-      .make = [](const Arguments& a) -> AnyDistribution { return Laplace(a[0], a[1]); }};
+      .name = "laplace", .parameters = shapes_loc_scale(), .make = make_from_numbers<Laplace, 2>};
   return family;
 }
 

@@ -111,9 +111,7 @@ class LogisticModel final : public SymmetricFamily {
 
 const Family& logistic_family() {
   static const Family family{
-      .name = "logistic",
-      .parameters = shapes_loc_scale(),
-      .make = [](const Arguments& a) -> AnyDistribution { return Logistic(a[0], a[1]); }};
+      .name = "logistic", .parameters = shapes_loc_scale(), .make = make_from_numbers<Logistic, 2>};
   return family;
 }
 

@@ -199,11 +199,10 @@ class LognormalModel final : public ContinuousFamily {
 }  // namespace
 
 const Family& lognormal_family() {
-  static const Family family{
-      .name = "lognormal",
-      .aliases = {"lognorm"},
-      .parameters = shapes_loc_scale({"s"}),
-      .make = [](const Arguments& a) -> AnyDistribution { return Lognormal(a[0], a[1], a[2]); }};
+  static const Family family{.name = "lognormal",
+                             .aliases = {"lognorm"},
+                             .parameters = shapes_loc_scale({"s"}),
+                             .make = make_from_numbers<Lognormal, 3>};
   return family;
 }
 

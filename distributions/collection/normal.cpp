@@ -82,11 +82,10 @@ class NormalModel final : public SymmetricFamily {
 }  // namespace
 
 const Family& normal_family() {
-  static const Family family{
-      .name = "normal",
-      .aliases = {"norm", "gaussian"},
-      .parameters = shapes_loc_scale(),
-      .make = [](const Arguments& a) -> AnyDistribution { return Normal(a[0], a[1]); }};
+  static const Family family{.name = "normal",
+                             .aliases = {"norm", "gaussian"},
+                             .parameters = shapes_loc_scale(),
+                             .make = make_from_numbers<Normal, 2>};
   return family;
 }
 

@@ -111,9 +111,7 @@ class UniformModel final : public ContinuousFamily {
 
 const Family& uniform_family() {
   static const Family family{
-      .name = "uniform",
-      .parameters = shapes_loc_scale(),
-      .make = [](const Arguments& a) -> AnyDistribution { return Uniform(a[0], a[1]); }};
+      .name = "uniform", .parameters = shapes_loc_scale(), .make = make_from_numbers<Uniform, 2>};
   return family;
 }
 

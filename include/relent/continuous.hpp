@@ -16,6 +16,11 @@ class Cauchy final : public detail::Handle<DistributionContinuous1D> {
   explicit Cauchy(double loc = 0, double scale = 1);
 };
 
+class ChiSquare final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit ChiSquare(double df, double loc = 0, double scale = 1);
+};
+
 /// `scale` is the reciprocal of the rate.
 class Exponential final : public detail::Handle<DistributionContinuous1D> {
  public:
@@ -28,9 +33,26 @@ class Gamma final : public detail::Handle<DistributionContinuous1D> {
   explicit Gamma(double a, double loc = 0, double scale = 1);
 };
 
+/// With SciPy's sign: a positive c gives an upper edge, and 0 the Gumbel distribution.
+class GeneralizedExtreme final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit GeneralizedExtreme(double c, double loc = 0, double scale = 1);
+};
+
+/// The mean is loc + mu * scale.
+class InverseGauss final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit InverseGauss(double mu, double loc = 0, double scale = 1);
+};
+
 class Laplace final : public detail::Handle<DistributionContinuous1D> {
  public:
   explicit Laplace(double loc = 0, double scale = 1);
+};
+
+class Levy final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Levy(double loc = 0, double scale = 1);
 };
 
 class Logistic final : public detail::Handle<DistributionContinuous1D> {
@@ -44,15 +66,47 @@ class Lognormal final : public detail::Handle<DistributionContinuous1D> {
   explicit Lognormal(double s, double loc = 0, double scale = 1);
 };
 
+class Maxwell final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Maxwell(double loc = 0, double scale = 1);
+};
+
 class Normal final : public detail::Handle<DistributionContinuous1D> {
  public:
   explicit Normal(double loc = 0, double scale = 1);
+};
+
+/// From loc + scale upwards.
+class Pareto final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Pareto(double b, double loc = 0, double scale = 1);
+};
+
+class Rayleigh final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Rayleigh(double loc = 0, double scale = 1);
+};
+
+class StudentT final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit StudentT(double df, double loc = 0, double scale = 1);
+};
+
+/// On loc + a * scale to loc + b * scale. Either bound may be infinite.
+class TruncatedNormal final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  TruncatedNormal(double a, double b, double loc = 0, double scale = 1);
 };
 
 /// On loc to loc + scale.
 class Uniform final : public detail::Handle<DistributionContinuous1D> {
  public:
   explicit Uniform(double loc = 0, double scale = 1);
+};
+
+class Weibull final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Weibull(double c, double loc = 0, double scale = 1);
 };
 
 }  // namespace relent

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "relent/parameters.hpp"
 #include "relent/points.hpp"
 #include "relent/random.hpp"
 #include "relent/types.hpp"
@@ -67,6 +68,14 @@ class Distribution {
   [[nodiscard]] Moments moments(Index coordinate = 0) const;
   /// In nats, of the whole distribution.
   [[nodiscard]] double entropy() const;
+
+  /// These three are for the built-in families, and throw for any other class.
+  [[nodiscard]] Parameters get_parameters() const;
+  /// A copy with the named parameters changed: `Gamma(2).with_parameters({{"scale", 3}})`.
+  [[nodiscard]] AnyDistribution with_parameters(const Parameters& changes) const;
+  /// The member of this family of greatest likelihood, for points laid out as `rvs` returns them.
+  /// Throws, with the reason, if there is none.
+  [[nodiscard]] AnyDistribution fit(Values data, const FitOptions& options = {}) const;
 
   // Required hooks. The subclasses below supply the first two.
 

@@ -1,11 +1,16 @@
 #pragma once
 
 #include "relent/any_distribution.hpp"
+#include "relent/composite.hpp"
 #include "relent/continuous.hpp"
+#include "relent/copula.hpp"
+#include "relent/discrete.hpp"
 #include "relent/distribution.hpp"
 #include "relent/divergence.hpp"
 #include "relent/estimate.hpp"
 #include "relent/functional.hpp"
+#include "relent/multivariate.hpp"
+#include "relent/parameters.hpp"
 #include "relent/points.hpp"
 #include "relent/random.hpp"
 #include "relent/side.hpp"

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/compensated_sum.hpp"
 #include "core/text.hpp"
 
 namespace relent::detail {
@@ -53,6 +54,28 @@ Index require_count(std::string_view owner, std::string_view name, Index value, 
     refuse_text(owner, name, "within the limit of " + std::to_string(limit), std::to_string(value));
   }
   return value;
+}
+
+std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
+                                          std::vector<double> values) {
+  CompensatedSum sum;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!(values[i] >= 0 && std::isfinite(values[i]))) {
+      refuse_value(owner, std::string(name) + "[" + std::to_string(i) + "]", "in [0, 1]",
+                   values[i]);
+    }
+    sum.add(values[i]);
+  }
+  // With room for the rounding of decimal inputs, so that 0.333333 three times passes.
+  constexpr double tolerance = 1.000001e-6;
+  if (std::abs(sum.value() - 1) > tolerance) {
+    refuse(std::string(owner) + ": " + std::string(name) + " must sum to 1, but the sum is " +
+           format_number(sum.value()));
+  }
+  for (double& value : values) {
+    value /= sum.value();
+  }
+  return values;
 }
 
 }  // namespace relent::detail

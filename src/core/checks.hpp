@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "relent/types.hpp"
 
@@ -18,5 +19,9 @@ double require_positive(std::string_view owner, std::string_view name, double va
 double require_probability(std::string_view owner, std::string_view name, double value);
 Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
                     Index limit);
+
+/// Probabilities that are not negative and sum to 1 within 1e-6. Returns them rescaled.
+std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
+                                          std::vector<double> values);
 
 }  // namespace relent::detail

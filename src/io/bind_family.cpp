@@ -1,5 +1,6 @@
 #include "io/bind_family.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -41,19 +42,64 @@ std::string label(const Family& family, std::size_t parameter) {
   return std::string(family.name) + ": " + std::string(family.parameters[parameter].name);
 }
 
-std::size_t find_parameter(const Family& family, Syntax argument) {
-  const std::string folded = fold_name(argument.name());
-  for (std::size_t i = 0; i < family.parameters.size(); ++i) {
-    if (fold_name(family.parameters[i].name) == folded) {
-      return i;
+/// Runs `action`, and adds the place of `node` in the text to what it refuses.
+template <class Action>
+auto at(Syntax node, const Action& action) {
+  try {
+    return action();
+  } catch (const std::invalid_argument& error) {
+    node.refuse(error.what());
+  }
+}
+
+template <class Read>
+auto read_list(Syntax list, const Read& read) {
+  std::vector<decltype(read(list))> items;
+  items.reserve(list.count_children());
+  for (const Syntax item : list) {
+    items.push_back(read(item));
+  }
+  return items;
+}
+
+std::vector<double> read_vector(Syntax list, const std::string& what) {
+  return read_list(list, [&](Syntax item) {
+    if (item.kind() != SyntaxKind::number) {
+      item.refuse_kind("each item of " + what, "a number");
+    }
+    return item.number();
+  });
+}
+
+ParameterValue read_value(const Family& family, std::size_t parameter, Syntax value) {
+  using Kind = ParameterValue::Kind;
+  const ParameterInfo& info = family.parameters[parameter];
+  const auto takes = [&](Kind kind) {
+    return std::count(info.kinds.begin(), info.kinds.end(), kind) > 0;
+  };
+  if (value.kind() == SyntaxKind::number && takes(Kind::number)) {
+    return value.number();
+  }
+  const std::string what = label(family, parameter);
+  if (value.kind() == SyntaxKind::list) {
+    const bool has_rows =
+        value.begin() != value.end() && (*value.begin()).kind() == SyntaxKind::list;
+    if (takes(Kind::distributions)) {
+      return read_list(value, bind_distribution);
+    }
+    if (takes(Kind::matrix) && has_rows) {
+      return read_list(value, [&](Syntax row) {
+        if (row.kind() != SyntaxKind::list) {
+          row.refuse_kind("each row of " + what, describe(Kind::vector));
+        }
+        return read_vector(row, what);
+      });
+    }
+    if (takes(Kind::vector)) {
+      return read_vector(value, what);
     }
   }
-  std::vector<std::string_view> names;
-  for (const ParameterInfo& parameter : family.parameters) {
-    names.push_back(parameter.name);
-  }
-  argument.refuse(std::string(family.name) + ": " +
-                  unknown_name_message("parameter", argument.name(), names));
+  value.refuse_kind(what, describe_kinds(info));
 }
 
 /// The value written for each of the family's parameters, if one is.
@@ -62,7 +108,9 @@ std::vector<std::optional<Syntax>> match_arguments(const Family& family, Syntax 
   std::size_t next_position = 0;
   for (const Syntax argument : call) {
     const bool named = argument.kind() == SyntaxKind::named;
-    const std::size_t parameter = named ? find_parameter(family, argument) : next_position++;
+    const std::size_t parameter =
+        named ? at(argument, [&] { return find_parameter(family, argument.name()); })
+              : next_position++;
     if (parameter >= values.size()) {
       argument.refuse("too many arguments: " + signature(family) + " takes " +
                       std::to_string(values.size()) + ", but has " +
@@ -85,10 +133,7 @@ Arguments read_arguments(const Family& family, Syntax call) {
     if (!value && !default_value) {
       call.refuse(label(family, parameter) + " is missing; write " + signature(family));
     }
-    if (value && value->kind() != SyntaxKind::number) {
-      value->refuse_kind(label(family, parameter), "a number");
-    }
-    arguments.push_back(value ? value->number() : *default_value);
+    arguments.push_back(value ? read_value(family, parameter, *value) : *default_value);
   }
   return arguments;
 }
@@ -113,11 +158,7 @@ AnyDistribution bind_distribution(Syntax call) {
   }
   const Family& family = find_family(call);
   const Arguments arguments = read_arguments(family, call);
-  try {
-    return family.make(arguments);
-  } catch (const std::invalid_argument& error) {
-    call.refuse(error.what());
-  }
+  return at(call, [&] { return family.make(arguments); });
 }
 
 }  // namespace relent::detail

@@ -74,8 +74,8 @@ Arguments placed(Arguments shapes, const Placement& placement, RandomStream& str
   const double shift = placement.most_shift == 0
                            ? 0
                            : log_uniform(placement.least_shift, placement.most_shift, stream);
-  shapes.push_back(scale * (stream.uniform() < 0.5 ? -shift : shift));
-  shapes.push_back(scale);
+  shapes.emplace_back(scale * (stream.uniform() < 0.5 ? -shift : shift));
+  shapes.emplace_back(scale);
   return shapes;
 }
 

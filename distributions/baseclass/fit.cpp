@@ -1,0 +1,68 @@
+#include "distributions/baseclass/fit.hpp"
+
+#include <algorithm>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+#include "distributions/baseclass/member.hpp"
+
+namespace relent {
+namespace detail {
+
+std::vector<double> Observations::column(Index coordinate) const {
+  std::vector<double> column(size());
+  for (Index i = 0; i < size(); ++i) {
+    column[i] = values[i * dimension + coordinate];
+  }
+  return column;
+}
+
+Held::Held(const std::optional<std::vector<std::string>>& paths) : paths_(paths) {
+  if (paths_) {
+    std::transform(paths_->begin(), paths_->end(), paths_->begin(), fold_name);
+  }
+}
+
+bool Held::holds(std::string_view name, bool usually) const {
+  const std::string folded = fold_name(name);
+  return paths_ ? std::any_of(paths_->begin(), paths_->end(),
+                              [&](const auto& path) { return path.empty() || path == folded; })
+                : usually;
+}
+
+Held Held::within(std::string_view name, std::optional<Index> index) const {
+  if (!paths_) {
+    return *this;
+  }
+  const std::string item = fold_name(name) + (index ? "[" + std::to_string(*index) + "]" : "");
+  std::vector<std::string> inner;
+  if (holds(name) || holds(item)) {
+    inner.emplace_back();
+  }
+  for (const std::string& path : *paths_) {
+    if (path.starts_with(item + ".")) {
+      inner.push_back(path.substr(item.size() + 1));
+    }
+  }
+  return Held(inner);
+}
+
+AnyDistribution fit_part(const AnyDistribution& part, const Observations& data, const Held& held) {
+  return held.holds("") ? part : member_of(part, "fit").fitted(data, held);
+}
+
+}  // namespace detail
+
+AnyDistribution Distribution::fit(Values data, const FitOptions& options) const {
+  const detail::Member& member = detail::member_of(*this, "fit");
+  if (data.empty() || std::ssize(data) % dimension() != 0) {
+    detail::refuse("fit: the data must be one or more points of " + std::to_string(dimension()) +
+                   " numbers each, but there are " + std::to_string(data.size()) + " numbers");
+  }
+  for (const double value : data) {
+    detail::require_finite("fit", "each number in the data", value);
+  }
+  return member.fitted({data, dimension()}, detail::Held(options.fixed));
+}
+
+}  // namespace relent
