@@ -2,7 +2,6 @@
 #include <doctest/doctest.h>
 
 #include <cstdint>
-#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -19,9 +18,22 @@ using detail::Family;
 
 using Law = void (*)(const detail::Model&, RandomStream&);
 
-/// Applies a law to members of each family, or of each on `space`. Every target meets other
+/// The kinds of model that a law may be for.
+using Kind = bool (*)(const detail::Model&);
+
+bool any_model(const detail::Model& /*model*/) { return true; }
+
+bool univariate(const detail::Model& model) {
+  return model.dimension() == 1 && model.has_tail_probability() && model.has_tail_quantile();
+}
+
+bool continuous(const detail::Model& model) {
+  return univariate(model) && model.space() == Space::continuous;
+}
+
+/// Applies a law to the members of each family that are of a kind. Every target meets other
 /// members.
-void enforce(Law law, std::optional<Space> space = std::nullopt) {
+void enforce(Law law, Kind is_of_kind) {
   std::uint64_t seed = 0;
   for_each_target([&] {
     ++seed;
@@ -33,7 +45,7 @@ void enforce(Law law, std::optional<Space> space = std::nullopt) {
       }
       for (const Arguments& arguments : valid_arguments(*family, stream)) {
         const AnyDistribution member = family->make(arguments);
-        if (!space || member.space() == space) {
+        if (is_of_kind(detail::Access::model(member))) {
           INFO(member.spec());
           law(detail::Access::model(member), stream);
         }
@@ -42,25 +54,29 @@ void enforce(Law law, std::optional<Space> space = std::nullopt) {
   });
 }
 
-TEST_CASE("draws follow the cdf") { enforce(draws_follow_the_cdf); }
-TEST_CASE("the two tails add to 1") { enforce(tails_add_to_one); }
-TEST_CASE("nothing lies outside the support") { enforce(nothing_lies_outside_the_support); }
-TEST_CASE("special points give no NaN") { enforce(special_points_give_no_nan); }
-TEST_CASE("batches agree with single points") { enforce(batches_agree_with_single_points); }
-TEST_CASE("a spec parses back to the same bits") { enforce(the_spec_parses_back); }
+TEST_CASE("draws follow the cdf") { enforce(draws_follow_the_cdf, univariate); }
+TEST_CASE("the two tails add to 1") { enforce(tails_add_to_one, univariate); }
+TEST_CASE("nothing lies outside the support") {
+  enforce(nothing_lies_outside_the_support, univariate);
+}
+TEST_CASE("special points give no NaN") { enforce(special_points_give_no_nan, univariate); }
+TEST_CASE("batches agree with single points") {
+  enforce(batches_agree_with_single_points, univariate);
+}
+TEST_CASE("a spec parses back to the same bits") { enforce(the_spec_parses_back, any_model); }
 
-TEST_CASE("quantiles invert the tails") { enforce(quantiles_invert_the_tails, Space::continuous); }
+TEST_CASE("quantiles invert the tails") { enforce(quantiles_invert_the_tails, continuous); }
 
 TEST_CASE("the density integrates to the tails") {
-  enforce(the_density_integrates_to_the_tails, Space::continuous);
+  enforce(the_density_integrates_to_the_tails, continuous);
 }
 
 TEST_CASE("the slope integrates to the log density") {
-  enforce(the_slope_integrates_to_the_log_density, Space::continuous);
+  enforce(the_slope_integrates_to_the_log_density, continuous);
 }
 
 TEST_CASE("moments and entropy are expectations") {
-  enforce(moments_and_entropy_are_expectations, Space::continuous);
+  enforce(moments_and_entropy_are_expectations, continuous);
 }
 
 std::string refusal(const Family& family, const Arguments& arguments) {

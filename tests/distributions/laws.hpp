@@ -7,6 +7,10 @@
 // that is built from others as well as for a family's member. Each reports through doctest.
 namespace relent::test {
 
+// Of every distribution: univariate_laws.cpp.
+
+void the_spec_parses_back(const detail::Model& model, RandomStream& stream);
+
 // Of every univariate distribution: univariate_laws.cpp.
 
 void draws_follow_the_cdf(const detail::Model& model, RandomStream& stream);
@@ -14,7 +18,6 @@ void tails_add_to_one(const detail::Model& model, RandomStream& stream);
 void nothing_lies_outside_the_support(const detail::Model& model, RandomStream& stream);
 void special_points_give_no_nan(const detail::Model& model, RandomStream& stream);
 void batches_agree_with_single_points(const detail::Model& model, RandomStream& stream);
-void the_spec_parses_back(const detail::Model& model, RandomStream& stream);
 
 // Of every continuous one: continuous_laws.cpp.
 

@@ -1,8 +1,10 @@
 #include "distributions/parameter_ranges.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -28,7 +30,25 @@ struct ShapeRange {
   std::vector<double> invalid = not_positive;
 };
 
-/// A new family needs a line here: a range for each parameter before loc and scale.
+/// A family whose parameters are not positive shapes followed by loc and scale.
+struct OwnArguments {
+  std::vector<Arguments> (*valid)(RandomStream&) = nullptr;
+  /// By position. A parameter that is not a number has none, and its family's tests cover it.
+  std::vector<std::vector<double>> invalid{};
+};
+
+/// A new family needs a line here or in `shape_ranges`.
+const OwnArguments* own_arguments(const Family& family) {
+  // clang-format off
+  static const std::map<std::string_view, OwnArguments> table{
+      // In alphabetical order: {"name", {name_arguments}},
+  };
+  // clang-format on
+  const auto entry = table.find(family.name);
+  return entry == table.end() ? nullptr : &entry->second;
+}
+
+/// A range for each parameter before loc and scale.
 const std::vector<ShapeRange>& shape_ranges(const Family& family) {
   static const std::map<std::string_view, std::vector<ShapeRange>> table{
       {"beta", {{2e-3, 1e5, 2}, {2e-3, 1e5, 5}}},
@@ -46,10 +66,6 @@ const std::vector<ShapeRange>& shape_ranges(const Family& family) {
     throw std::logic_error("parameter_ranges.cpp has no ranges for " + std::string(family.name));
   }
   return entry->second;
-}
-
-double log_uniform(double least, double most, RandomStream& stream) {
-  return least * std::pow(most / least, stream.uniform());
 }
 
 /// The magnitudes that a scale, and a location in units of it, are drawn from.
@@ -81,7 +97,24 @@ Arguments placed(Arguments shapes, const Placement& placement, RandomStream& str
 
 }  // namespace
 
+double log_uniform(double least, double most, RandomStream& stream) {
+  return least * std::pow(most / least, stream.uniform());
+}
+
+std::vector<double> random_probabilities(Index count, double least, RandomStream& stream) {
+  std::vector<double> p(count);
+  std::generate(p.begin(), p.end(), [&] { return log_uniform(least, 1, stream); });
+  const double sum = std::accumulate(p.begin(), p.end(), 0.0);
+  for (double& each : p) {
+    each /= sum;
+  }
+  return p;
+}
+
 std::vector<Arguments> valid_arguments(const Family& family, RandomStream& stream) {
+  if (const OwnArguments* own = own_arguments(family)) {
+    return own->valid(stream);
+  }
   const std::vector<ShapeRange>& ranges = shape_ranges(family);
   const auto shapes = [&](const auto& choose) {
     Arguments chosen;
@@ -108,6 +141,9 @@ std::vector<Arguments> valid_arguments(const Family& family, RandomStream& strea
 }
 
 std::vector<double> invalid_values(const Family& family, std::size_t position) {
+  if (const OwnArguments* own = own_arguments(family)) {
+    return position < own->invalid.size() ? own->invalid[position] : std::vector<double>{};
+  }
   const std::vector<ShapeRange>& ranges = shape_ranges(family);
   if (position < ranges.size()) {
     return ranges[position].invalid;

@@ -7,11 +7,19 @@
 
 namespace relent::test {
 
-/// Valid arguments of a family: a tame set, each corner of its shapes' ranges, and random sets over
-/// many orders of magnitude. Throws for a family that parameter_ranges.cpp does not list.
+/// Valid arguments of a family: first a tame set, then the corners of its ranges, and random sets
+/// over many orders of magnitude. Throws for a family that parameter_ranges.cpp does not list.
 std::vector<detail::Arguments> valid_arguments(const detail::Family& family, RandomStream& stream);
 
 /// Values that the parameter at `position` must refuse, NaN among them.
 std::vector<double> invalid_values(const detail::Family& family, std::size_t position);
+
+double log_uniform(double least, double most, RandomStream& stream);
+
+/// Probabilities that sum to 1, in proportion to log-uniform draws from `least` to 1.
+std::vector<double> random_probabilities(Index count, double least, RandomStream& stream);
+
+// The valid arguments of the families that have their own generator, each beside its family's
+// tests.
 
 }  // namespace relent::test

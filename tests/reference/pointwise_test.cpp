@@ -6,16 +6,18 @@
 #include <vector>
 
 #include "relent/spec.hpp"
+#include "support/checks.hpp"
 #include "support/reference_table.hpp"
 #include "support/targets.hpp"
 
 namespace relent::test {
 namespace {
 
-double evaluate(const ReferenceRow& row) {
-  const AnyDistribution distribution = parse_distribution(row.text("spec"));
-  const std::vector<double> x = row.numbers("x");
-  const std::string& function = row.text("function");
+/// `x` is one point, with a number for each coordinate.
+double evaluate(const std::string& spec, const std::string& function,
+                const std::vector<double>& x) {
+  const AnyDistribution distribution = parse_distribution(spec);
+  REQUIRE(std::ssize(x) == distribution.dimension());
   if (function == "log_pdf") {
     return distribution.log_pdf(x).at(0);
   }
@@ -32,12 +34,26 @@ TEST_CASE("log_pdf, cdf and icdf are within the tolerances of pointwise.tsv") {
   REQUIRE(!rows.empty());
   for_each_target([&] {
     for (const ReferenceRow& row : rows) {
-      const double value = evaluate(row);
+      const double value = evaluate(row.text("spec"), row.text("function"), row.numbers("x"));
       const double right = row.number("value");
       INFO(row.describe(), "got ", value, ", off by ", value - right);
       CHECK((value == right || std::abs(value - right) <= row.number("tolerance")));
     }
   });
+}
+
+TEST_CASE("the densities, cdfs and quantiles of reported.tsv are right to a relative 1e-12") {
+  for (const ReferenceRow& row : read_reference_table("reported.tsv")) {
+    const std::string& function = row.text("command");
+    if ((function == "log_pdf" || function == "cdf" || function == "icdf") &&
+        names_only_built_families(row.text("p"))) {
+      INFO(row.describe());
+      for_each_target([&] {
+        CHECK(evaluate(row.text("p"), function, row.numbers("q")) ==
+              near(row.number("expected"), 1e-12));
+      });
+    }
+  }
 }
 
 }  // namespace
