@@ -15,6 +15,13 @@ struct Standard {
   double log_z = 0;
 };
 
+/// Points whose standard values are (x - origin) * inverse_scale.
+struct Unscaled {
+  const double* x = nullptr;
+  double origin = 0;
+  double inverse_scale = 1;
+};
+
 /// The change of variable z = (x - origin) / scale between points and a family's standard form.
 ///
 /// A family keeps a frame for its centre or for each edge of its support, and does all its
@@ -39,6 +46,9 @@ class Frame {
   [[nodiscard]] Standard measure(const Point& point) const;
   void measure(const Column& points, Index n, double* z) const;
   void measure(const Column& points, Index n, double* z, double* log_z) const;
+  /// Saves a cheap kernel a pass over plain points. Others are measured into `room`. The sign of a
+  /// zero is not kept.
+  [[nodiscard]] Unscaled defer_measure(const Column& points, Index n, double* room) const;
 
   /// An offset from a rounded origin counts as one from the true origin, which only this frame
   /// knows. These give the same points as a frame with another origin must see them. The column

@@ -23,9 +23,11 @@ void laplace_from_uniform(Index n, double* numbers) {
   transform(n, kernel, numbers, into(numbers));
 }
 
-void laplace_log_density(Index n, const double* standard, double peak, double* out) {
-  const auto kernel = [=](V z, Out result) HWY_ATTR { result = peak - hn::Abs(z); };
-  transform(n, kernel, standard, into(out));
+void laplace_log_density(Index n, Unscaled points, double peak, double* out) {
+  const auto kernel = [=](V x, Out result) HWY_ATTR {
+    result = peak - hn::Abs((x - points.origin) * points.inverse_scale);
+  };
+  transform(n, kernel, points.x, into(out));
 }
 
 void laplace_slope(Index n, const double* standard, double* out) {
@@ -73,8 +75,8 @@ class LaplaceModel final : public SymmetricFamily {
   }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    frame().measure(points, n, out);
-    HWY_DYNAMIC_DISPATCH(laplace_log_density)(n, out, -log_two - frame().log_scale(), out);
+    const double peak = -log_two - frame().log_scale();
+    HWY_DYNAMIC_DISPATCH(laplace_log_density)(n, frame().defer_measure(points, n, out), peak, out);
   }
 
   void standard_slope(const Column& points, Index n, double* out) const override {

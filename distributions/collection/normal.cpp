@@ -17,9 +17,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-void normal_log_density(Index n, const double* standard, double peak, double* out) {
-  const auto kernel = [=](V z, Out result) HWY_ATTR { result = mul_add(-0.5 * z, z, peak); };
-  transform(n, kernel, standard, into(out));
+void normal_log_density(Index n, Unscaled points, double peak, double* out) {
+  const auto kernel = [=](V x, Out result) HWY_ATTR {
+    const V z = (x - points.origin) * points.inverse_scale;
+    result = mul_add(-0.5 * z, z, peak);
+  };
+  transform(n, kernel, points.x, into(out));
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE
@@ -56,8 +59,8 @@ class NormalModel final : public SymmetricFamily {
   }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    frame().measure(points, n, out);
-    HWY_DYNAMIC_DISPATCH(normal_log_density)(n, out, -log_sqrt_two_pi - frame().log_scale(), out);
+    const double peak = -log_sqrt_two_pi - frame().log_scale();
+    HWY_DYNAMIC_DISPATCH(normal_log_density)(n, frame().defer_measure(points, n, out), peak, out);
   }
 
   void standard_slope(const Column& points, Index n, double* out) const override {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "distributions/baseclass/model.hpp"
+#include "math/running_sums.hpp"
 #include "relent/divergence.hpp"
 #include "relent/estimate.hpp"
 
@@ -35,9 +36,9 @@ class Integrand {
 
   /// The integral is the sum, over the sides that it draws from, of the mean of `sampled`.
   [[nodiscard]] virtual bool draws_from(Source source) const = 0;
-  /// `log_ratio` is the log of the source's density over the other's, and may be +inf. The values
-  /// stand for themselves times e^(the result).
-  virtual double sampled(Source source, Index n, const double* log_ratio, double* out) const = 0;
+  /// `log_ratio` is the log of the source's density over the other's, and may be +inf. The result
+  /// points to `room`, or to `log_ratio` if that is the integrand.
+  virtual ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const = 0;
 };
 
 using Integrands = std::vector<std::shared_ptr<const Integrand>>;

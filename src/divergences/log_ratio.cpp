@@ -16,14 +16,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-// Returns whether every `own` is finite and no `other` is NaN or +inf.
+// Returns whether the differences have a finite sum, in which case every input is finite.
 bool subtract_kernel(Index n, const double* own, const double* other, double* out) {
-  transform(
-      n, [](V a, V b, Out result) HWY_ATTR { result = a - b; }, own, other, into(out));
-  const auto count_faults = [](V faults, V a, V difference) HWY_ATTR {
-    return select(hn::And(a<infinity, difference> - infinity), faults, 1);
+  const auto step = [](V total, V a, V b, Out difference) HWY_ATTR {
+    difference = a - b;
+    return total + (a - b);
   };
-  return accumulate(n, count_faults, own, static_cast<const double*>(out)) == 0;
+  return std::isfinite(accumulate(n, step, own, other, into(out)));
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE

@@ -179,17 +179,21 @@ struct SinCos {
   V cos;
 };
 
+/// sin(pi r) and cos(pi r) for |r| <= 1/4.
+HWY_INLINE SinCos sin_cos_pi_near_zero(V r) {
+  const V z = r * r;
+  return {r * polynomial(z, 3.141592653589793, -5.167712780049954, 2.5501640398733763,
+                         -0.5992645289396449, 0.08214586918000175, -0.007370021586907771,
+                         0.000461531855383581),
+          polynomial(z, 1, -4.934802200544679, 4.058712126416765, -1.3352627688538095,
+                     0.23533063028399223, -0.025806887964701878, 0.001929493874894941,
+                     -0.00010370082971594627)};
+}
+
 /// sin(pi x) and cos(pi x) for |x| < 2^50, 2 ulps each.
 HWY_INLINE SinCos sin_cos_pi(V x) {
   const V shifted = mul_add(x, 2, elementary::rounder);
-  const V r = mul_add(shifted - elementary::rounder, -0.5, x);
-  const V z = r * r;
-  const V sine = r * polynomial(z, 3.141592653589793, -5.167712780049954, 2.5501640398733763,
-                                -0.5992645289396449, 0.08214586918000175, -0.007370021586907771,
-                                0.000461531855383581);
-  const V cosine = polynomial(z, 1, -4.934802200544679, 4.058712126416765, -1.3352627688538095,
-                              0.23533063028399223, -0.025806887964701878, 0.001929493874894941,
-                              -0.00010370082971594627);
+  const auto [sine, cosine] = sin_cos_pi_near_zero(mul_add(shifted - elementary::rounder, -0.5, x));
   const Words quadrant = bits_of(shifted);
   const Mask swapped = hn::RebindMask(doubles, hn::TestBit(quadrant, splat_word(1)));
   const V sign_bit = splat(-0.0);

@@ -141,22 +141,24 @@ HWY_INLINE void transform(Index n, const Kernel& kernel, const Arrays&... arrays
   }
 }
 
-/// The sum of what `total = step(total, a vector of each array...)` gathers over `n` elements.
+/// The sum of what `total = step(total, a vector of each array...)` gathers over `n` elements. The
+/// arrays are as for `transform`.
 template <class Step, class... Arrays>
-HWY_INLINE double accumulate(Index n, const Step& step, const Arrays*... arrays) {
+HWY_INLINE double accumulate(Index n, const Step& step, const Arrays&... arrays) {
   // Four totals, since an addition takes four cycles and a new one can start in each.
   V totals[4] = {splat(0), splat(0), splat(0), splat(0)};
   Index i = 0;
   for (; i + 4 * lanes <= n; i += 4 * lanes) {
+    HWY_UNROLL(4)
     for (Index k = 0; k < 4; ++k) {
-      totals[k] = step(totals[k], load(arrays + i + k * lanes)...);
+      totals[k] = step(totals[k], loop::at(arrays, i + k * lanes)...);
     }
   }
   for (; i + lanes <= n; i += lanes) {
-    totals[0] = step(totals[0], load(arrays + i)...);
+    totals[0] = step(totals[0], loop::at(arrays, i)...);
   }
   if (i < n) {
-    const V with_rest = step(totals[1], load(loop::pad(arrays, i, n - i).array())...);
+    const V with_rest = step(totals[1], loop::at(loop::pad(arrays, i, n - i).array(), 0)...);
     totals[1] = select(hn::FirstN(doubles, n - i), with_rest, totals[1]);
   }
   return sum_of_lanes((totals[0] + totals[1]) + (totals[2] + totals[3]));

@@ -15,18 +15,36 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-// Box and Muller (1958): no branch and no table, which suits vectors. Radii reach 8.6.
-void box_muller(Index groups, double* numbers) {
-  for (Index group = 0; group < groups; ++group, numbers += group_size) {
-    for (Index i = 0; i < counters_per_group; i += lanes) {
-      store(-2 * log_of_normal(load(numbers + i)), numbers + i);
-    }
-    for (Index i = 0; i < counters_per_group; i += lanes) {
-      const V radius = hn::Sqrt(load(numbers + i));
-      const SinCos angle = sin_cos_pi(2 * load(numbers + counters_per_group + i));
-      store(radius * angle.cos, numbers + i);
-      store(radius * angle.sin, numbers + counters_per_group + i);
-    }
+namespace {
+
+/// A point of the first quadrant at sqrt(2) `radius`, reflected by the two lowest bits of `signs`.
+HWY_INLINE void write_pair(V radius, Words angle_bits, Words signs, double* x, double* y) {
+  const V sign_bit = splat(-0.0);
+  const SinCos from_diagonal =
+      sin_cos_pi_near_zero(from_bits(hn::Or(angle_bits, bits_of(splat(0.5)))) - (0.75 - 0x1p-34));
+  const V x_radius = hn::Xor(radius, from_bits(hn::ShiftLeft<63>(signs)));
+  const V y_radius = hn::Xor(radius, hn::And(from_bits(hn::ShiftLeft<62>(signs)), sign_bit));
+  store(x_radius * (from_diagonal.cos - from_diagonal.sin), x);
+  store(y_radius * (from_diagonal.cos + from_diagonal.sin), y);
+}
+
+}  // namespace
+
+// Box and Muller (1958): no branch and no table, which suits vectors. 3 n words make 4 n draws. A
+// radius has 52 bits and reaches 8.6, and an angle has 34.
+void box_muller(Index n, const std::uint64_t* bits, double* out) {
+  const auto word = [=](Index i) HWY_ATTR { return hn::LoadU(words, bits + i); };
+  for (Index i = 0; i < 2 * n; i += lanes) {
+    const V from_one_to_two = from_bits(hn::Or(hn::ShiftRight<12>(word(i)), bits_of(splat(1))));
+    store(-log_of_normal(from_one_to_two - (1 - 0x1p-53)), out + i);
+  }
+  const Words angle_mask = splat_word(std::uint64_t{0xFFFFFFFF} << 20);
+  for (Index i = 0; i < n; i += lanes) {
+    const Words angles = word(2 * n + i);
+    write_pair(hn::Sqrt(load(out + i)), hn::And(hn::ShiftLeft<20>(angles), angle_mask), word(i),
+               out + i, out + 2 * n + i);
+    write_pair(hn::Sqrt(load(out + n + i)), hn::And(hn::ShiftRight<12>(angles), angle_mask),
+               word(n + i), out + n + i, out + 3 * n + i);
   }
 }
 
@@ -40,21 +58,8 @@ namespace {
 
 HWY_EXPORT(box_muller);
 
-/// Fills `out` by `fill(groups, to)`, and drops what is left of the last group.
-template <class Fill>
-void fill_in_groups(std::span<double> out, const Fill& fill) {
-  const Index rest = std::ssize(out) % group_size;
-  for_each_piece(std::ssize(out) - rest, batch_size,
-                 [&](Index start, Index n) { fill(n / group_size, out.data() + start); });
-  if (rest > 0) {
-    std::array<double, group_size> last;
-    fill(1, last.data());
-    std::copy_n(last.begin(), rest, out.end() - rest);
-  }
-}
-
-void uniforms_to_normals(Index groups, double* numbers) {
-  HWY_DYNAMIC_DISPATCH(box_muller)(groups, numbers);
+void words_to_normals(Index n, const std::uint64_t* bits, double* out) {
+  HWY_DYNAMIC_DISPATCH(box_muller)(n, bits, out);
 }
 
 }  // namespace
@@ -73,18 +78,37 @@ RandomStream RandomStream::child(std::uint64_t index) const {
 }
 
 void RandomStream::uniform(std::span<double> out) {
-  detail::fill_in_groups(out, [this](Index groups, double* to) {
-    detail::philox_uniforms(key_, id_, position_, groups, to);
-    position_ += groups * detail::counters_per_group;
-  });
+  using namespace detail;
+  const auto fill = [this](Index groups, double* to) {
+    philox_uniforms(key_, id_, position_, groups, to);
+    position_ += groups * counters_per_group;
+  };
+  fill(std::ssize(out) / group_size, out.data());
+  if (const Index rest = std::ssize(out) % group_size; rest > 0) {
+    std::array<double, group_size> last;
+    fill(1, last.data());
+    std::copy_n(last.begin(), rest, out.end() - rest);
+  }
 }
 
 double RandomStream::uniform() { return (static_cast<double>((*this)() >> 12) + 0.5) * 0x1p-52; }
 
 void RandomStream::normal(std::span<double> out) {
-  detail::fill_in_groups(out, [this](Index groups, double* to) {
-    uniform({to, static_cast<std::size_t>(groups * detail::group_size)});
-    detail::uniforms_to_normals(groups, to);
+  using namespace detail;
+  for_each_piece(std::ssize(out), batch_size, [&](Index start, Index n) {
+    // Rounded up to the widest vector, so that every instruction set uses the words alike.
+    const Index quarter = (n + 31) / 32 * 8;
+    const Index groups = (3 * quarter + group_size - 1) / group_size;
+    alignas(64) std::array<std::uint64_t, 3 * batch_size / 4> bits;
+    philox_words(key_, id_, position_, groups, bits.data());
+    position_ += groups * counters_per_group;
+    if (4 * quarter == n) {
+      words_to_normals(quarter, bits.data(), out.data() + start);
+    } else {
+      Batch padded;
+      words_to_normals(quarter, bits.data(), padded);
+      std::copy_n(padded + 0, n, out.data() + start);
+    }
   });
 }
 

@@ -40,9 +40,9 @@ class JsIntegrand final : public Integrand {
 
   [[nodiscard]] bool draws_from(Source /*source*/) const override { return true; }
 
-  double sampled(Source source, Index n, const double* log_ratio, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(js_sampled)(n, log_ratio, share(source), share(opposite(source)), out);
-    return 0;
+  ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const override {
+    HWY_DYNAMIC_DISPATCH(js_sampled)(n, log_ratio, share(source), share(opposite(source)), room);
+    return {room};
   }
 
  private:

@@ -15,9 +15,9 @@ class KlIntegrand final : public Integrand {
 
   [[nodiscard]] bool draws_from(Source source) const override { return source == first_; }
 
-  double sampled(Source /*source*/, Index n, const double* log_ratio, double* out) const override {
-    std::copy_n(log_ratio, n, out);
-    return 0;
+  ScaledValues sampled(Source /*source*/, Index /*n*/, double* log_ratio,
+                       double* /*room*/) const override {
+    return {log_ratio};
   }
 
  private:

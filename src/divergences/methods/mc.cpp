@@ -21,7 +21,7 @@ RunningSums sum_batch(const Task& task, Source source, RandomStream& stream, Poi
   for (std::size_t k = 0; k < integrands.size(); ++k) {
     columns[k].values = values[k];
     if (integrands[k]->draws_from(source)) {
-      columns[k].log_scale = integrands[k]->sampled(source, points.size(), log_ratio, values[k]);
+      columns[k] = integrands[k]->sampled(source, points.size(), log_ratio, values[k]);
     } else {
       std::fill_n(columns[k].values, points.size(), 0.0);
     }
