@@ -54,6 +54,10 @@ Point Model::tail_quantile(double probability, Tail tail) const {
   return *point;
 }
 
+std::optional<Decay> Model::decay(double /*at*/, Tail /*direction*/) const { return std::nullopt; }
+
+std::vector<double> Model::kinks() const { return {}; }
+
 std::optional<double> Model::kl_to(const Model& /*q*/) const { return std::nullopt; }
 
 std::optional<double> Model::log_affinity(const Model& /*q*/, double /*alpha*/) const {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "distributions/baseclass/decay.hpp"
 #include "distributions/baseclass/point.hpp"
 #include "relent/any_distribution.hpp"
 
@@ -33,6 +34,12 @@ class Model : public Distribution {
   /// The least x with P(X <= x) >= probability, or with P(X > x) <= probability. The probability is
   /// in (0, 1/2].
   [[nodiscard]] virtual Point tail_quantile(double probability, Tail tail) const;
+
+  /// For a univariate model, the log density on the way up (Tail::upper) or down to `at`, through
+  /// points of the support. `at` may be infinite. Nothing if it is not known.
+  [[nodiscard]] virtual std::optional<Decay> decay(double at, Tail direction) const;
+  /// For a univariate model, the points inside its support where the density is not smooth.
+  [[nodiscard]] virtual std::vector<double> kinks() const;
 
   /// Closed forms against `q`, which is on the same space, where one is known. Each keeps its
   /// relative accuracy when the two are nearly equal, and may be inf.

@@ -28,9 +28,13 @@ class UnivariateFamily : public Member {
   [[nodiscard]] bool has_tail_quantile() const final { return true; }
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override = 0;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override = 0;
+  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const final;
 
  protected:
   using Member::Member;
+
+  /// Towards one end of `bounds()`.
+  [[nodiscard]] virtual std::optional<Decay> end_decay(Tail end) const;
 
   /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
   bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;
