@@ -11,6 +11,8 @@
 
 namespace relent::detail {
 
+struct FitRules;
+
 /// A built-in univariate family. It supplies the public cdf and quantile hooks from the two tails.
 class UnivariateFamily : public Member {
  public:
@@ -53,9 +55,13 @@ class ContinuousFamily : public UnivariateFamily {
   bool log_density_slope(const Points& points, std::span<double> out) const override;
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override;
   [[nodiscard]] std::optional<double> known_entropy() const final;
+  [[nodiscard]] AnyDistribution fitted(const Observations& data, const Held& held) const override;
 
  protected:
   ContinuousFamily(const Family& family, const Arguments& arguments);
+
+  /// The same for every member of the family.
+  [[nodiscard]] virtual FitRules fit_rules() const;
 
   /// With `loc` as its origin.
   [[nodiscard]] const Frame& frame() const { return frame_; }

@@ -1,0 +1,340 @@
+#include "distributions/baseclass/likelihood_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "core/compensated_sum.hpp"
+#include "distributions/baseclass/model.hpp"
+#include "math/arrays.hpp"
+#include "math/batch.hpp"
+#include "math/constants.hpp"
+#include "math/maximise.hpp"
+
+namespace relent::detail {
+namespace {
+
+using Numbers = std::vector<double>;
+
+constexpr const char* unbounded_at_edge =
+    "the likelihood is unbounded, since the density can be infinite at a point on the edge of the "
+    "support";
+
+/// The number in `range` that a search variable stands for. Each finite end is infinitely far off.
+double from_variable(double variable, Interval range, double unit) {
+  if (std::isfinite(range.lower) && std::isfinite(range.upper)) {
+    const double gap = (range.upper - range.lower) / (1 + std::exp(std::abs(variable)));
+    return variable < 0 ? range.lower + gap : range.upper - gap;
+  }
+  return std::isfinite(range.lower)   ? range.lower + unit * std::exp(variable)
+         : std::isfinite(range.upper) ? range.upper - unit * std::exp(-variable)
+                                      : unit * variable;
+}
+
+/// The inverse, which gives a number that is out of range a place just inside.
+double to_variable(double number, Interval range, double unit) {
+  const auto log_gap = [=](double end, double gap) {
+    return std::isfinite(end) ? std::log(gap > 0 ? gap / unit : 0.05) : 0;
+  };
+  if (std::isinf(range.lower) && std::isinf(range.upper)) {
+    return number / unit;
+  }
+  return log_gap(range.lower, number - range.lower) - log_gap(range.upper, range.upper - number);
+}
+
+/// Newton's method in all the free parameters at once, over variables that keep them valid and the
+/// data inside the support.
+class JointSearch {
+ public:
+  JointSearch(const FitProblem& problem, const FitSample& data, const FitValues& held,
+              const FitValues& guess)
+      : problem_(&problem), data_(&data), loc_(held.shapes.size()), scale_(loc_ + 1) {
+    for (std::size_t i = 0; i < loc_; ++i) {
+      const double neutral = is_signed(i) ? 0 : 1;
+      const double shape = guess.shapes[i].value_or(neutral);
+      start_.push_back(held.shapes[i].value_or(
+          std::isfinite(shape) && (shape > 0 || is_signed(i)) ? shape : neutral));
+      if (!held.shapes[i]) {
+        free_.push_back(i);
+      }
+    }
+    // Scale comes first, since the range of loc depends on it.
+    if (!held.scale) {
+      free_.push_back(scale_);
+    }
+    if (!held.loc) {
+      free_.push_back(loc_);
+    }
+    loc_is_free_ = !held.loc;
+    match_quartiles(guess);
+  }
+
+  FitOutcome run() {
+    const Objective objective = [&](const Numbers& variables) {
+      return mean_log_likelihood(*problem_->family, numbers_at(variables), *data_);
+    };
+    Numbers variables = start_variables();
+    const bool scale_is_free = std::count(free_.begin(), free_.end(), scale_) > 0;
+    for (int i = 0; i < 40 && scale_is_free && objective(variables) == -infinity; ++i) {
+      start_[scale_] *= std::exp2(i + 1);
+      variables = start_variables();
+    }
+    // Variables that reach an edge stay there while the others settle.
+    std::vector<bool> pinned(free_.size());
+    while (true) {
+      const auto with = [&](const Numbers& loose, Numbers all) {
+        for (std::size_t i = 0, next = 0; i < all.size(); ++i) {
+          all[i] = pinned[i] ? all[i] : loose[next++];
+        }
+        return all;
+      };
+      Numbers loose;
+      for (std::size_t i = 0; i < variables.size(); ++i) {
+        if (!pinned[i]) {
+          loose.push_back(variables[i]);
+        }
+      }
+      const Ascent ascent =
+          maximise([&](const Numbers& at) { return objective(with(at, variables)); }, loose);
+      variables = with(ascent.at, variables);
+      FitOutcome outcome{numbers_at(variables), ascent.value};
+      if (ascent.end == Ascent::End::maximum) {
+        return outcome;
+      }
+      if (ascent.end == Ascent::End::unbounded || ascent.value == -infinity) {
+        outcome.failure = ascent.end == Ascent::End::unbounded
+                              ? unbounded_at_edge
+                              : "no member was found under which every point is possible";
+        return outcome;
+      }
+      const Numbers heading = with(ascent.heading, Numbers(free_.size()));
+      const std::size_t runner =
+          std::max_element(heading.begin(), heading.end(),
+                           [](double a, double b) { return std::abs(a) < std::abs(b); }) -
+          heading.begin();
+      const Interval range = range_of(free_[runner], outcome.numbers);
+      const double end = heading[runner] > 0 ? range.upper : range.lower;
+      const bool is_edge = std::isfinite(end) && (free_[runner] == loc_ || end != 0);
+      if (ascent.end != Ascent::End::plateau || !is_edge) {
+        outcome.failure = describe_failure(ascent.end, free_[runner], heading[runner], is_edge);
+        return outcome;
+      }
+      pinned[runner] = true;
+      variables[runner] = std::copysign(edge_variable, heading[runner]);
+    }
+  }
+
+ private:
+  /// Leaves a gap of 1e-13, which rounding cannot close.
+  static constexpr double edge_variable = 30;
+
+  [[nodiscard]] bool is_signed(std::size_t position) const {
+    const auto& names = problem_->rules.signed_shapes;
+    return std::count(names.begin(), names.end(), problem_->family->parameters[position].name) > 0;
+  }
+
+  [[nodiscard]] std::string describe_failure(Ascent::End end, std::size_t position, double heading,
+                                             bool is_edge) const {
+    const std::string name(problem_->family->parameters[position].name);
+    return std::string(end == Ascent::End::plateau
+                           ? "there is no maximum: the likelihood keeps"
+                           : "no maximum was found: the likelihood was still") +
+           " rising as " + name +
+           (is_edge       ? " brings the edge of the support onto a point"
+            : heading > 0 ? " grows"
+                          : " falls");
+  }
+
+  void match_quartiles(const FitValues& guess) {
+    start_.insert(start_.end(), {0, 1});
+    const std::optional<AnyDistribution> standard = member_with(*problem_->family, start_);
+    const auto quartile = [&](double probability, Tail tail, double otherwise) {
+      return standard ? Access::model(*standard).tail_quantile(probability, tail).x() : otherwise;
+    };
+    const auto usable = [](double x) { return x > 0 && std::isfinite(x); };
+    const bool is_placed = guess.loc && std::isfinite(*guess.loc);
+    start_[scale_] = guess.scale.value_or(0);
+    if (!loc_is_free_ && usable(start_[scale_])) {
+      start_[loc_] = guess.loc.value_or(0);
+      return;
+    }
+    const double lower = quartile(0.25, Tail::lower, -1);
+    const double upper = quartile(0.25, Tail::upper, 1);
+    if (!usable(start_[scale_])) {
+      const double scale =
+          is_placed ? data_->distances_from(*guess.loc).quantile(0.5) /
+                          (lower < 0 && upper > 0 ? (upper - lower) / 2
+                                                  : std::abs(quartile(0.5, Tail::lower, 1)))
+                    : (data_->quantile(0.75) - data_->quantile(0.25)) / (upper - lower);
+      start_[scale_] = usable(scale) ? scale : 1;
+    }
+    start_[loc_] = is_placed
+                       ? *guess.loc
+                       : data_->quantile(0.5) - start_[scale_] * quartile(0.5, Tail::lower, 0);
+    const double width = start_[scale_] * (upper - lower);
+    loc_unit_ = usable(width) ? width : start_[scale_];
+  }
+
+  [[nodiscard]] Interval range_of(std::size_t position, const Numbers& numbers) const {
+    const auto [lower, upper] = problem_->edges;
+    if (position < loc_) {
+      return {is_signed(position) ? -infinity : 0, infinity};
+    }
+    if (position == loc_) {
+      return {data_->most() - upper * numbers[scale_], data_->least() - lower * numbers[scale_]};
+    }
+    if (loc_is_free_) {
+      return {(data_->most() - data_->least()) / (upper - lower), infinity};
+    }
+    const double least = data_->least() - numbers[loc_];
+    const double most = data_->most() - numbers[loc_];
+    return {std::max({0.0, lower < 0 ? least / lower : 0, upper > 0 ? most / upper : 0}),
+            std::min(lower > 0 ? least / lower : infinity, upper < 0 ? most / upper : infinity)};
+  }
+
+  [[nodiscard]] double unit_of(std::size_t position) const {
+    return position == loc_ ? loc_unit_ : position == scale_ ? start_[scale_] : 1;
+  }
+
+  [[nodiscard]] Numbers numbers_at(const Numbers& variables) const {
+    Numbers numbers = start_;
+    for (std::size_t i = 0; i < free_.size(); ++i) {
+      numbers[free_[i]] =
+          from_variable(variables[i], range_of(free_[i], numbers), unit_of(free_[i]));
+    }
+    return numbers;
+  }
+
+  [[nodiscard]] Numbers start_variables() const {
+    Numbers variables(free_.size());
+    for (std::size_t i = 0; i < free_.size(); ++i) {
+      const Interval range = range_of(free_[i], numbers_at(variables));
+      variables[i] = to_variable(start_[free_[i]], range, unit_of(free_[i]));
+    }
+    return variables;
+  }
+
+  const FitProblem* problem_;
+  const FitSample* data_;
+  /// Positions among the parameters.
+  std::size_t loc_;
+  std::size_t scale_;
+  std::vector<std::size_t> free_;
+  bool loc_is_free_ = false;
+  Numbers start_;
+  double loc_unit_ = 1;
+};
+
+FitOutcome judge_closed_form(const FitProblem& problem, const FitSample& data,
+                             const FitValues& values) {
+  FitOutcome outcome;
+  for (const std::optional<double>& shape : values.shapes) {
+    outcome.numbers.push_back(shape.value_or(not_a_number));
+  }
+  outcome.numbers.push_back(values.loc.value_or(not_a_number));
+  outcome.numbers.push_back(values.scale.value_or(not_a_number));
+  outcome.value = mean_log_likelihood(*problem.family, outcome.numbers, data);
+  if (!member_with(*problem.family, outcome.numbers)) {
+    outcome.failure = "the likelihood has no maximum among valid parameters";
+  }
+  return outcome;
+}
+
+/// For a support that starts at a free loc. The likelihood may have several maxima in loc and be
+/// unbounded at the least point (Smith 1985), so the gap between them is first scanned.
+FitOutcome profile_loc(const FitProblem& problem, const FitSample& data, FitValues held) {
+  const double range = data.most() - data.least();
+  const double room = held.scale ? *held.scale * problem.edges.upper - range : infinity;
+  const auto fit_at = [&](double log_gap) {
+    held.loc = data.least() - 1 / (std::exp(-log_gap) + 1 / room);
+    return search_likelihood(problem, data, held);
+  };
+  const auto height = [&](double log_gap) {
+    const FitOutcome outcome = fit_at(log_gap);
+    return outcome.failure.empty() ? outcome.value : -infinity;
+  };
+  const double spread = std::max(range, held.scale.value_or(0));
+  const auto second = std::upper_bound(data.values().begin(), data.values().end(), data.least());
+  const double nearest = std::log(range > 0 ? *second - data.least() : spread) - 8;
+  // Free shapes that far out are lost in rounding, but held ones can put loc anywhere.
+  const bool has_free_shape = std::count(held.shapes.begin(), held.shapes.end(), std::nullopt) > 0;
+  const double farthest = std::log(spread) + (has_free_shape ? 7 : 20);
+  const double stride = std::max(0.75, (farthest - nearest) / 60);
+  Numbers heights;
+  std::optional<int> peak;
+  for (int i = 0; nearest + i * stride <= farthest; ++i) {
+    heights.push_back(height(nearest + i * stride));
+    const bool is_peak = i >= 2 && std::isfinite(heights[i - 2]) && std::isfinite(heights[i]) &&
+                         heights[i - 1] > std::max(heights[i - 2], heights[i]);
+    if (is_peak && (!peak || heights[i - 1] > heights[*peak])) {
+      peak = i - 1;
+    }
+  }
+  if (peak) {
+    const Ascent ascent =
+        maximise([&](const Numbers& at) { return height(at[0]); }, {nearest + *peak * stride});
+    if (ascent.end == Ascent::End::maximum) {
+      return fit_at(ascent.at[0]);
+    }
+  }
+  const auto best = std::max_element(heights.begin(), heights.end());
+  if (best == heights.end() || *best == -infinity) {
+    return fit_at(std::log(spread));
+  }
+  if (std::any_of(heights.begin(), best, [](double x) { return std::isfinite(x); })) {
+    return {.failure = std::isfinite(room)
+                           ? unbounded_at_edge
+                           : "there is no maximum: the likelihood keeps rising as loc falls"};
+  }
+  FitOutcome on_edge = fit_at(-infinity);
+  if (!on_edge.failure.empty() || !std::isfinite(on_edge.value)) {
+    on_edge.failure = "the likelihood is unbounded as loc rises to the least point; fix loc";
+  }
+  return on_edge;
+}
+
+}  // namespace
+
+std::optional<AnyDistribution> member_with(const Family& family, std::span<const double> numbers) {
+  try {
+    return family.make(Arguments(numbers.begin(), numbers.end()));
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
+double mean_log_likelihood(const Family& family, std::span<const double> numbers,
+                           const FitSample& data) {
+  const std::optional<AnyDistribution> member = member_with(family, numbers);
+  if (!member) {
+    return -infinity;
+  }
+  const std::span<const double> values = data.values();
+  PointBuffer buffer(1);
+  Batch log_densities;
+  CompensatedSum sum;
+  for (Index start = 0; start < std::ssize(values); start += buffer.capacity()) {
+    const Index n = std::min(buffer.capacity(), std::ssize(values) - start);
+    Points points = buffer.first(n);
+    std::copy_n(values.begin() + start, n, points.values().begin());
+    Access::model(*member).log_density(points, log_densities.first(n));
+    sum.add(weighted_sum(n, log_densities, 1 / static_cast<double>(values.size())));
+  }
+  return std::isnan(sum.value()) ? -infinity : sum.value();
+}
+
+FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
+                             const FitValues& held) {
+  FitValues guess = held;
+  if (problem.rules.estimate != nullptr &&
+      problem.rules.estimate(data, guess) == FitRules::Found::maximum) {
+    return judge_closed_form(problem, data, guess);
+  }
+  if (!held.loc && problem.edges.lower == 0) {
+    return profile_loc(problem, data, held);
+  }
+  return JointSearch(problem, data, held, guess).run();
+}
+
+}  // namespace relent::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace relent::detail {
+
+/// May be -inf, for a point that is not allowed, or +inf.
+using Objective = std::function<double(const std::vector<double>&)>;
+
+struct Ascent {
+  enum class End {
+    maximum,
+    /// The function rises towards a limit along `heading`.
+    plateau,
+    /// The function is +inf next to `at`.
+    unbounded,
+    /// No higher point was found, or the steps ran out.
+    stalled
+  };
+
+  End end = End::stalled;
+  std::vector<double> at{};
+  double value = 0;
+  /// The last step that was proposed.
+  std::vector<double> heading{};
+};
+
+/// Climbs to a local maximum of a smooth function of a few variables, by Newton's method on finite
+/// differences. A change of 1 should be large both in the function and in each variable, as it is
+/// in a mean log likelihood and in the logarithm of a scale. The place is then right to about 1e-9.
+Ascent maximise(const Objective& objective, std::vector<double> start);
+
+}  // namespace relent::detail
