@@ -116,8 +116,14 @@ class JointSearch {
       const Interval range = range_of(free_[runner], outcome.numbers);
       const double end = heading[runner] > 0 ? range.upper : range.lower;
       const bool is_edge = std::isfinite(end) && (free_[runner] == loc_ || end != 0);
+      // No density stays level as it slides away, so a plateau in loc alone is a flat top.
+      if (ascent.end == Ascent::End::plateau && !is_edge && free_ == std::vector{loc_}) {
+        return outcome;
+      }
       if (ascent.end != Ascent::End::plateau || !is_edge) {
-        outcome.failure = describe_failure(ascent.end, free_[runner], heading[runner], is_edge);
+        outcome.failure = is_edge && std::abs(variables[runner]) > edge_variable / 2
+                              ? unbounded_at_edge
+                              : describe_failure(ascent.end, free_[runner], heading[runner]);
         return outcome;
       }
       pinned[runner] = true;
@@ -134,16 +140,14 @@ class JointSearch {
     return std::count(names.begin(), names.end(), problem_->family->parameters[position].name) > 0;
   }
 
-  [[nodiscard]] std::string describe_failure(Ascent::End end, std::size_t position, double heading,
-                                             bool is_edge) const {
-    const std::string name(problem_->family->parameters[position].name);
-    return std::string(end == Ascent::End::plateau
-                           ? "there is no maximum: the likelihood keeps"
-                           : "no maximum was found: the likelihood was still") +
-           " rising as " + name +
-           (is_edge       ? " brings the edge of the support onto a point"
-            : heading > 0 ? " grows"
-                          : " falls");
+  [[nodiscard]] std::string describe_failure(Ascent::End end, std::size_t position,
+                                             double heading) const {
+    const std::string verdict =
+        end == Ascent::End::plateau
+            ? "there is no maximum: the likelihood keeps rising as "
+            : "the search did not converge: the likelihood was still rising as ";
+    return verdict + std::string(problem_->family->parameters[position].name) +
+           (heading > 0 ? " grows" : " falls");
   }
 
   void match_quartiles(const FitValues& guess) {
@@ -189,8 +193,12 @@ class JointSearch {
     }
     const double least = data_->least() - numbers[loc_];
     const double most = data_->most() - numbers[loc_];
-    return {std::max({0.0, lower < 0 ? least / lower : 0, upper > 0 ? most / upper : 0}),
-            std::min(lower > 0 ? least / lower : infinity, upper < 0 ? most / upper : infinity)};
+    Interval range{std::max({0.0, lower < 0 ? least / lower : 0, upper > 0 ? most / upper : 0}),
+                   infinity};
+    if (lower > 0 || upper < 0) {
+      range.upper = lower > 0 ? least / lower : most / upper;
+    }
+    return range;
   }
 
   [[nodiscard]] double unit_of(std::size_t position) const {
