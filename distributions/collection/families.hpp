@@ -13,6 +13,7 @@
   X(laplace) \
   X(logistic) \
   X(lognormal) \
+  X(multivariate_normal) \
   X(normal) \
   X(uniform) \
   /* end */

@@ -21,5 +21,6 @@ std::vector<double> random_probabilities(Index count, double least, RandomStream
 
 // The valid arguments of the families that have their own generator, each beside its family's
 // tests.
+std::vector<detail::Arguments> multivariate_normal_arguments(RandomStream& stream);
 
 }  // namespace relent::test

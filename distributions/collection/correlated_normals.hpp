@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "distributions/baseclass/frame.hpp"
+#include "distributions/collection/covariance.hpp"
+#include "relent/random.hpp"
+
+namespace relent::detail {
+
+/// Draws and densities of a multivariate normal, across the points of a batch.
+///
+/// Each coordinate has a frame whose unit is its standard deviation given the earlier ones. In
+/// those units a point is U z, for independent standard normals z and a unit lower triangular U.
+class CorrelatedNormals {
+ public:
+  CorrelatedNormals(const std::vector<double>& mean, const Covariance& covariance);
+
+  void draw(RandomStream& stream, Points& out) const;
+  void log_density(const Points& points, double* out) const;
+  /// The log density at the mean.
+  [[nodiscard]] double peak() const { return peak_; }
+  [[nodiscard]] const Frame& frame(Index coordinate) const { return frames_[coordinate]; }
+
+  /// The rows of U that one pass over the points works on.
+  static constexpr Index panel_rows = 4;
+
+ private:
+  std::vector<Frame> frames_;
+  /// U below its diagonal, a panel of rows after another, and within a panel by columns up to the
+  /// diagonal. Empty if U is the identity.
+  std::vector<double> panels_;
+  double peak_ = 0;
+};
+
+}  // namespace relent::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "relent/types.hpp"
+
+// Dense linear algebra for covariances. It keeps Eigen, which is slow to compile, in one file.
+namespace relent::detail {
+
+class SquareMatrix {
+ public:
+  explicit SquareMatrix(Index size = 0) : size_(size), entries_(size * size) {}
+
+  [[nodiscard]] Index size() const { return size_; }
+  double& operator()(Index row, Index column) { return entries_[row * size_ + column]; }
+  double operator()(Index row, Index column) const { return entries_[row * size_ + column]; }
+  /// Row after row.
+  [[nodiscard]] double* data() { return entries_.data(); }
+  [[nodiscard]] const double* data() const { return entries_.data(); }
+
+  /// The matrix of `entry(row, column)`.
+  template <class Entry>
+  static SquareMatrix of(Index size, const Entry& entry) {
+    SquareMatrix matrix(size);
+    for (Index row = 0; row < size; ++row) {
+      for (Index column = 0; column < size; ++column) {
+        matrix(row, column) = entry(row, column);
+      }
+    }
+    return matrix;
+  }
+
+ private:
+  Index size_;
+  std::vector<double> entries_;
+};
+
+/// The lower triangular L with L L' = `symmetric`. Nothing if that is not positive definite, or is
+/// so nearly singular that rounding decides.
+std::optional<SquareMatrix> cholesky(SquareMatrix symmetric);
+
+/// L^-1 b and L'^-1 b.
+std::vector<double> solve_lower(const SquareMatrix& lower, std::vector<double> b);
+std::vector<double> solve_lower_transposed(const SquareMatrix& lower, std::vector<double> b);
+
+/// KL between normals of one mean, from the Cholesky factors of their covariances. Those
+/// covariances' `difference`, p's less q's, keeps the digits of a nearly equal pair.
+double covariance_kl(const SquareMatrix& p_factor, const SquareMatrix& q_factor,
+                     SquareMatrix difference);
+
+}  // namespace relent::detail
