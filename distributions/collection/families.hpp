@@ -8,6 +8,7 @@
 #define RELENT_FAMILIES(X) \
   X(beta) \
   X(cauchy) \
+  X(dirichlet) \
   X(exponential) \
   X(gamma) \
   X(laplace) \

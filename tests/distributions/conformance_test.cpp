@@ -31,6 +31,8 @@ bool continuous(const detail::Model& model) {
   return univariate(model) && model.space() == Space::continuous;
 }
 
+bool multivariate(const detail::Model& model) { return model.dimension() > 1; }
+
 /// Applies a law to the members of each family that are of a kind. Every target meets other
 /// members.
 void enforce(Law law, Kind is_of_kind) {
@@ -77,6 +79,18 @@ TEST_CASE("the slope integrates to the log density") {
 
 TEST_CASE("moments and entropy are expectations") {
   enforce(moments_and_entropy_are_expectations, continuous);
+}
+
+TEST_CASE("multivariate draws have the stated moments") {
+  enforce(draws_have_the_stated_moments, multivariate);
+}
+
+TEST_CASE("multivariate draws have the stated entropy") {
+  enforce(draws_have_the_stated_entropy, multivariate);
+}
+
+TEST_CASE("multivariate points do not disturb their batch") {
+  enforce(points_do_not_disturb_their_batch, multivariate);
 }
 
 std::string refusal(const Family& family, const Arguments& arguments) {

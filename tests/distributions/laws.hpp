@@ -19,6 +19,12 @@ void nothing_lies_outside_the_support(const detail::Model& model, RandomStream& 
 void special_points_give_no_nan(const detail::Model& model, RandomStream& stream);
 void batches_agree_with_single_points(const detail::Model& model, RandomStream& stream);
 
+// Of every multivariate one: multivariate_laws.cpp.
+
+void draws_have_the_stated_moments(const detail::Model& model, RandomStream& stream);
+void draws_have_the_stated_entropy(const detail::Model& model, RandomStream& stream);
+void points_do_not_disturb_their_batch(const detail::Model& model, RandomStream& stream);
+
 // Of every continuous one: continuous_laws.cpp.
 
 void quantiles_invert_the_tails(const detail::Model& model, RandomStream& stream);

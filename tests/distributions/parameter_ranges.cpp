@@ -42,6 +42,7 @@ const OwnArguments* own_arguments(const Family& family) {
   // clang-format off
   static const std::map<std::string_view, OwnArguments> table{
       // In alphabetical order: {"name", {name_arguments}},
+      {"dirichlet", {dirichlet_arguments}},
       {"multivariate_normal", {multivariate_normal_arguments, {{}, not_positive}}},
   };
   // clang-format on

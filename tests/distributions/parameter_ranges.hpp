@@ -22,5 +22,6 @@ std::vector<double> random_probabilities(Index count, double least, RandomStream
 // The valid arguments of the families that have their own generator, each beside its family's
 // tests.
 std::vector<detail::Arguments> multivariate_normal_arguments(RandomStream& stream);
+std::vector<detail::Arguments> dirichlet_arguments(RandomStream& stream);
 
 }  // namespace relent::test

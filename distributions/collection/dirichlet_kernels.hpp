@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "distributions/collection/centre.hpp"
+#include "relent/random.hpp"
+
+namespace relent::detail {
+
+/// Draws and densities of a Dirichlet distribution, across the points of a batch.
+class DirichletKernels {
+ public:
+  /// The alphas are positive, and their sum is finite.
+  explicit DirichletKernels(const std::vector<double>& alpha);
+
+  void draw(RandomStream& stream, Points& out) const;
+  void log_density(const Points& points, double* out) const;
+  /// The sum of the alphas.
+  [[nodiscard]] double total() const { return total_; }
+
+ private:
+  struct Coordinate {
+    double alpha = 0;
+    /// Present if alpha is concentrated.
+    std::optional<Centre> mean;
+  };
+
+  void draw_plain(RandomStream& stream, Points& out) const;
+  void draw_with_logs(RandomStream& stream, Points& out) const;
+  void draw_about_mean(RandomStream& stream, Points& out) const;
+
+  Frame edge_{"dirichlet", 0, 1};
+  std::vector<Coordinate> coordinates_;
+  double least_ = 0;
+  double most_ = 0;
+  double total_ = 0;
+  /// Of the gammas whose densities multiply to this one. It is 0 where that is not needed.
+  double rate_ = 0;
+  double log_constant_ = 0;
+};
+
+/// How far from 1 the coordinates of a point on the simplex may sum.
+inline constexpr double simplex_tolerance = 1.000001e-6;
+
+}  // namespace relent::detail
