@@ -10,11 +10,20 @@ from support.peers import Peer, installed_peers
 from support.report import print_processor, print_table
 from support.timing import Timing, Workload, time_relent
 
+
+def correlated_normal(size: int, mean: float, rho: float) -> str:
+    """A spec whose covariance is full: rho to the power of the distance between coordinates."""
+    cov = [[rho**abs(i - j) for j in range(size)] for i in range(size)]
+    return f"multivariate_normal({[mean] * size},{cov})"
+
+
 WORKLOADS = [
     Workload("kl", "normal(0,1)", "normal(1,2)"),
     Workload("kl", "laplace(0,1)", "cauchy(0,1)"),
     Workload("kl", "gamma(2.5)", "lognormal(0.8)"),
     Workload("kl", "beta(2,5)", "beta(3,3)"),
+    Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),
+             label="two 20-dimensional normals"),
     Workload("js", "normal(0,1)", "laplace(1,2)"),
 ]
 

@@ -49,6 +49,7 @@ class SciPyFrozen(Peer):
 
         self.version = f"SciPy {scipy.__version__}, NumPy {numpy.__version__}"
         self.families = {ours: getattr(scipy.stats, name) for ours, name in SCIPY_NAMES.items()}
+        self.families["multivariate_normal"] = scipy.stats.multivariate_normal
         self.logaddexp = numpy.logaddexp
         self.generator = numpy.random.default_rng(1)
 
@@ -82,10 +83,13 @@ class SciPyVariables(SciPyFrozen):
             named = {} if (loc, scale) == (0, 1) else {"mu": float(loc), "sigma": float(scale)}
             return Normal(**named, validation_policy="skip_all")
 
-        self.families = {name: family(frozen) for name, frozen in self.families.items()}
+        self.families.update({name: family(self.families[name]) for name in SCIPY_NAMES})
         self.families["normal"] = normal
 
     def sample(self, distribution: Any, n: int) -> Any:
+        # A family that has no such variable stays frozen.
+        if hasattr(distribution, "rvs"):
+            return super().sample(distribution, n)
         return distribution.sample(n, rng=self.generator)
 
 
@@ -109,6 +113,8 @@ class PyTorch(Peer):
             "gamma": lambda a: distributions.Gamma(a, 1),
             "laplace": distributions.Laplace,
             "lognormal": lambda s: distributions.LogNormal(0, s),
+            "multivariate_normal": lambda mean, cov: distributions.MultivariateNormal(
+                torch.tensor(mean), torch.tensor(cov)),
             "normal": distributions.Normal,
         }
         self.logaddexp = torch.logaddexp

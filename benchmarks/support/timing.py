@@ -14,9 +14,11 @@ class Workload:
     divergence: str
     p: str
     q: str
+    # Stands for specs that are too long to print.
+    label: str = ""
 
     def __str__(self) -> str:
-        return f"{self.divergence} {self.p} {self.q}"
+        return f"{self.divergence} {self.label or self.p + ' ' + self.q}"
 
 
 @dataclass(frozen=True)
