@@ -36,11 +36,11 @@ void require_size(const std::string& name, std::string_view items, Index count, 
   refuse(std::string(owner) + ": cov must be " + std::string(requirement) + ", but " + fault);
 }
 
-/// |L^-1 x|^2
+/// |L^-1 x|^2, which is inf, and not NaN, where overflows have met.
 double squared_distance(const SquareMatrix& lower, const std::vector<double>& x) {
   const std::vector<double> z = solve_lower(lower, x);
   const double sum = std::inner_product(z.begin(), z.end(), z.begin(), 0.0);
-  return std::isnan(sum) ? infinity : sum;
+  return std::fmin(sum, infinity);
 }
 
 /// alpha q + (1 - alpha) p, in whichever form does not cancel.

@@ -70,7 +70,8 @@ double kl_along(const std::vector<Move>& moves) {
         fall < 1 ? expm1mx(static_cast<double>(fall)) : std::expm1(fall) - fall;
     sum += move.to * excess + remainder_gap(move);
   }
-  return std::isnan(sum) ? infinity : std::max(static_cast<double>(sum), 0.0);
+  // NaN comes only from overflows that have met.
+  return std::max(std::fmin(static_cast<double>(sum), infinity), 0.0);
 }
 
 }  // namespace

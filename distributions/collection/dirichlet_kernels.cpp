@@ -167,10 +167,13 @@ void DirichletKernels::draw_plain(RandomStream& stream, Points& out) const {
 }
 
 void DirichletKernels::draw_with_logs(RandomStream& stream, Points& out) const {
+  // Below this even the logarithms overflow, and only the alphas' ratios can show in a draw.
+  const double lift = std::max(1.0, 1e-300 / most_);
   for (Index i = 0; i < out.dimension(); ++i) {
     Column& column = out.detail_columns()[i];
     column.form = Column::Form::anchored_with_log;
-    draw_standard_gamma(coordinates_[i].alpha, stream, out.size(), column.x, column.log_offset);
+    draw_standard_gamma(lift * coordinates_[i].alpha, stream, out.size(), column.x,
+                        column.log_offset);
   }
   HWY_DYNAMIC_DISPATCH(divide_logs_by_sum)(out.detail_columns(), out.size());
 }

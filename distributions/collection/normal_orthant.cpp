@@ -33,7 +33,7 @@ double inverse_mills_ratio(double t) {
 void draw_below_bound(Index n, Index k, const double* slopes, double upper, double tilt,
                       double* rows, double* log_weights) {
   Batch bounds;
-  std::fill_n(bounds + 0, n, upper);
+  std::fill_n(bounds + 0, batch_size, upper);
   for (Index j = 0; j < k; ++j) {
     const V slope = splat(-slopes[j]);
     for (Index i = 0; i < n; i += lanes) {

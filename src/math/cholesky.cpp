@@ -100,7 +100,8 @@ double covariance_kl(const SquareMatrix& p_factor, const SquareMatrix& q_factor,
              expm1mx(2 * log_of_ratio(p_factor(i, i), q_factor(i, i)));
   }
   if (!(twice < 0.2)) {
-    return std::isnan(twice) ? infinity : twice / 2;
+    // NaN comes only from overflows that have met.
+    return std::fmin(twice / 2, infinity);
   }
 
   // A is near I, and is found again as the factor of I + E, where E = Lq^-1 (P - Q) Lq'^-1.

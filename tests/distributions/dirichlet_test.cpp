@@ -28,6 +28,16 @@ TEST_CASE("a Dirichlet's density keeps its digits, and is 0 off the simplex") {
   CHECK(mixed.pdf({0.25, 0, 0.75})[0] == near(2.8125, 1e-14));
 }
 
+TEST_CASE("the smallest alphas put every draw at a vertex") {
+  const Vector draws = Dirichlet({1e-320, 3e-320}).rvs(4000, 1);
+  CHECK(std::count(draws.begin(), draws.end(), 1.0) == 4000);
+  double firsts = 0;
+  for (std::size_t i = 0; i < draws.size(); i += 2) {
+    firsts += draws[i];
+  }
+  CHECK(firsts == near(1000, 0.15));
+}
+
 TEST_CASE("closed forms of Dirichlets agree with mpmath") {
   struct Case {
     Vector p;
