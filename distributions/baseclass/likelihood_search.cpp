@@ -71,9 +71,6 @@ class JointSearch {
   }
 
   FitOutcome run() {
-    const Objective objective = [&](const Numbers& variables) {
-      return mean_log_likelihood(*problem_->family, numbers_at(variables), *data_);
-    };
     Numbers variables = start_variables();
     const bool scale_is_free = std::count(free_.begin(), free_.end(), scale_) > 0;
     for (int i = 0; i < 40 && scale_is_free && objective(variables) == -infinity; ++i) {
@@ -99,13 +96,13 @@ class JointSearch {
           maximise([&](const Numbers& at) { return objective(with(at, variables)); }, loose);
       variables = with(ascent.at, variables);
       FitOutcome outcome{numbers_at(variables), ascent.value};
-      if (ascent.end == Ascent::End::maximum) {
-        return outcome;
+      if (ascent.end == Ascent::End::unbounded || soars_at_edge(variables)) {
+        return {.failure = unbounded_at_edge};
       }
-      if (ascent.end == Ascent::End::unbounded || ascent.value == -infinity) {
-        outcome.failure = ascent.end == Ascent::End::unbounded
-                              ? unbounded_at_edge
-                              : "no member was found under which every point is possible";
+      if (ascent.value == -infinity) {
+        return {.failure = "no member was found under which every point is possible"};
+      }
+      if (ascent.end == Ascent::End::maximum) {
         return outcome;
       }
       const Numbers heading = with(ascent.heading, Numbers(free_.size()));
@@ -113,18 +110,13 @@ class JointSearch {
           std::max_element(heading.begin(), heading.end(),
                            [](double a, double b) { return std::abs(a) < std::abs(b); }) -
           heading.begin();
-      const Interval range = range_of(free_[runner], outcome.numbers);
-      const double end = heading[runner] > 0 ? range.upper : range.lower;
-      const bool is_edge = std::isfinite(end) && (free_[runner] == loc_ || end != 0);
+      const bool is_edge = leads_to_edge(free_[runner], heading[runner], outcome.numbers);
       // No density stays level as it slides away, so a plateau in loc alone is a flat top.
       if (ascent.end == Ascent::End::plateau && !is_edge && free_ == std::vector{loc_}) {
         return outcome;
       }
       if (ascent.end != Ascent::End::plateau || !is_edge) {
-        outcome.failure = is_edge && std::abs(variables[runner]) > edge_variable / 2
-                              ? unbounded_at_edge
-                              : describe_failure(ascent.end, free_[runner], heading[runner]);
-        return outcome;
+        return {.failure = describe_failure(ascent.end, free_[runner], heading[runner])};
       }
       pinned[runner] = true;
       variables[runner] = std::copysign(edge_variable, heading[runner]);
@@ -134,6 +126,33 @@ class JointSearch {
  private:
   /// Leaves a gap of 1e-13, which rounding cannot close.
   static constexpr double edge_variable = 30;
+
+  [[nodiscard]] double objective(const Numbers& variables) const {
+    return mean_log_likelihood(*problem_->family, numbers_at(variables), *data_);
+  }
+
+  /// Whether moving a parameter this way brings an edge of the support onto a point.
+  [[nodiscard]] bool leads_to_edge(std::size_t position, double way, const Numbers& numbers) const {
+    const Interval range = range_of(position, numbers);
+    const double end = way > 0 ? range.upper : range.lower;
+    return std::isfinite(end) && (position == loc_ || end != 0);
+  }
+
+  /// Once a gap is lost in rounding, even an unbounded likelihood is level. It shows a little
+  /// farther back.
+  [[nodiscard]] bool soars_at_edge(const Numbers& variables) const {
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (std::abs(variables[i]) > edge_variable - 5 &&
+          leads_to_edge(free_[i], variables[i], numbers_at(variables))) {
+        Numbers back = variables;
+        back[i] = std::copysign(edge_variable - 5, variables[i]);
+        if (objective(variables) - objective(back) > 1e-7) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
 
   [[nodiscard]] bool is_signed(std::size_t position) const {
     const auto& names = problem_->rules.signed_shapes;
@@ -250,57 +269,101 @@ FitOutcome judge_closed_form(const FitProblem& problem, const FitSample& data,
 }
 
 /// For a support that starts at a free loc. The likelihood may have several maxima in loc and be
-/// unbounded at the least point (Smith 1985), so the gap between them is first scanned.
-FitOutcome profile_loc(const FitProblem& problem, const FitSample& data, FitValues held) {
-  const double range = data.most() - data.least();
-  const double room = held.scale ? *held.scale * problem.edges.upper - range : infinity;
-  const auto fit_at = [&](double log_gap) {
-    held.loc = data.least() - 1 / (std::exp(-log_gap) + 1 / room);
-    return search_likelihood(problem, data, held);
+/// unbounded at the least point (Smith 1985), so the log of the gap between them is first scanned.
+class LocProfile {
+ public:
+  LocProfile(const FitProblem& problem, const FitSample& data, const FitValues& held)
+      : problem_(&problem),
+        data_(&data),
+        held_(&held),
+        range_(data.most() - data.least()),
+        room_(held.scale ? *held.scale * problem.edges.upper - range_ : infinity) {}
+
+  [[nodiscard]] FitOutcome run() const {
+    const double spread = std::max(range_, held_->scale.value_or(0));
+    const auto values = data_->values();
+    const auto second = std::upper_bound(values.begin(), values.end(), data_->least());
+    const double nearest = std::log(range_ > 0 ? *second - data_->least() : spread) - 8;
+    // Far out, free shapes are lost in rounding, but held ones can put loc anywhere.
+    const bool has_free_shape =
+        std::count(held_->shapes.begin(), held_->shapes.end(), std::nullopt) > 0;
+    const double farthest = std::log(spread) + (has_free_shape && std::isinf(room_) ? 7 : 20);
+    const Scan wide = scan(nearest, farthest, std::max(0.75, (farthest - nearest) / 60));
+    if (wide.peak) {
+      return *wide.peak;
+    }
+    const Numbers& heights = wide.heights;
+    const auto best = std::max_element(heights.begin(), heights.end());
+    if (best == heights.end() || *best == -infinity) {
+      return fit_at(std::log(spread));
+    }
+    if (std::none_of(heights.begin(), best, [](double x) { return std::isfinite(x); })) {
+      return approach_least_point(nearest);
+    }
+    if (std::isinf(room_)) {
+      return {.failure = "there is no maximum: the likelihood keeps rising as loc falls"};
+    }
+    // The upper edge comes down onto the greatest point.
+    const FitOutcome limit = fit_at(farthest + 8);
+    return limit.failure.empty() && std::abs(limit.value - *best) < 1e-6
+               ? limit
+               : FitOutcome{.failure = unbounded_at_edge};
+  }
+
+ private:
+  struct Scan {
+    Numbers heights;
+    /// The best of the local maxima.
+    std::optional<FitOutcome> peak;
   };
-  const auto height = [&](double log_gap) {
+
+  [[nodiscard]] FitOutcome fit_at(double log_gap) const {
+    FitValues held = *held_;
+    held.loc = data_->least() - 1 / (std::exp(-log_gap) + 1 / room_);
+    return search_likelihood(*problem_, *data_, held);
+  }
+
+  [[nodiscard]] double height(double log_gap) const {
     const FitOutcome outcome = fit_at(log_gap);
     return outcome.failure.empty() ? outcome.value : -infinity;
-  };
-  const double spread = std::max(range, held.scale.value_or(0));
-  const auto second = std::upper_bound(data.values().begin(), data.values().end(), data.least());
-  const double nearest = std::log(range > 0 ? *second - data.least() : spread) - 8;
-  // Free shapes that far out are lost in rounding, but held ones can put loc anywhere.
-  const bool has_free_shape = std::count(held.shapes.begin(), held.shapes.end(), std::nullopt) > 0;
-  const double farthest = std::log(spread) + (has_free_shape ? 7 : 20);
-  const double stride = std::max(0.75, (farthest - nearest) / 60);
-  Numbers heights;
-  std::optional<int> peak;
-  for (int i = 0; nearest + i * stride <= farthest; ++i) {
-    heights.push_back(height(nearest + i * stride));
-    const bool is_peak = i >= 2 && std::isfinite(heights[i - 2]) && std::isfinite(heights[i]) &&
-                         heights[i - 1] > std::max(heights[i - 2], heights[i]);
-    if (is_peak && (!peak || heights[i - 1] > heights[*peak])) {
-      peak = i - 1;
+  }
+
+  /// Climbs from every rise, since a narrow peak can look low from the grid.
+  [[nodiscard]] Scan scan(double from, double to, double stride) const {
+    Scan found;
+    Numbers& heights = found.heights;
+    for (int i = 0; from + i * stride <= to; ++i) {
+      heights.push_back(height(from + i * stride));
+      if (i < 2 || heights[i - 1] <= std::max(heights[i - 2], heights[i])) {
+        continue;
+      }
+      const Ascent ascent =
+          maximise([&](const Numbers& at) { return height(at[0]); }, {from + (i - 1) * stride});
+      if (ascent.end == Ascent::End::maximum && (!found.peak || ascent.value > found.peak->value)) {
+        found.peak = fit_at(ascent.at[0]);
+      }
     }
+    return found;
   }
-  if (peak) {
-    const Ascent ascent =
-        maximise([&](const Numbers& at) { return height(at[0]); }, {nearest + *peak * stride});
-    if (ascent.end == Ascent::End::maximum) {
-      return fit_at(ascent.at[0]);
+
+  /// The maximum is on the edge, or very near it as with a wide lognormal, or there is none.
+  [[nodiscard]] FitOutcome approach_least_point(double log_gap) const {
+    FitOutcome on_edge = fit_at(-infinity);
+    if (on_edge.failure.empty() && std::isfinite(on_edge.value)) {
+      return on_edge;
     }
+    return scan(log_gap - 200, log_gap + 10, 5)
+        .peak.value_or(FitOutcome{
+            .failure = "the likelihood is unbounded as loc rises to the least point; fix loc"});
   }
-  const auto best = std::max_element(heights.begin(), heights.end());
-  if (best == heights.end() || *best == -infinity) {
-    return fit_at(std::log(spread));
-  }
-  if (std::any_of(heights.begin(), best, [](double x) { return std::isfinite(x); })) {
-    return {.failure = std::isfinite(room)
-                           ? unbounded_at_edge
-                           : "there is no maximum: the likelihood keeps rising as loc falls"};
-  }
-  FitOutcome on_edge = fit_at(-infinity);
-  if (!on_edge.failure.empty() || !std::isfinite(on_edge.value)) {
-    on_edge.failure = "the likelihood is unbounded as loc rises to the least point; fix loc";
-  }
-  return on_edge;
-}
+
+  const FitProblem* problem_;
+  const FitSample* data_;
+  const FitValues* held_;
+  double range_;
+  /// The widest gap that leaves the greatest point inside the support.
+  double room_;
+};
 
 }  // namespace
 
@@ -340,7 +403,7 @@ FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
     return judge_closed_form(problem, data, guess);
   }
   if (!held.loc && problem.edges.lower == 0) {
-    return profile_loc(problem, data, held);
+    return LocProfile(problem, data, held).run();
   }
   return JointSearch(problem, data, held, guess).run();
 }

@@ -89,6 +89,7 @@ class Climber {
   }
 
   Ascent climb() {
+    const Vector start = state_.at;
     std::optional<End> end;
     if (!std::isfinite(state_.value)) {
       end = End::stalled;
@@ -98,7 +99,13 @@ class Climber {
     for (int step = 0; step < most_steps && !end && !met_infinity_; ++step) {
       end = measure() ? advance() : End::stalled;
     }
+    if (end == End::maximum && !falls_all_round()) {
+      end = End::stalled;
+    }
     state_.end = met_infinity_ ? End::unbounded : end.value_or(End::stalled);
+    if (state_.end == End::stalled) {
+      state_.heading = moved(state_.at, start, -1);
+    }
     return state_;
   }
 
@@ -114,6 +121,21 @@ class Climber {
   }
 
   [[nodiscard]] double magnitude() const { return std::max(1.0, std::abs(state_.value)); }
+
+  /// Against a wall of -inf the differences shrink until rounding passes for curvature, and so a
+  /// slope for a maximum.
+  bool falls_all_round() {
+    for (std::size_t i = 0; i < size_; ++i) {
+      const double width = std::max(widths_[i], 1e-6);
+      for (const double distance : {-width, width}) {
+        const double change = rise(model_.axes[i], distance);
+        if (std::isinf(change) || change > plateau_gain * magnitude()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
 
   bool measure_axis(std::size_t i) {
     const Vector& axis = model_.axes[i];

@@ -22,7 +22,7 @@ struct Ascent {
   End end = End::stalled;
   std::vector<double> at{};
   double value = 0;
-  /// The last step that was proposed.
+  /// The last step that was proposed, or after a stall the whole way from the start.
   std::vector<double> heading{};
 };
 
