@@ -1,6 +1,7 @@
 // The beta distribution. A draw is a ratio of gammas, anchored at its nearer edge if it could round
 // onto one. The log density is within about 1e-12, and tails and quantiles within a relative 1e-12.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 #include "distributions/collection/centre.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/standard_gamma.hpp"
+#include "math/gamma_divergences.hpp"
 #include "math/special.hpp"
 #include "math/special_incomplete.hpp"
 #include "relent/continuous.hpp"
@@ -69,11 +71,35 @@ class BetaModel final : public ContinuousFamily {
     return low ? frame().place({at.x, at.log_x}) : upper_.place({at.y, at.log_y});
   }
 
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto shapes = shapes_against(q);
+    return shapes ? std::optional(dirichlet_kl(*shapes)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto shapes = shapes_against(q);
+    return shapes ? std::optional(dirichlet_log_affinity(*shapes, alpha)) : std::nullopt;
+  }
+
  private:
   struct Mean {
     Centre from_lower;
     Centre from_upper;
   };
+
+  /// If `q` is a beta with the same loc and scale.
+  [[nodiscard]] std::optional<std::array<Change, 2>> shapes_against(const Model& q) const {
+    const auto* other = dynamic_cast<const BetaModel*>(&q);
+    if (other == nullptr || other->frame().origin() != frame().origin() ||
+        other->frame().scale() != frame().scale()) {
+      return std::nullopt;
+    }
+    return std::array{Change{a_, other->a_}, Change{b_, other->b_}};
+  }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
+    return edge_decay(end == Tail::lower ? a_ : b_);
+  }
 
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), upper_.origin()}; }
 

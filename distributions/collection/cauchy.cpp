@@ -7,6 +7,7 @@
 
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
+#include "math/convex_gaps.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -62,6 +63,32 @@ HWY_EXPORT(cauchy_quantile);
 HWY_EXPORT(cauchy_log_density);
 HWY_EXPORT(cauchy_slope);
 
+// The affinity of two Cauchys is Legendre's function of degree alpha - 1 at 1 + 2 x, where x is
+// their separation. These are its logarithm where it has a simpler form.
+
+/// At degree -1/2 it is one over the arithmetic-geometric mean of 1 and √(1 + x).
+Wide log_legendre_half(Wide x) {
+  // Both means are kept less 1. Twenty steps are enough for any x that doubles can give.
+  Wide arithmetic = std::expm1(std::log1p(x) / 2);
+  Wide geometric = 0;
+  for (int step = 0; step < 20; ++step) {
+    const Wide next = (arithmetic + geometric) / 2;
+    geometric = std::expm1((std::log1p(arithmetic) + std::log1p(geometric)) / 2);
+    arithmetic = next;
+  }
+  return 0 - std::log1p(arithmetic);
+}
+
+/// The sum of C(n, k) C(n + k, k) x^k, by Horner's rule in logarithms.
+Wide log_legendre_polynomial(int n, Wide x) {
+  Wide log_sum = 0;
+  for (int k = n; k > 0; --k) {
+    const Wide log_rest = log_sum + std::log(x * (n + k) * (n - k + 1) / k / k);
+    log_sum = std::max(log_rest, 0.0L) + std::log1p(std::exp(-std::abs(log_rest)));
+  }
+  return log_sum;
+}
+
 class CauchyModel final : public SymmetricFamily {
  public:
   CauchyModel(double loc, double scale) : SymmetricFamily(cauchy_family(), {loc, scale}) {}
@@ -111,8 +138,40 @@ class CauchyModel final : public SymmetricFamily {
     return frame().place({tail == Tail::lower ? -size : size, -std::log(probability) - log_pi});
   }
 
+  // Chyzak and Nielsen (2019).
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto* other = dynamic_cast<const CauchyModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return static_cast<double>(std::log1p(separation(*other)));
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto* other = dynamic_cast<const CauchyModel*>(&q);
+    const bool is_polynomial = alpha == std::floor(alpha) && alpha <= greatest_whole_alpha;
+    if (other == nullptr || !(is_polynomial || alpha == 0.5)) {
+      return std::nullopt;
+    }
+    const Wide x = separation(*other);
+    return static_cast<double>(is_polynomial
+                                   ? log_legendre_polynomial(static_cast<int>(alpha) - 1, x)
+                                   : log_legendre_half(x));
+  }
+
  private:
   static constexpr double log_pi = 2 * log_sqrt_two_pi - log_two;
+  static constexpr double greatest_whole_alpha = 1000;
+
+  [[nodiscard]] Wide separation(const CauchyModel& q) const {
+    const Wide shift = Wide{q.frame().origin()} - frame().origin();
+    const Change scale{frame().scale(), q.frame().scale()};
+    return (shift * shift + scale.step * scale.step) / (4 * scale.from * scale.to);
+  }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
+    return Decay{power_law(-2)};
+  }
 
   void standard_draws(RandomStream& stream, std::span<double> z) const override {
     stream.uniform(z);

@@ -5,6 +5,7 @@
 
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
+#include "distributions/collection/standard_gamma.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -50,10 +51,10 @@ HWY_EXPORT(exponential_log_density);
 HWY_EXPORT(exponential_cdf);
 HWY_EXPORT(exponential_quantile);
 
-class ExponentialModel final : public ContinuousFamily {
+class ExponentialModel final : public GammaShapedFamily {
  public:
   ExponentialModel(double loc, double scale)
-      : ContinuousFamily(exponential_family(), {loc, scale}) {}
+      : GammaShapedFamily(exponential_family(), {loc, scale}) {}
 
   bool cumulative(const Points& points, std::span<double> out) const override {
     frame().measure(points.detail_columns()[0], points.size(), out.data());
@@ -79,6 +80,8 @@ class ExponentialModel final : public ContinuousFamily {
   }
 
  private:
+  [[nodiscard]] ShapeAndScale as_gamma() const override { return {1, frame().scale()}; }
+
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

@@ -12,10 +12,10 @@ namespace relent {
 namespace detail {
 namespace {
 
-class GammaModel final : public ContinuousFamily {
+class GammaModel final : public GammaShapedFamily {
  public:
   GammaModel(double a, double loc, double scale)
-      : ContinuousFamily(gamma_family(), {require_positive("gamma", "a", a), loc, scale}),
+      : GammaShapedFamily(gamma_family(), {require_positive("gamma", "a", a), loc, scale}),
         a_(a),
         law_(a, frame()) {}
 
@@ -28,6 +28,8 @@ class GammaModel final : public ContinuousFamily {
   }
 
  private:
+  [[nodiscard]] ShapeAndScale as_gamma() const override { return {a_, frame().scale()}; }
+
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

@@ -1,9 +1,14 @@
 // The Laplace distribution. Draws are by inversion, and the cdf and the quantile are within 2 ulps
 // of their values at the rounded z.
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
+#include "math/gamma_divergences.hpp"
+#include "math/scalar.hpp"
+#include "math/special.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -64,11 +69,66 @@ HWY_EXPORT(laplace_slope);
 HWY_EXPORT(laplace_cdf);
 HWY_EXPORT(laplace_quantile);
 
+/// 1 less the mean of e^-t from 0 to x.
+Wide mean_fall(Wide x) {
+  if (x < epsilon) {
+    return x / 2;
+  }
+  return x < 1 ? expm1mx(-static_cast<double>(x)) / x : 1 + std::expm1(-x) / x;
+}
+
+/// log((u e^-v - v e^-u) / (u - v)) for u + v >= 0, as two terms that do not cancel.
+Wide log_shift_factor(Wide u, Wide v) {
+  const Wide least = std::min(u, v);
+  const Wide spread = std::abs(u - v);
+  const Wide fall = mean_fall(spread);
+  const Wide rise = least * (spread < 1 ? 1 - fall : -std::expm1(-spread) / spread);
+  return rise > 1 ? std::log1p(rise) - least
+                  : log_one_plus_less(static_cast<double>(rise)) - least * fall;
+}
+
 class LaplaceModel final : public SymmetricFamily {
  public:
   LaplaceModel(double loc, double scale) : SymmetricFamily(laplace_family(), {loc, scale}) {}
 
+  [[nodiscard]] std::vector<double> kinks() const override { return {frame().origin()}; }
+
+  // Each is its value for two exponentials of these scales, and a term for the shift.
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto* other = dynamic_cast<const LaplaceModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    const Change scale{frame().scale(), other->frame().scale()};
+    const Wide shift = distance_to(*other);
+    return static_cast<double>(gamma_kl({1, 1}, scale) +
+                               shift / scale.to * mean_fall(shift / scale.from));
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto* other = dynamic_cast<const LaplaceModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    const Change scale{frame().scale(), other->frame().scale()};
+    const double unshifted = gamma_log_affinity({1, 1}, scale, alpha);
+    if (unshifted == infinity) {
+      return infinity;
+    }
+    const Wide shift = distance_to(*other);
+    return static_cast<double>(unshifted + log_shift_factor(alpha * shift / scale.from,
+                                                            (1.0L - alpha) * shift / scale.to));
+  }
+
  private:
+  [[nodiscard]] Wide distance_to(const LaplaceModel& q) const {
+    return std::abs(Wide{frame().origin()} - q.frame().origin());
+  }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
+    return Decay{{.coefficient = -1.0L / frame().scale(), .power = 1}};
+  }
+
   void standard_draws(RandomStream& stream, std::span<double> z) const override {
     stream.uniform(z);
     HWY_DYNAMIC_DISPATCH(laplace_from_uniform)(std::ssize(z), z.data());

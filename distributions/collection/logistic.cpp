@@ -1,9 +1,12 @@
 // The logistic distribution. Draws are by inversion, and the cdf and the quantile are within a few
 // ulps of their values at the rounded z.
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
+#include "math/convex_gaps.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -75,11 +78,70 @@ HWY_EXPORT(logistic_slope);
 HWY_EXPORT(logistic_cdf);
 HWY_EXPORT(logistic_quantile);
 
+/// The sum over k >= 1 of weight(k) h^2k / (2k + 1)!, over sinh(h) / h. It is for terms that fall
+/// as fast as at h = 1.
+template <class Weight>
+Wide weighted_sinh_series(Wide h, const Weight& weight) {
+  Wide term = 1;
+  Wide plain = 1;
+  Wide weighted = 0;
+  for (int k = 1; k <= 11; ++k) {
+    term *= h * h / (2 * k * (2 * k + 1));
+    plain += term;
+    weighted += weight(k) * term;
+  }
+  return weighted / plain;
+}
+
+/// 2 (h coth h - 1), for centres that are 2 h scales apart.
+Wide shifted_kl(Wide h) {
+  return 2 * (h < 1 ? weighted_sinh_series(h, [](int k) { return 2 * k; }) : h / std::tanh(h) - 1);
+}
+
+/// log(sinh(b h) / (b sinh h)), with b = |2 alpha - 1|.
+Wide shifted_log_affinity(Wide h, Wide alpha) {
+  const Wide excess = alpha < 0.5L ? -2 * alpha : 2 * (alpha - 1);
+  const Wide b = 1 + excess;
+  if (std::max(h, b * h) < 1) {
+    const Wide log_b = std::log1p(excess);
+    return std::log1p(weighted_sinh_series(h, [=](int k) { return std::expm1(2 * k * log_b); }));
+  }
+  const auto rise = [=](Wide rate) { return -std::expm1(-2 * rate * h); };
+  if (std::abs(excess) < 0.5L) {
+    const Wide gain = std::exp(-2 * std::min(b, 1.0L) * h) * rise(std::abs(excess)) / rise(1);
+    return excess * h - std::log1p(excess) + std::log1p(std::copysign(gain, excess));
+  }
+  return excess * h + std::log((b == 0 ? 2 * h : rise(b) / b) / rise(1));
+}
+
 class LogisticModel final : public SymmetricFamily {
  public:
   LogisticModel(double loc, double scale) : SymmetricFamily(logistic_family(), {loc, scale}) {}
 
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const std::optional<Wide> h = half_shift(q);
+    return h ? std::optional(static_cast<double>(shifted_kl(*h))) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const std::optional<Wide> h = half_shift(q);
+    return h ? std::optional(static_cast<double>(shifted_log_affinity(*h, alpha))) : std::nullopt;
+  }
+
  private:
+  /// In scales, if `q` is a logistic of the same scale. No closed form is known for others.
+  [[nodiscard]] std::optional<Wide> half_shift(const Model& q) const {
+    const auto* other = dynamic_cast<const LogisticModel*>(&q);
+    if (other == nullptr || other->frame().scale() != frame().scale()) {
+      return std::nullopt;
+    }
+    return std::abs(Wide{frame().origin()} - other->frame().origin()) / frame().scale() / 2;
+  }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
+    return Decay{{.coefficient = -1.0L / frame().scale(), .power = 1}};
+  }
+
   void standard_draws(RandomStream& stream, std::span<double> z) const override {
     stream.uniform(z);
     HWY_DYNAMIC_DISPATCH(logistic_from_uniform)(std::ssize(z), z.data());

@@ -9,6 +9,9 @@
 #include "distributions/collection/centre.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/arrays.hpp"
+#include "math/convex_gaps.hpp"
+#include "math/gaussian.hpp"
+#include "math/scalar.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -137,7 +140,34 @@ class LognormalModel final : public ContinuousFamily {
     return moments;
   }
 
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto logs = logarithms_against(q);
+    return logs ? std::optional(gaussian_kl(*logs)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto logs = logarithms_against(q);
+    return logs ? std::optional(gaussian_log_affinity(*logs, alpha)) : std::nullopt;
+  }
+
  private:
+  /// The two normals, if `q` is a lognormal with the same loc.
+  [[nodiscard]] std::optional<GaussianPair<double>> logarithms_against(const Model& q) const {
+    const auto* other = dynamic_cast<const LognormalModel*>(&q);
+    if (other == nullptr || other->frame().origin() != frame().origin()) {
+      return std::nullopt;
+    }
+    return GaussianPair<double>{log_of_ratio(frame().scale(), other->frame().scale()), s_, 0,
+                                other->s_};
+  }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
+    const Wide precision = 1 / (Wide{s_} * s_);
+    const Wide exponent = std::log(Wide{frame().scale()}) * precision - 1;
+    return Decay{{.coefficient = -precision / 2, .log_power = 2},
+                 power_law(end == Tail::upper ? exponent : -exponent)};
+  }
+
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
 
   void measure(const Column& points, Index n, double* z, double* log_z) const {

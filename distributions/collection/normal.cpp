@@ -5,6 +5,7 @@
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/arrays.hpp"
+#include "math/convex_gaps.hpp"
 #include "math/gaussian.hpp"
 #include "relent/continuous.hpp"
 
@@ -50,6 +51,13 @@ class NormalModel final : public SymmetricFamily {
   }
 
  private:
+  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
+    const Wide precision = 1 / (Wide{frame().scale()} * frame().scale());
+    const double outward_mean = end == Tail::upper ? frame().origin() : -frame().origin();
+    return Decay{{.coefficient = -precision / 2, .power = 2},
+                 {.coefficient = outward_mean * precision, .power = 1}};
+  }
+
   [[nodiscard]] GaussianPair<double> against(const NormalModel& q) const {
     return {frame().origin(), frame().scale(), q.frame().origin(), q.frame().scale()};
   }

@@ -102,6 +102,52 @@ Point StandardGamma::tail_quantile(double probability, Tail tail) const {
   return centre_ && std::abs(u) < 0.5 ? centre_->place(u) : frame_.place({at.z, at.log_z});
 }
 
+std::optional<GammaShapedFamily::Comparison> GammaShapedFamily::against(const Model& q) const {
+  const auto* other = dynamic_cast<const GammaShapedFamily*>(&q);
+  if (other == nullptr) {
+    return std::nullopt;
+  }
+  const ShapeAndScale from = as_gamma();
+  const ShapeAndScale to = other->as_gamma();
+  const Comparison pair{{from.shape, to.shape},
+                        {from.scale, to.scale},
+                        Wide{frame().origin()} - other->frame().origin()};
+  // Only an exponential may start first, since from any later point it is itself, with less mass.
+  const Wide earlier_shape = pair.delay > 0 ? to.shape : from.shape;
+  return pair.delay == 0 || earlier_shape == 1 ? std::optional(pair) : std::nullopt;
+}
+
+std::optional<double> GammaShapedFamily::kl_to(const Model& q) const {
+  const std::optional<Comparison> pair = against(q);
+  if (!pair) {
+    return std::nullopt;
+  }
+  return pair->delay < 0 ? infinity
+                         : static_cast<double>(gamma_kl(pair->shape, pair->scale) +
+                                               pair->delay / pair->scale.to);
+}
+
+std::optional<double> GammaShapedFamily::log_affinity(const Model& q, double alpha) const {
+  const std::optional<Comparison> pair = against(q);
+  if (!pair) {
+    return std::nullopt;
+  }
+  if (pair->delay < 0 && alpha > 1) {
+    return infinity;
+  }
+  const Wide rate = pair->delay < 0 ? alpha / pair->scale.from : (alpha - 1.0L) / pair->scale.to;
+  return static_cast<double>(gamma_log_affinity(pair->shape, pair->scale, alpha) +
+                             rate * pair->delay);
+}
+
+std::optional<Decay> GammaShapedFamily::end_decay(Tail end) const {
+  const auto [shape, scale] = as_gamma();
+  return end == Tail::lower ? edge_decay(shape)
+                            : Decay{{.coefficient = -1 / scale, .power = 1}, power_law(shape - 1)};
+}
+
+Decay edge_decay(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1 - a)}; }
+
 Moments standard_gamma_moments(double a) { return {a, a, 2 / std::sqrt(a), 6 / a}; }
 
 // a + log Γ(a) + (1 - a) ψ(a), with the terms that grow with a cancelled by hand.

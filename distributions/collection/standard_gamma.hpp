@@ -2,8 +2,9 @@
 
 #include <optional>
 
-#include "distributions/baseclass/model.hpp"
+#include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/centre.hpp"
+#include "math/gamma_divergences.hpp"
 
 namespace relent::detail {
 
@@ -27,6 +28,36 @@ class StandardGamma {
   std::optional<Centre> centre_;
   double log_constant_;
 };
+
+/// A family whose members are gamma distributions that start at `loc`. It supplies their decay, and
+/// closed forms against the members of every such family.
+class GammaShapedFamily : public ContinuousFamily {
+ public:
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const final;
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const final;
+
+ protected:
+  using ContinuousFamily::ContinuousFamily;
+
+  struct ShapeAndScale {
+    Wide shape = 0;
+    Wide scale = 0;
+  };
+  [[nodiscard]] virtual ShapeAndScale as_gamma() const = 0;
+
+ private:
+  struct Comparison {
+    Change shape;
+    Change scale;
+    /// How far p starts above q.
+    Wide delay = 0;
+  };
+  [[nodiscard]] std::optional<Comparison> against(const Model& q) const;
+  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const final;
+};
+
+/// Towards an edge where the density goes as the distance to the power a - 1.
+Decay edge_decay(Wide a);
 
 /// For a scale of 1.
 Moments standard_gamma_moments(double a);

@@ -5,6 +5,8 @@
 
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
+#include "math/convex_gaps.hpp"
+#include "math/scalar.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -72,7 +74,55 @@ class UniformModel final : public ContinuousFamily {
     return (tail == Tail::lower ? frame() : top_).place(probability);
   }
 
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto* other = dynamic_cast<const UniformModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return lies_within(*other) ? log_room_in(*other) : infinity;
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto* other = dynamic_cast<const UniformModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    if (lies_within(*other)) {
+      return (alpha - 1) * log_room_in(*other);
+    }
+    if (alpha > 1) {
+      return infinity;
+    }
+    if (other->lies_within(*this)) {
+      return -alpha * other->log_room_in(*this);
+    }
+    return alpha * log_mass_within(*other) + (1 - alpha) * other->log_mass_within(*this);
+  }
+
  private:
+  /// By the rounded edges, as supports are compared everywhere.
+  [[nodiscard]] bool lies_within(const UniformModel& outer) const {
+    return bounds().lower >= outer.bounds().lower && bounds().upper <= outer.bounds().upper;
+  }
+
+  [[nodiscard]] double log_room_in(const UniformModel& outer) const {
+    return std::max(log_of_ratio(outer.frame().scale(), frame().scale()), 0.0);
+  }
+
+  /// For supports of which neither lies within the other.
+  [[nodiscard]] double log_mass_within(const UniformModel& other) const {
+    const Wide width = frame().scale();
+    const Wide shift = Wide{other.frame().origin()} - frame().origin();
+    const Wide kept = shift > 0 ? width - shift : other.frame().scale() + shift;
+    const Wide lost = shift > 0 ? shift : (width - other.frame().scale()) - shift;
+    const bool apart =
+        bounds().upper <= other.bounds().lower || other.bounds().upper <= bounds().lower;
+    return apart || kept <= 0 ? -infinity
+                              : static_cast<double>(Change{width, kept, -lost}.log_growth());
+  }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override { return Decay{}; }
+
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), top_.origin()}; }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

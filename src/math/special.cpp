@@ -1,7 +1,6 @@
 #include "math/special.hpp"
 
 #include <algorithm>
-#include <array>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/log1p.hpp>
@@ -9,15 +8,12 @@
 
 #include "math/constants.hpp"
 #include "math/special_policy.hpp"
+#include "math/stirling_series.hpp"
 
 namespace relent::detail {
 namespace {
 
-// B_2k / (2k (2k - 1)), the coefficient of a^(1 - 2k) in Stirling's series.
-constexpr std::array<double, 8> stirling_series{1.0 / 12,    -1.0 / 360,      1.0 / 1260,
-                                                -1.0 / 1680, 1.0 / 1188,      -691.0 / 360360,
-                                                1.0 / 156,   -3617.0 / 122400};
-// From here on the first term left out is below 2e-18.
+// From here on the first term left out of Stirling's series is below 2e-18.
 constexpr double stirling_start = 10;
 
 }  // namespace
