@@ -7,6 +7,8 @@
 // clang-format off
 #define RELENT_FAMILIES(X) \
   X(beta) \
+  X(binomial) \
+  X(categorical) \
   X(cauchy) \
   X(dirichlet) \
   X(exponential) \
@@ -14,8 +16,10 @@
   X(laplace) \
   X(logistic) \
   X(lognormal) \
+  X(multinomial) \
   X(multivariate_normal) \
   X(normal) \
+  X(poisson) \
   X(uniform) \
   /* end */
 // clang-format on

@@ -33,6 +33,14 @@ bool continuous(const detail::Model& model) {
 
 bool multivariate(const detail::Model& model) { return model.dimension() > 1; }
 
+bool discrete(const detail::Model& model) {
+  return univariate(model) && model.space() == Space::discrete;
+}
+
+bool of_counts(const detail::Model& model) {
+  return discrete(model) || model.spec().starts_with("multinomial");
+}
+
 /// Applies a law to the members of each family that are of a kind. Every target meets other
 /// members.
 void enforce(Law law, Kind is_of_kind) {
@@ -91,6 +99,14 @@ TEST_CASE("multivariate draws have the stated entropy") {
 
 TEST_CASE("multivariate points do not disturb their batch") {
   enforce(points_do_not_disturb_their_batch, multivariate);
+}
+
+TEST_CASE("masses sum to the tails") { enforce(masses_sum_to_the_tails, discrete); }
+TEST_CASE("a discrete quantile is the least point that reaches its probability") {
+  enforce(quantiles_are_the_least_points_that_reach, discrete);
+}
+TEST_CASE("a fit of counts recovers the parameters") {
+  enforce(a_fit_recovers_the_parameters, of_counts);
 }
 
 std::string refusal(const Family& family, const Arguments& arguments) {

@@ -25,6 +25,12 @@ void draws_have_the_stated_moments(const detail::Model& model, RandomStream& str
 void draws_have_the_stated_entropy(const detail::Model& model, RandomStream& stream);
 void points_do_not_disturb_their_batch(const detail::Model& model, RandomStream& stream);
 
+// Of every discrete one: discrete_laws.cpp. The last is for any dimension.
+
+void masses_sum_to_the_tails(const detail::Model& model, RandomStream& stream);
+void quantiles_are_the_least_points_that_reach(const detail::Model& model, RandomStream& stream);
+void a_fit_recovers_the_parameters(const detail::Model& model, RandomStream& stream);
+
 // Of every continuous one: continuous_laws.cpp.
 
 void quantiles_invert_the_tails(const detail::Model& model, RandomStream& stream);

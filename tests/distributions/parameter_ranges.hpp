@@ -21,7 +21,11 @@ std::vector<double> random_probabilities(Index count, double least, RandomStream
 
 // The valid arguments of the families that have their own generator, each beside its family's
 // tests.
+std::vector<detail::Arguments> binomial_arguments(RandomStream& stream);
+std::vector<detail::Arguments> categorical_arguments(RandomStream& stream);
+std::vector<detail::Arguments> multinomial_arguments(RandomStream& stream);
 std::vector<detail::Arguments> multivariate_normal_arguments(RandomStream& stream);
 std::vector<detail::Arguments> dirichlet_arguments(RandomStream& stream);
+std::vector<detail::Arguments> poisson_arguments(RandomStream& stream);
 
 }  // namespace relent::test

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "relent/random.hpp"
+#include "relent/types.hpp"
+
+namespace relent::detail {
+
+/// Draws whole numbers from one uniform each, by Walker's alias method as Vose (1991) builds it.
+class AliasTable {
+ public:
+  AliasTable() = default;
+  /// The masses of first, first + 1, ..., which sum to 1.
+  AliasTable(std::span<const double> masses, double first);
+
+  void draw(RandomStream& stream, std::span<double> out) const;
+
+ private:
+  struct Cell {
+    /// A uniform draw times the number of cells gives the second value from here on.
+    double threshold = 0;
+    std::array<double, 2> values{};
+  };
+  std::vector<Cell> cells_;
+};
+
+}  // namespace relent::detail

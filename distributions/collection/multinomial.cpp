@@ -1,0 +1,171 @@
+// The multinomial distribution. Its counts are independent Poisson counts given their sum, which
+// yields the log mass and the entropy. Draws are a chain of binomials.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/compensated_sum.hpp"
+#include "distributions/baseclass/fit.hpp"
+#include "distributions/collection/count_family.hpp"
+#include "distributions/collection/count_masses.hpp"
+#include "distributions/collection/count_samplers.hpp"
+#include "distributions/collection/families.hpp"
+#include "distributions/collection/mass_pairs.hpp"
+#include "relent/discrete.hpp"
+#include "relent/multivariate.hpp"
+
+namespace relent {
+namespace detail {
+namespace {
+
+constexpr std::string_view name = "multinomial";
+
+class MultinomialModel final : public Member {
+ public:
+  MultinomialModel(double n, std::vector<double> p)
+      : Member(multinomial_family(), {n, std::move(p)}),
+        n_(require_whole(name, "n", n, 0)),
+        p_(require_probabilities(name, "p", arguments()[1].vector())),
+        order_(require_count(name, "the length of p", std::ssize(p_), 1, limits::dimension)),
+        share_of_rest_(p_.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::sort(order_.begin(), order_.end(),
+              [&](Index i, Index j) { return std::pair(p_[i], i) < std::pair(p_[j], j); });
+    CompensatedSum rest;
+    for (auto i = order_.rbegin(); i != order_.rend(); ++i) {
+      rest.add(p_[*i]);
+      share_of_rest_[*i] = p_[*i] / rest.value();
+    }
+  }
+
+  [[nodiscard]] Index dimension() const override { return std::ssize(p_); }
+  [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::discrete; }
+
+  void draw(RandomStream& stream, Points& out) const override {
+    Batch left;
+    std::fill_n(left + 0, out.size(), n_);
+    for (const Index i : order_) {
+      const std::span<double> counts = out.values(i);
+      for (Index k = 0; k < out.size(); ++k) {
+        draw_binomial(left[k], share_of_rest_[i], stream, counts.subspan(k, 1));
+        left[k] -= counts[k];
+      }
+    }
+  }
+
+  void log_density(const Points& points, std::span<double> out) const override {
+    Batch left;
+    Batch terms;
+    std::fill_n(left + 0, points.size(), n_);
+    std::fill(out.begin(), out.end(), -poisson_log_mass(n_, n_));
+    for (Index i = 0; i < dimension(); ++i) {
+      const std::span<const double> counts = points.values(i);
+      poisson_log_masses(rate_of(n_, p_[i]), points.size(), counts.data(), terms);
+      for (Index k = 0; k < points.size(); ++k) {
+        out[k] += terms[k];
+        left[k] -= counts[k];
+      }
+    }
+    for (Index k = 0; k < points.size(); ++k) {
+      out[k] = left[k] == 0 ? std::min(out[k], 0.0) : -infinity;
+    }
+  }
+
+  [[nodiscard]] std::optional<Interval> support_of(Index coordinate) const override {
+    // A probability may round to 1 although others are positive.
+    const bool is_alone = dimension() == 1 || p_[order_[dimension() - 2]] == 0;
+    return p_[coordinate] == 0 ? Interval{0, 0} : Interval{is_alone ? n_ : 0, n_};
+  }
+
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
+    return Binomial(n_, p_[coordinate]).moments();
+  }
+
+  [[nodiscard]] std::optional<double> known_entropy() const override {
+    CompensatedSum sum;
+    sum.add(poisson_log_mass(n_, n_));
+    for (const double p : p_) {
+      sum.add(count_cross_entropy(
+          n_ * p, n_ * p * (1 - p),
+          [&](Index n, const double* k, double* out) { binomial_log_masses(n_, p, n, k, out); },
+          [&](Index n, const double* k, double* out) {
+            poisson_log_masses(rate_of(n_, p), n, k, out);
+          }));
+    }
+    return std::max(sum.value(), 0.0);
+  }
+
+  // With unequal n the two share no point, which the supports of single coordinates do not show.
+
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto* other = dynamic_cast<const MultinomialModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return other->n_ == n_ ? kl_of_trials(n_, pair_masses(p_, other->p_)) : infinity;
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const auto* other = dynamic_cast<const MultinomialModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return other->n_ == n_ ? log_affinity_of_trials(n_, pair_masses(p_, other->p_), alpha)
+                           : (alpha - 1) * infinity;
+  }
+
+  [[nodiscard]] AnyDistribution fitted(const Observations& data, const Held& held) const override {
+    constexpr std::string_view owner = "fit of multinomial";
+    const auto total = [&](Index k) {
+      const auto point = data.values.subspan(k * dimension(), dimension());
+      return std::accumulate(point.begin(), point.end(), 0.0);
+    };
+    const double n = held.holds("n", true) ? n_ : total(0);
+    std::vector<double> shares(p_.size());
+    for (Index k = 0; k < data.size(); ++k) {
+      for (Index i = 0; i < dimension(); ++i) {
+        shares[i] +=
+            require_whole(owner, "each number in the data", data.values[k * dimension() + i], 0);
+      }
+      if (total(k) != n) {
+        refuse_value(owner, "the sum of each point", "n = " + ParameterValue(n).spec(), total(k));
+      }
+    }
+    if (held.holds("p") || n == 0) {
+      return Multinomial(n, arguments()[1].vector());
+    }
+    for (double& share : shares) {
+      share /= n * static_cast<double>(data.size());
+    }
+    return Multinomial(n, shares);
+  }
+
+ private:
+  double n_;
+  std::vector<double> p_;
+  /// The rarest category first, so that no share but the last, which is 1, exceeds 1/2.
+  std::vector<Index> order_;
+  std::vector<double> share_of_rest_;
+};
+
+AnyDistribution make(const Arguments& arguments) {
+  return Multinomial(arguments[0].number(), arguments[1].vector());
+}
+
+}  // namespace
+
+const Family& multinomial_family() {
+  static const Family family{
+      .name = name, .parameters = {{"n"}, {"p", {}, {ParameterValue::Kind::vector}}}, .make = make};
+  return family;
+}
+
+}  // namespace detail
+
+Multinomial::Multinomial(double n, std::vector<double> p)
+    : ShapedHandle(std::make_shared<const detail::MultinomialModel>(n, std::move(p))) {}
+
+}  // namespace relent
