@@ -35,7 +35,8 @@ class Peer(ABC):
         ...
 
     def log_pdf(self, distribution: Any, x: Any) -> Any:
-        return distribution.logpdf(x)
+        is_discrete = hasattr(getattr(distribution, "dist", None), "pmf")
+        return distribution.logpmf(x) if is_discrete else distribution.logpdf(x)
 
 
 class SciPyFrozen(Peer):
@@ -50,6 +51,7 @@ class SciPyFrozen(Peer):
         self.version = f"SciPy {scipy.__version__}, NumPy {numpy.__version__}"
         self.families = {ours: getattr(scipy.stats, name) for ours, name in SCIPY_NAMES.items()}
         self.families["multivariate_normal"] = scipy.stats.multivariate_normal
+        self.families["poisson"] = scipy.stats.poisson
         self.logaddexp = numpy.logaddexp
         self.generator = numpy.random.default_rng(1)
 
@@ -116,6 +118,7 @@ class PyTorch(Peer):
             "multivariate_normal": lambda mean, cov: distributions.MultivariateNormal(
                 torch.tensor(mean), torch.tensor(cov)),
             "normal": distributions.Normal,
+            "poisson": lambda mu: distributions.Poisson(float(mu)),
         }
         self.logaddexp = torch.logaddexp
 
