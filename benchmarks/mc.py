@@ -25,6 +25,8 @@ WORKLOADS = [
     Workload("kl", "poisson(20)", "poisson(25)"),
     Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),
              label="two 20-dimensional normals"),
+    Workload("kl", "mixture([0.3,0.7],[normal(-1,1),normal(2,0.5)])", "normal(1,2)",
+             label="a two-normal mixture and a normal"),
     Workload("js", "normal(0,1)", "laplace(1,2)"),
 ]
 

@@ -1,5 +1,6 @@
 """SciPy and PyTorch behind one interface: in doubles, on one thread, with their checks off."""
 
+import functools
 import os
 import sys
 from abc import ABC, abstractmethod
@@ -39,6 +40,23 @@ class Peer(ABC):
         return distribution.logpmf(x) if is_discrete else distribution.logpdf(x)
 
 
+class FrozenMixture:
+    """Frozen distributions have no mixture. Draws come grouped by component, which is fastest."""
+
+    def __init__(self, weights: list[float], parts: list[Any]) -> None:
+        import numpy
+
+        self.numpy, self.weights, self.parts = numpy, weights, parts
+
+    def rvs(self, n: int, random_state: Any) -> Any:
+        counts = zip(self.parts, random_state.multinomial(n, self.weights))
+        return self.numpy.concatenate([d.rvs(k, random_state=random_state) for d, k in counts])
+
+    def logpdf(self, x: Any) -> Any:
+        terms = (d.logpdf(x) + self.numpy.log(w) for d, w in zip(self.parts, self.weights))
+        return functools.reduce(self.numpy.logaddexp, terms)
+
+
 class SciPyFrozen(Peer):
     """The frozen distributions of scipy.stats, such as norm(0, 1)."""
 
@@ -52,6 +70,7 @@ class SciPyFrozen(Peer):
         self.families = {ours: getattr(scipy.stats, name) for ours, name in SCIPY_NAMES.items()}
         self.families["multivariate_normal"] = scipy.stats.multivariate_normal
         self.families["poisson"] = scipy.stats.poisson
+        self.families["mixture"] = FrozenMixture
         self.logaddexp = numpy.logaddexp
         self.generator = numpy.random.default_rng(1)
 
@@ -65,7 +84,7 @@ class SciPyVariables(SciPyFrozen):
     name = "SciPy variables"
 
     def __init__(self) -> None:
-        from scipy.stats import Normal, make_distribution
+        from scipy.stats import Mixture, Normal, make_distribution
 
         super().__init__()
 
@@ -87,6 +106,7 @@ class SciPyVariables(SciPyFrozen):
 
         self.families.update({name: family(self.families[name]) for name in SCIPY_NAMES})
         self.families["normal"] = normal
+        self.families["mixture"] = lambda weights, parts: Mixture(parts, weights=weights)
 
     def sample(self, distribution: Any, n: int) -> Any:
         # A family that has no such variable stays frozen.
@@ -117,6 +137,10 @@ class PyTorch(Peer):
             "lognormal": lambda s: distributions.LogNormal(0, s),
             "multivariate_normal": lambda mean, cov: distributions.MultivariateNormal(
                 torch.tensor(mean), torch.tensor(cov)),
+            "mixture": lambda weights, normals: distributions.MixtureSameFamily(
+                distributions.Categorical(torch.tensor(weights)),
+                distributions.Normal(torch.stack([each.loc for each in normals]),
+                                     torch.stack([each.scale for each in normals]))),
             "normal": distributions.Normal,
             "poisson": lambda mu: distributions.Poisson(float(mu)),
         }

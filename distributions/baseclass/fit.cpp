@@ -1,6 +1,7 @@
 #include "distributions/baseclass/fit.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
@@ -8,6 +9,42 @@
 
 namespace relent {
 namespace detail {
+namespace {
+
+/// Refuses a path, such as "marginals[1].loc", that leads to no parameter.
+void require_path(const Member& member, std::string_view path) {
+  const std::string_view name = path.substr(0, path.find_first_of("[."));
+  const ParameterValue& value = member.arguments()[find_parameter(member.family(), name)];
+  const std::string_view rest = path.substr(name.size());
+  if (rest.empty()) {
+    return;
+  }
+  const std::string owner(name);
+  const std::string subject = "fit: cannot fix '" + std::string(path) + "': ";
+  if (value.kind() == ParameterValue::Kind::copula && rest.starts_with('.')) {
+    constexpr std::array<std::string_view, 1> names{"theta"};
+    find_name("copula parameter", rest.substr(1), names);
+    return;
+  }
+  if (value.kind() != ParameterValue::Kind::distributions) {
+    refuse(subject + owner + " is " + describe(value.kind()) +
+           ", and nothing inside it has a name");
+  }
+  const std::vector<AnyDistribution>& parts = value.distributions();
+  const std::string_view item = rest.substr(0, rest.find('.'));
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (item == "[" + std::to_string(i) + "]") {
+      if (item != rest) {
+        require_path(member_of(parts[i], "named parameters"), rest.substr(item.size() + 1));
+      }
+      return;
+    }
+  }
+  refuse(subject + "the items are " + owner + "[0] to " + owner + "[" +
+         std::to_string(parts.size() - 1) + "]");
+}
+
+}  // namespace
 
 std::vector<double> Observations::column(Index coordinate) const {
   std::vector<double> column(size());
@@ -55,6 +92,9 @@ AnyDistribution fit_part(const AnyDistribution& part, const Observations& data, 
 
 AnyDistribution Distribution::fit(Values data, const FitOptions& options) const {
   const detail::Member& member = detail::member_of(*this, "fit");
+  for (const std::string& path : options.fixed.value_or(std::vector<std::string>{})) {
+    detail::require_path(member, path);
+  }
   if (data.empty() || std::ssize(data) % dimension() != 0) {
     detail::refuse("fit: the data must be one or more points of " + std::to_string(dimension()) +
                    " numbers each, but there are " + std::to_string(data.size()) + " numbers");

@@ -13,9 +13,11 @@
   X(dirichlet) \
   X(exponential) \
   X(gamma) \
+  X(joint_independent) \
   X(laplace) \
   X(logistic) \
   X(lognormal) \
+  X(mixture) \
   X(multinomial) \
   X(multivariate_normal) \
   X(normal) \

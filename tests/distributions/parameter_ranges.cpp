@@ -45,6 +45,8 @@ const OwnArguments* own_arguments(const Family& family) {
       {"binomial", {binomial_arguments, {{not_a_number, -1, 2.5}, {not_a_number, -0.1, 1.5}, {not_a_number, 0.5}}}},
       {"categorical", {categorical_arguments}},
       {"dirichlet", {dirichlet_arguments}},
+      {"joint_independent", {joint_independent_arguments}},
+      {"mixture", {mixture_arguments}},
       {"multinomial", {multinomial_arguments, {{not_a_number, -1, 2.5}}}},
       {"multivariate_normal", {multivariate_normal_arguments, {{}, not_positive}}},
       {"poisson", {poisson_arguments, {{not_a_number, infinity, -1}, {not_a_number, infinity, 0.5}}}},

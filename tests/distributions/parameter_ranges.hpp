@@ -27,5 +27,7 @@ std::vector<detail::Arguments> multinomial_arguments(RandomStream& stream);
 std::vector<detail::Arguments> multivariate_normal_arguments(RandomStream& stream);
 std::vector<detail::Arguments> dirichlet_arguments(RandomStream& stream);
 std::vector<detail::Arguments> poisson_arguments(RandomStream& stream);
+std::vector<detail::Arguments> joint_independent_arguments(RandomStream& stream);
+std::vector<detail::Arguments> mixture_arguments(RandomStream& stream);
 
 }  // namespace relent::test

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "relent/types.hpp"
+
+namespace relent::detail {
+
+/// total += term, where a density of 0 outweighs an infinite one.
+void add_log_densities(Index n, const double* term, double* total);
+
+/// Adds e^(term + shift) to sums that are kept as e^top * scaled, with scaled at least 1.
+void add_exponentials(Index n, const double* term, double shift, double* top, double* scaled);
+/// top += log(scaled)
+void finish_log_sums(Index n, const double* scaled, double* top);
+
+/// Writes the positions at which from <= u < to, and returns their count. Both arrays are Batches.
+Index positions_within(Index n, const double* u, double from, double to, double* positions);
+
+}  // namespace relent::detail
