@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/checks.hpp"
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/beta_kernels.hpp"
 #include "distributions/collection/centre.hpp"
@@ -28,6 +29,20 @@ Centre mean_from(const Frame& edge, double near, double far) {
   const double sum_error = std::min(near, far) - (sum - std::max(near, far));
   const double mean = near / sum;
   return {edge, mean, (std::fma(-mean, sum, near) - mean * sum_error) / sum};
+}
+
+/// Starts from the shapes that match the mean and the variance.
+FitRules::Found estimate_beta(const FitSample& data, FitValues& values) {
+  if (values.loc) {
+    const double mean = data.mean();
+    const double deviation = data.deviation_about(mean);
+    const double below = mean - *values.loc;
+    const double above = fill(values.scale, data.most() + deviation - *values.loc) - below;
+    const double sum = (below / deviation) * (above / deviation) - 1;
+    fill(values.shapes[0], sum * below / (below + above));
+    fill(values.shapes[1], sum * above / (below + above));
+  }
+  return FitRules::Found::start;
 }
 
 class BetaModel final : public ContinuousFamily {
@@ -147,6 +162,8 @@ class BetaModel final : public ContinuousFamily {
     const double mean_log_sum = std::log(sum) - scaled_digamma_gap(sum) / sum;
     return std::isinf(parts) ? parts : parts - standard_gamma_entropy(sum) - mean_log_sum;
   }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_beta}; }
 
   double a_;
   double b_;

@@ -2,9 +2,12 @@
 // ulps of their values at the rounded z. The tails are so heavy that points matter where z or its
 // square overflows; those are redone one at a time from log|z|.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 
+#include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/likelihood_search.hpp"
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/convex_gaps.hpp"
@@ -87,6 +90,23 @@ Wide log_legendre_polynomial(int n, Wide x) {
     log_sum = std::max(log_rest, 0.0L) + std::log1p(std::exp(-std::abs(log_rest)));
   }
   return log_sum;
+}
+
+/// With both free the likelihood has one maximum (Copas 1975), but with the scale held it can have
+/// one at each cluster. The search then starts from the best of many points of the data.
+FitRules::Found estimate_cauchy(const FitSample& data, FitValues& values) {
+  if (values.scale && !values.loc) {
+    const std::size_t stride = 1 + data.values().size() / 256;
+    double best = -infinity;
+    for (std::size_t i = stride / 2; i < data.values().size(); i += stride) {
+      const std::array numbers{data.values()[i], *values.scale};
+      if (const double value = mean_log_likelihood(cauchy_family(), numbers, data); value > best) {
+        best = value;
+        values.loc = numbers[0];
+      }
+    }
+  }
+  return FitRules::Found::start;
 }
 
 class CauchyModel final : public SymmetricFamily {
@@ -208,6 +228,8 @@ class CauchyModel final : public SymmetricFamily {
     return {not_a_number, not_a_number, not_a_number, not_a_number};
   }
   [[nodiscard]] double standard_entropy() const override { return log_pi + 2 * log_two; }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_cauchy}; }
 };
 
 }  // namespace

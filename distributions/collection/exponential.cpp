@@ -3,6 +3,7 @@
 #include <cmath>
 #include <memory>
 
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/standard_gamma.hpp"
@@ -50,6 +51,11 @@ HWY_EXPORT(exponential_from_uniform);
 HWY_EXPORT(exponential_log_density);
 HWY_EXPORT(exponential_cdf);
 HWY_EXPORT(exponential_quantile);
+
+FitRules::Found estimate_exponential(const FitSample& data, FitValues& values) {
+  fill(values.scale, data.distances_from(fill(values.loc, data.least())).mean());
+  return FitRules::Found::maximum;
+}
 
 class ExponentialModel final : public GammaShapedFamily {
  public:
@@ -105,6 +111,8 @@ class ExponentialModel final : public GammaShapedFamily {
 
   [[nodiscard]] Moments standard_moments() const override { return {1, 1, 2, 6}; }
   [[nodiscard]] double standard_entropy() const override { return 1; }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_exponential}; }
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/gamma_divergences.hpp"
@@ -87,6 +88,11 @@ Wide log_shift_factor(Wide u, Wide v) {
                   : log_one_plus_less(static_cast<double>(rise)) - least * fall;
 }
 
+FitRules::Found estimate_laplace(const FitSample& data, FitValues& values) {
+  fill(values.scale, data.distances_from(fill(values.loc, data.quantile(0.5))).mean());
+  return FitRules::Found::maximum;
+}
+
 class LaplaceModel final : public SymmetricFamily {
  public:
   LaplaceModel(double loc, double scale) : SymmetricFamily(laplace_family(), {loc, scale}) {}
@@ -154,6 +160,8 @@ class LaplaceModel final : public SymmetricFamily {
 
   [[nodiscard]] Moments standard_moments() const override { return {0, 2, 0, 3}; }
   [[nodiscard]] double standard_entropy() const override { return 1 + log_two; }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_laplace}; }
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/convex_gaps.hpp"
@@ -114,6 +115,13 @@ Wide shifted_log_affinity(Wide h, Wide alpha) {
   return excess * h + std::log((b == 0 ? 2 * h : rise(b) / b) / rise(1));
 }
 
+/// The mean distance follows an outlier as the maximum does, which quartiles would not.
+FitRules::Found estimate_logistic(const FitSample& data, FitValues& values) {
+  const double loc = fill(values.loc, data.quantile(0.5));
+  fill(values.scale, data.distances_from(loc).mean() / (2 * log_two));
+  return FitRules::Found::start;
+}
+
 class LogisticModel final : public SymmetricFamily {
  public:
   LogisticModel(double loc, double scale) : SymmetricFamily(logistic_family(), {loc, scale}) {}
@@ -167,6 +175,8 @@ class LogisticModel final : public SymmetricFamily {
 
   [[nodiscard]] Moments standard_moments() const override { return {0, pi * pi / 3, 0, 1.2}; }
   [[nodiscard]] double standard_entropy() const override { return 2; }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_logistic}; }
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/checks.hpp"
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/centre.hpp"
 #include "distributions/collection/families.hpp"
@@ -92,6 +93,19 @@ HWY_EXPORT(lognormal_deviations);
 
 // Below this s, every quantile is within a factor of 2 of the median.
 constexpr double narrow = 1.0 / 64;
+
+FitRules::Found estimate_lognormal(const FitSample& data, FitValues& values) {
+  if (!values.loc) {
+    return FitRules::Found::start;
+  }
+  // Logarithms near 0 keep the digits of a small s.
+  const double unit = values.scale.value_or(data.quantile(0.5) - *values.loc);
+  const FitSample logs = data.logs_from(*values.loc, unit);
+  const double centre = values.scale ? 0 : logs.mean();
+  fill(values.scale, unit * std::exp(centre));
+  fill(values.shapes[0], logs.deviation_about(centre));
+  return FitRules::Found::maximum;
+}
 
 class LognormalModel final : public ContinuousFamily {
  public:
@@ -220,6 +234,8 @@ class LognormalModel final : public ContinuousFamily {
   [[nodiscard]] double standard_entropy() const override {
     return 0.5 + log_sqrt_two_pi + std::log(s_);
   }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_lognormal}; }
 
   double s_;
   double log_constant_;

@@ -2,6 +2,7 @@
 // rounded z, and the quantile is Wichura's.
 #include <memory>
 
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/symmetric.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/arrays.hpp"
@@ -35,6 +36,11 @@ namespace detail {
 namespace {
 
 HWY_EXPORT(normal_log_density);
+
+FitRules::Found estimate_normal(const FitSample& data, FitValues& values) {
+  fill(values.scale, data.deviation_about(fill(values.loc, data.mean())));
+  return FitRules::Found::maximum;
+}
 
 class NormalModel final : public SymmetricFamily {
  public:
@@ -88,6 +94,8 @@ class NormalModel final : public SymmetricFamily {
 
   [[nodiscard]] Moments standard_moments() const override { return {0, 1, 0, 0}; }
   [[nodiscard]] double standard_entropy() const override { return 0.5 + log_sqrt_two_pi; }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_normal}; }
 };
 
 }  // namespace

@@ -2,7 +2,10 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <string_view>
+#include <vector>
 
+#include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "math/convex_gaps.hpp"
@@ -48,6 +51,13 @@ namespace {
 
 HWY_EXPORT(uniform_log_density);
 HWY_EXPORT(uniform_quantile);
+
+/// With the scale held, every loc that covers the data is as likely, and the middle one is taken.
+FitRules::Found estimate_uniform(const FitSample& data, FitValues& values) {
+  const double slack = values.scale ? *values.scale - (data.most() - data.least()) : 0;
+  fill(values.scale, data.most() - fill(values.loc, data.least() - slack / 2));
+  return FitRules::Found::maximum;
+}
 
 class UniformModel final : public ContinuousFamily {
  public:
@@ -153,6 +163,10 @@ class UniformModel final : public ContinuousFamily {
 
   [[nodiscard]] Moments standard_moments() const override { return {0.5, 1.0 / 12, 0, -1.2}; }
   [[nodiscard]] double standard_entropy() const override { return 0; }
+
+  [[nodiscard]] FitRules fit_rules() const override {
+    return {.estimate = estimate_uniform, .usually_held = std::vector<std::string_view>{}};
+  }
 
   Frame top_;
 };

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/text.hpp"
+#include "distributions/baseclass/univariate.hpp"
 #include "distributions/laws.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "support/targets.hpp"
@@ -108,6 +109,12 @@ TEST_CASE("a discrete quantile is the least point that reaches its probability")
 TEST_CASE("a fit of counts recovers the parameters") {
   enforce(a_fit_recovers_the_parameters, of_counts);
 }
+
+bool of_continuous_family(const detail::Model& model) {
+  return dynamic_cast<const detail::ContinuousFamily*>(&model) != nullptr;
+}
+
+TEST_CASE("a fit recovers the member") { enforce(a_fit_recovers_the_member, of_continuous_family); }
 
 std::string refusal(const Family& family, const Arguments& arguments) {
   try {

@@ -38,4 +38,8 @@ void the_density_integrates_to_the_tails(const detail::Model& model, RandomStrea
 void the_slope_integrates_to_the_log_density(const detail::Model& model, RandomStream& stream);
 void moments_and_entropy_are_expectations(const detail::Model& model, RandomStream& stream);
 
+// Of every member of a continuous family: fit_laws.cpp.
+
+void a_fit_recovers_the_member(const detail::Model& model, RandomStream& stream);
+
 }  // namespace relent::test

@@ -1,0 +1,77 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/compensated_sum.hpp"
+#include "distributions/baseclass/member.hpp"
+#include "distributions/laws.hpp"
+
+namespace relent::test {
+
+using namespace detail;
+
+namespace {
+
+constexpr Index sample_size = 1000;
+
+double log_likelihood(const AnyDistribution& distribution, const std::vector<double>& data) {
+  CompensatedSum sum;
+  for (const double log_density : distribution.log_pdf(data)) {
+    sum.add(log_density);
+  }
+  return sum.value();
+}
+
+/// Whether rounding has left the draws apart from each other and from the edges. If not, they are
+/// no longer a sample of this distribution.
+bool survive_rounding(const Model& model, std::vector<double> draws) {
+  std::sort(draws.begin(), draws.end());
+  const Interval support = model.support_of(0).value();
+  const auto distinct = std::unique(draws.begin(), draws.end());
+  return draws.front() > support.lower && *(distinct - 1) < support.upper &&
+         draws.end() - distinct < sample_size / 50;
+}
+
+/// A sample may be best described by a limit of its family, such as a Student's t by a normal, or
+/// have a likelihood with no bound.
+bool may_have_no_maximum(const Member& member) {
+  const double shape = member.arguments().front().number();
+  const std::string_view name = member.family().name;
+  return (name == "student_t" && shape > 8) || (name == "generalized_extreme" && shape > 0.8);
+}
+
+}  // namespace
+
+void a_fit_recovers_the_member(const Model& model, RandomStream& stream) {
+  const auto& member = dynamic_cast<const Member&>(model);
+  const AnyDistribution truth = member.family().make(member.arguments());
+  const std::vector<double> data = truth.rvs(sample_size, stream);
+  if (!survive_rounding(model, data)) {
+    return;
+  }
+  AnyDistribution fitted = truth;
+  try {
+    fitted = truth.fit(data);
+  } catch (const std::invalid_argument& error) {
+    CHECK_MESSAGE(may_have_no_maximum(member), std::string(error.what()));
+    return;
+  }
+  INFO("fitted: ", fitted.spec());
+  // Twice the gain is about chi-square, with at most 4 degrees of freedom (Wilks 1938).
+  const double gain = log_likelihood(fitted, data) - log_likelihood(truth, data);
+  CHECK(gain > -1e-6);
+  CHECK(gain < 25);
+  for (const double probability : {0.05, 0.25, 0.5}) {
+    for (const Tail tail : {Tail::lower, Tail::upper}) {
+      const Point point = model.tail_quantile(probability, tail);
+      const double error = Access::model(fitted).tail_probability(point, tail) - probability;
+      CHECK(std::abs(error) < 7 * std::sqrt(probability * (1 - probability) / sample_size));
+    }
+  }
+}
+
+}  // namespace relent::test
