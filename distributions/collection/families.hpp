@@ -13,6 +13,7 @@
   X(dirichlet) \
   X(exponential) \
   X(gamma) \
+  X(joint_copula) \
   X(joint_independent) \
   X(laplace) \
   X(logistic) \

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "distributions/copulas/copula_model.hpp"
 
 namespace relent::detail {
 namespace {
@@ -71,6 +72,20 @@ std::vector<double> read_vector(Syntax list, const std::string& what) {
   });
 }
 
+Arguments read_arguments(const Family& family, Syntax call);
+
+Copula bind_copula(Syntax call) {
+  std::vector<std::string_view> names;
+  for (const CopulaKind* kind : {&clayton_kind(), &frank_kind(), &gumbel_kind()}) {
+    if (kind->family.name == fold_name(call.name())) {
+      const double theta = read_arguments(kind->family, call)[0].number();
+      return at(call, [&] { return kind->make(theta); });
+    }
+    names.push_back(kind->family.name);
+  }
+  call.refuse(unknown_name_message("copula", call.name(), names));
+}
+
 ParameterValue read_value(const Family& family, std::size_t parameter, Syntax value) {
   using Kind = ParameterValue::Kind;
   const ParameterInfo& info = family.parameters[parameter];
@@ -79,6 +94,9 @@ ParameterValue read_value(const Family& family, std::size_t parameter, Syntax va
   };
   if (value.kind() == SyntaxKind::number && takes(Kind::number)) {
     return value.number();
+  }
+  if (value.kind() == SyntaxKind::call && takes(Kind::copula)) {
+    return bind_copula(value);
   }
   const std::string what = label(family, parameter);
   if (value.kind() == SyntaxKind::list) {

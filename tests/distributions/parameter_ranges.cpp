@@ -45,6 +45,7 @@ const OwnArguments* own_arguments(const Family& family) {
       {"binomial", {binomial_arguments, {{not_a_number, -1, 2.5}, {not_a_number, -0.1, 1.5}, {not_a_number, 0.5}}}},
       {"categorical", {categorical_arguments}},
       {"dirichlet", {dirichlet_arguments}},
+      {"joint_copula", {joint_copula_arguments, {}}},
       {"joint_independent", {joint_independent_arguments}},
       {"mixture", {mixture_arguments}},
       {"multinomial", {multinomial_arguments, {{not_a_number, -1, 2.5}}}},

@@ -24,6 +24,7 @@ std::vector<double> random_probabilities(Index count, double least, RandomStream
 std::vector<detail::Arguments> binomial_arguments(RandomStream& stream);
 std::vector<detail::Arguments> categorical_arguments(RandomStream& stream);
 std::vector<detail::Arguments> multinomial_arguments(RandomStream& stream);
+std::vector<detail::Arguments> joint_copula_arguments(RandomStream& stream);
 std::vector<detail::Arguments> multivariate_normal_arguments(RandomStream& stream);
 std::vector<detail::Arguments> dirichlet_arguments(RandomStream& stream);
 std::vector<detail::Arguments> poisson_arguments(RandomStream& stream);

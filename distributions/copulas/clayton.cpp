@@ -1,0 +1,121 @@
+// Clayton's copula. With a >= b the two values of -log u, the sum u^-theta + v^-theta - 1 is
+// written as e^(theta a) (1 + excess), which neither overflows nor cancels.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "core/checks.hpp"
+#include "distributions/copulas/copula_model.hpp"
+#include "math/scalar.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/copulas/clayton.cpp"
+#include <hwy/foreach_target.h>
+
+#include "distributions/copulas/ranks-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+HWY_INLINE V clayton_excess(double theta, const Rank& u, const Rank& v, V a, V b) {
+  const V excess = select(b > 0, exp(theta * (b - a)) * -expm1(-theta * b), 0);
+  const Mask far = b < Ranks::far;
+  if (HWY_LIKELY(theta > 0 || !any(far))) {
+    return excess;
+  }
+  // The first factor can make up for a b that has underflowed.
+  const V log_b = hn::Min(u.log_depth(u.depth()), v.log_depth(v.depth()));
+  return select(far, theta * exp(log_b - theta * a), excess);
+}
+
+void clayton_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+  const double constant = std::log1p(theta);
+  const double power = 2 + 1 / theta;
+  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
+    const auto [a, b] = ordered(first.depth(), second.depth());
+    const V excess = clayton_excess(theta, first, second, a, b);
+    return select(excess > -1, constant + theta * (b - a) + (b - power * log1p(excess)), -infinity);
+  });
+}
+
+void clayton_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
+    const auto [a, b] = ordered(first.depth(), second.depth());
+    const V excess = clayton_excess(theta, first, second, a, b);
+    return select(excess > -1, hn::Min(first.lower, second.lower) * exp(log1p(excess) / -theta), 0);
+  });
+}
+
+/// v^-theta = 1 + u^-theta (w^(-theta / (1 + theta)) - 1)
+void clayton_conditional_quantile(Index n, double theta, const double* u, const double* w,
+                                  double* v) {
+  const double power = -theta / (1 + theta);
+  const double inverse = 1 / theta;
+  const auto kernel = [=](V given, V level, Out result) HWY_ATTR {
+    const V a = -log(given);
+    const V factor = expm1(power * log(level));
+    if (theta < 1) {
+      result = inside_unit_interval(exp(-inverse * log1p(exp(theta * a) * factor)));
+      return;
+    }
+    const V leading = mul_add(log(factor), inverse, a);
+    const V rest = inverse * softplus(-theta * hn::Abs(leading));
+    result = inside_unit_interval(exp(-(select(leading > 0, leading, 0) + rest)));
+  };
+  transform(n, kernel, u, w, into(v));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(clayton_log_density);
+HWY_EXPORT(clayton_cdf);
+HWY_EXPORT(clayton_conditional_quantile);
+
+class ClaytonModel final : public CopulaModel {
+ public:
+  explicit ClaytonModel(double theta) : CopulaModel(clayton_kind(), theta) {}
+
+  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const override {
+    HWY_DYNAMIC_DISPATCH(clayton_log_density)(n, kernel_theta(), u, v, out);
+  }
+
+  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const override {
+    HWY_DYNAMIC_DISPATCH(clayton_cdf)(n, kernel_theta(), u, v, out);
+  }
+
+  void conditional_quantile(Index n, const double* u, const double* w, double* v) const override {
+    HWY_DYNAMIC_DISPATCH(clayton_conditional_quantile)(n, kernel_theta(), u, w, v);
+  }
+
+  /// theta / (1 + theta) - log(1 + theta)
+  [[nodiscard]] double entropy() const override { return -expm1mx(-std::log1p(theta())); }
+};
+
+}  // namespace
+
+const CopulaKind& clayton_kind() {
+  static const CopulaKind kind{
+      .family = {.name = "clayton", .parameters = {{.name = "theta"}}},
+      .make = [](double theta) -> Copula { return Clayton(theta); },
+      .theta_at = [](double x) { return std::expm1(x); },
+      // Below theta = -1/2 the density is infinite along the edge of its support.
+      .search_from = -log_two};
+  return kind;
+}
+
+}  // namespace detail
+
+Clayton::Clayton(double theta) : Copula(std::make_shared<const detail::ClaytonModel>(theta)) {
+  if (!std::isfinite(theta) || theta <= -1 || theta == 0) {
+    detail::refuse_value("clayton", "theta", "finite, above -1 and not 0", theta);
+  }
+}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,120 @@
+// A scan and then golden sections, because the maximum may be at the end of theta's range, or next
+// to values at which a point leaves the support and the likelihood is 0.
+#include "distributions/copulas/fit_theta.hpp"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <string>
+
+#include "core/checks.hpp"
+#include "core/compensated_sum.hpp"
+#include "core/text.hpp"
+#include "distributions/baseclass/model.hpp"
+#include "math/arrays.hpp"
+
+namespace relent::detail {
+namespace {
+
+struct RankedBatch {
+  Index size = 0;
+  std::array<Ranks, 2> ranks;
+};
+
+std::vector<RankedBatch> rank_all(const std::vector<AnyDistribution>& marginals,
+                                  const Observations& data) {
+  std::vector<RankedBatch> batches;
+  PointBuffer buffer(1);
+  for_each_piece(data.size(), batch_size, [&](Index start, Index n) {
+    RankedBatch& batch = batches.emplace_back();
+    batch.size = n;
+    for (Index k = 0; k < 2; ++k) {
+      Points points = buffer.first(n);
+      const std::span<double> values = points.values();
+      const Interval support = marginals[k].support();
+      for (Index i = 0; i < n; ++i) {
+        values[i] = data.values[2 * (start + i) + k];
+        if (values[i] < support.lower || values[i] > support.upper) {
+          refuse("fit: " + format_number(values[i]) + " is outside the support of " +
+                 marginals[k].spec());
+        }
+      }
+      Ranks& ranks = batch.ranks[k];
+      rank(Access::model(marginals[k]), points, ranks);
+      // A fitted edge, such as a uniform's, lies on a point, which would decide the likelihood
+      // alone. It gets the expected rank of the extreme of a sample.
+      const double extreme = 1 / static_cast<double>(data.size() + 1);
+      for (Index i = 0; i < n; ++i) {
+        if (ranks.log_far[i] == -infinity) {
+          ranks.lower[i] = ranks.lower[i] < 0.5 ? extreme : 1 - extreme;
+          ranks.upper[i] = 1 - ranks.lower[i];
+        }
+      }
+    }
+  });
+  return batches;
+}
+
+double log_likelihood(const Copula& copula, const std::vector<RankedBatch>& batches) {
+  CompensatedSum sum;
+  Batch terms;
+  for (const RankedBatch& batch : batches) {
+    copula.detail_model().log_density(batch.size, batch.ranks[0], batch.ranks[1], terms);
+    sum.add(weighted_sum(batch.size, terms, 1));
+  }
+  return std::isfinite(sum.value()) ? sum.value() : -infinity;
+}
+
+}  // namespace
+
+Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& marginals,
+                 const Observations& data) {
+  const std::string name(kind.family.name);
+  require_count(name, "the number of points to fit theta", data.size(), 2, limits::samples);
+  const std::vector<RankedBatch> batches = rank_all(marginals, data);
+  const auto copula_at = [&](double x) {
+    const double theta = kind.theta_at(x);
+    return kind.make(theta == 0 ? smallest_normal : theta);
+  };
+  const auto height = [&](double x) { return log_likelihood(copula_at(x), batches); };
+
+  constexpr double step = 0.5;
+  double best = kind.search_from;
+  double best_height = height(best);
+  const auto improves = [&](double x) {
+    const double value = height(x);
+    if (value <= best_height) {
+      return false;
+    }
+    best = x;
+    best_height = value;
+    return true;
+  };
+  for (int i = 0; CopulaKind::search_to - i * step > kind.search_from; ++i) {
+    improves(CopulaKind::search_to - i * step);
+  }
+  Interval bracket{std::max(best - step, kind.search_from),
+                   std::min(best + step, CopulaKind::search_to)};
+  while (bracket.upper - bracket.lower > 1e-9) {
+    const double from = best;
+    const bool upwards = bracket.upper - from > from - bracket.lower;
+    double& ahead = upwards ? bracket.upper : bracket.lower;
+    double& behind = upwards ? bracket.lower : bracket.upper;
+    const double x = from + (2 - std::numbers::phi) * (ahead - from);
+    if (improves(x)) {
+      behind = from;
+    } else {
+      ahead = x;
+    }
+  }
+  constexpr double margin = 1e-3;
+  if (best > CopulaKind::search_to - margin ||
+      (best < kind.search_from + margin && !kind.may_end_at_start)) {
+    refuse("fit: the likelihood of " + name +
+           " has no maximum, and still rises at theta = " + format_number(kind.theta_at(best)) +
+           ": the data are more strongly dependent than this copula can describe");
+  }
+  return copula_at(best);
+}
+
+}  // namespace relent::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "distributions/baseclass/fit.hpp"
+#include "distributions/copulas/copula_model.hpp"
+
+namespace relent::detail {
+
+/// The copula of greatest likelihood for these two marginals. Throws, with the reason, if there is
+/// none.
+Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& marginals,
+                 const Observations& data);
+
+}  // namespace relent::detail

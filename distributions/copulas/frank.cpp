@@ -1,0 +1,135 @@
+// Frank's copula. The kernels take a positive theta, since changing its sign mirrors one
+// coordinate.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "core/checks.hpp"
+#include "distributions/copulas/copula_model.hpp"
+#include "math/half_line.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "distributions/copulas/frank.cpp"
+#include <hwy/foreach_target.h>
+
+#include "distributions/copulas/ranks-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+struct FrankTerms {
+  /// theta |u - v|
+  V gap;
+  /// e^(-theta (C(u, v) - min(u, v))), which lies between 1 and 2.
+  V ratio;
+};
+
+/// `whole` is e^-theta - 1.
+HWY_INLINE FrankTerms frank_terms(double theta, double whole, const Rank& u, const Rank& v) {
+  const V gap = theta * hn::Abs(select(u.lower > 0.5, u.upper - v.upper, u.lower - v.lower));
+  const V sum = mul_add(exp(-gap), expm1(-theta * hn::Min(u.upper, v.upper)),
+                        expm1(-theta * hn::Max(u.lower, v.lower)));
+  return {gap, sum * (1 / whole)};
+}
+
+void frank_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+  const double size = std::abs(theta);
+  const double whole = std::expm1(-size);
+  const double constant = std::log(size / -whole);
+  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
+    const FrankTerms terms =
+        frank_terms(size, whole, first, theta < 0 ? second.mirrored() : second);
+    return mul_add(log(terms.ratio), -2, constant - terms.gap);
+  });
+}
+
+void frank_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+  const double size = std::abs(theta);
+  const double whole = std::expm1(-size);
+  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
+    const V product = expm1(-size * first.lower) * (expm1(-size * second.lower) / -whole);
+    const V least = hn::Min(first.lower, second.lower);
+    if (theta < 0) {
+      return softplus(size * (least - hn::Min(first.upper, second.upper)) + log(product)) / size;
+    }
+    return select(product < 0.5, log1p(-product) / -size,
+                  least - log(frank_terms(size, whole, first, second).ratio) / size);
+  });
+}
+
+/// e^(theta v) = 1 + e^(theta u) w (1 - e^-theta) / (w e^(-theta (1 - u)) + 1 - w)
+void frank_conditional_quantile(Index n, double theta, const double* u, const double* w,
+                                double* v) {
+  const double size = std::abs(theta);
+  const double whole = std::expm1(-size);
+  const auto kernel = [=](V given, V level, Out result) HWY_ATTR {
+    const V lower = theta < 0 ? 1 - given : given;
+    const V upper = theta < 0 ? given : 1 - given;
+    const V factor = -whole * level / mul_add(level, exp(-size * upper), 1 - level);
+    const V scaled = size < 500 ? log1p(exp(size * lower) * factor)
+                                : softplus(mul_add(size, lower, log(factor)));
+    result = inside_unit_interval(scaled * (1 / size));
+  };
+  transform(n, kernel, u, w, into(v));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail {
+namespace {
+
+HWY_EXPORT(frank_log_density);
+HWY_EXPORT(frank_cdf);
+HWY_EXPORT(frank_conditional_quantile);
+
+class FrankModel final : public CopulaModel {
+ public:
+  explicit FrankModel(double theta) : CopulaModel(frank_kind(), theta) {}
+
+  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const override {
+    HWY_DYNAMIC_DISPATCH(frank_log_density)(n, kernel_theta(), u, v, out);
+  }
+
+  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const override {
+    HWY_DYNAMIC_DISPATCH(frank_cdf)(n, kernel_theta(), u, v, out);
+  }
+
+  void conditional_quantile(Index n, const double* u, const double* w, double* v) const override {
+    HWY_DYNAMIC_DISPATCH(frank_conditional_quantile)(n, kernel_theta(), u, w, v);
+  }
+
+  /// 2 (1 - D(theta)) - log(theta / (1 - e^-theta)), where D is Debye's first function.
+  [[nodiscard]] double entropy() const override {
+    const double size = std::abs(theta());
+    if (size < 0.05) {
+      return size * size * (size * size / 4800 - 1.0 / 72);
+    }
+    const double beyond =
+        integrate_half_line([=](double s) { return (size + s) / std::expm1(size + s); });
+    return 2 * (1 - (pi * pi / 6 - beyond) / size) - std::log(size / -std::expm1(-size));
+  }
+};
+
+}  // namespace
+
+const CopulaKind& frank_kind() {
+  static const CopulaKind kind{.family = {.name = "frank", .parameters = {{.name = "theta"}}},
+                               .make = [](double theta) -> Copula { return Frank(theta); },
+                               .theta_at = [](double x) { return std::sinh(x); },
+                               .search_from = -CopulaKind::search_to};
+  return kind;
+}
+
+}  // namespace detail
+
+Frank::Frank(double theta) : Copula(std::make_shared<const detail::FrankModel>(theta)) {
+  if (!std::isfinite(theta) || theta == 0) {
+    detail::refuse_value("frank", "theta", "finite and not 0", theta);
+  }
+}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "math/batch.hpp"
+#include "relent/points.hpp"
+
+namespace relent::detail {
+
+class Model;
+
+/// Where a batch of points lies in a marginal: both tails, each to its own relative accuracy.
+struct Ranks {
+  /// A tail below this may have lost digits to underflow.
+  static constexpr double far = 1e-290;
+
+  Batch lower;
+  Batch upper;
+  /// The log of a tail that is below `far`, and otherwise meaningless.
+  Batch log_far;
+};
+
+/// The marginal is continuous and univariate, with a cdf and a quantile.
+void rank(const Model& marginal, const Points& points, Ranks& out);
+
+}  // namespace relent::detail
