@@ -23,6 +23,7 @@ WORKLOADS = [
     Workload("kl", "gamma(2.5)", "lognormal(0.8)"),
     Workload("kl", "beta(2,5)", "beta(3,3)"),
     Workload("kl", "poisson(20)", "poisson(25)"),
+    Workload("kl", "weibull(1.8)", "gamma(2)"),
     Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),
              label="two 20-dimensional normals"),
     Workload("kl", "mixture([0.3,0.7],[normal(-1,1),normal(2,0.5)])", "normal(1,2)",

@@ -17,6 +17,7 @@ SCIPY_NAMES = {
     "laplace": "laplace",
     "lognormal": "lognorm",
     "normal": "norm",
+    "weibull": "weibull_min",
 }
 
 
@@ -143,6 +144,7 @@ class PyTorch(Peer):
                                      torch.stack([each.scale for each in normals]))),
             "normal": distributions.Normal,
             "poisson": lambda mu: distributions.Poisson(float(mu)),
+            "weibull": lambda c: distributions.Weibull(1.0, float(c)),
         }
         self.logaddexp = torch.logaddexp
 

@@ -10,20 +10,26 @@
   X(binomial) \
   X(categorical) \
   X(cauchy) \
+  X(chi_square) \
   X(dirichlet) \
   X(exponential) \
   X(gamma) \
   X(joint_copula) \
   X(joint_independent) \
   X(laplace) \
+  X(levy) \
   X(logistic) \
   X(lognormal) \
+  X(maxwell) \
   X(mixture) \
   X(multinomial) \
   X(multivariate_normal) \
   X(normal) \
+  X(pareto) \
   X(poisson) \
+  X(rayleigh) \
   X(uniform) \
+  X(weibull) \
   /* end */
 // clang-format on
 

@@ -62,13 +62,19 @@ const std::vector<ShapeRange>& shape_ranges(const Family& family) {
   static const std::map<std::string_view, std::vector<ShapeRange>> table{
       {"beta", {{2e-3, 1e5, 2}, {2e-3, 1e5, 5}}},
       {"cauchy", {}},
+      {"chi_square", {{2e-3, 1e6, 5}}},
       {"exponential", {}},
       {"gamma", {{1e-3, 1e6, 2.5}}},
       {"laplace", {}},
+      {"levy", {}},
       {"logistic", {}},
       {"lognormal", {{1e-4, 30, 0.8}}},
+      {"maxwell", {}},
       {"normal", {}},
+      {"pareto", {{1e-2, 1e6, 4.5}}},
+      {"rayleigh", {}},
       {"uniform", {}},
+      {"weibull", {{2e-2, 1e6, 1.8}}},
   };
   const auto entry = table.find(family.name);
   if (entry == table.end()) {
