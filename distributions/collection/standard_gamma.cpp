@@ -142,8 +142,11 @@ std::optional<double> GammaShapedFamily::log_affinity(const Model& q, double alp
 
 std::optional<Decay> GammaShapedFamily::end_decay(Tail end) const {
   const auto [shape, scale] = as_gamma();
-  return end == Tail::lower ? edge_decay(shape)
-                            : Decay{{.coefficient = -1 / scale, .power = 1}, power_law(shape - 1)};
+  if (end == Tail::lower) {
+    return edge_decay(shape);
+  }
+  const Term fall{.coefficient = -1 / scale, .power = 1};
+  return shape == 1 ? Decay{fall} : Decay{fall, power_law(shape - 1)};
 }
 
 Decay edge_decay(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1 - a)}; }

@@ -74,6 +74,7 @@ TEST_CASE("special points give no NaN") { enforce(special_points_give_no_nan, un
 TEST_CASE("batches agree with single points") {
   enforce(batches_agree_with_single_points, univariate);
 }
+TEST_CASE("the decay is complete") { enforce(the_decay_holds_every_unbounded_term, univariate); }
 TEST_CASE("a spec parses back to the same bits") { enforce(the_spec_parses_back, any_model); }
 
 TEST_CASE("quantiles invert the tails") { enforce(quantiles_invert_the_tails, continuous); }
