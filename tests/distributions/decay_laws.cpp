@@ -75,7 +75,8 @@ std::optional<Remainder> remainder_at(const Model& model, Tail end, const Decay&
 }  // namespace
 
 bool leaves_a_bounded_remainder(const Model& model, Tail end, const Decay& decay) {
-  constexpr double dying = 0.75;
+  // Near 1, since a term such as t^-0.1 is bounded but dies slowly.
+  constexpr double dying = 0.99;
   const double start = first_log_t(model, end);
   std::optional<Remainder> last = remainder_at(model, end, decay, start);
   long double slope_to_match = HUGE_VALL;
@@ -83,14 +84,14 @@ bool leaves_a_bounded_remainder(const Model& model, Tail end, const Decay& decay
   // An exponential of t soon drowns the other terms, so it is met in shorter steps.
   const bool steep =
       std::any_of(decay.begin(), decay.end(), [](const Term& term) { return term.rate != 0; });
-  for (int doubling = steep ? -2 : 0; last && doubling <= 16; ++doubling) {
-    const auto next = remainder_at(model, end, decay, start + std::ldexp(1, doubling));
+  for (int rung = steep ? -4 : 0; last && rung <= 32; ++rung) {
+    const auto next = remainder_at(model, end, decay, start + std::exp2(rung / 2.0));
     if (next) {
       const double run = next->log_t - last->log_t;
       const long double slope = std::abs(next->value - last->value) / run;
       const long double noise = (next->noise + last->noise) / run;
       // Far above the noise, so that the next steps would show it if this is only a hump.
-      if (slope > 100 * noise && slope >= dying * slope_to_match) {
+      if (slope > 1000 * noise && slope >= dying * slope_to_match) {
         lasting_slope = slope;
       } else if (slope + noise < dying * lasting_slope) {
         lasting_slope = 0;
