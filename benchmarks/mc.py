@@ -22,6 +22,7 @@ WORKLOADS = [
     Workload("kl", "laplace(0,1)", "cauchy(0,1)"),
     Workload("kl", "gamma(2.5)", "lognormal(0.8)"),
     Workload("kl", "beta(2,5)", "beta(3,3)"),
+    Workload("kl", "student_t(6)", "normal(0,1.5)"),
     Workload("kl", "poisson(20)", "poisson(25)"),
     Workload("kl", "weibull(1.8)", "gamma(2)"),
     Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),

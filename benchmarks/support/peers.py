@@ -17,6 +17,7 @@ SCIPY_NAMES = {
     "laplace": "laplace",
     "lognormal": "lognorm",
     "normal": "norm",
+    "student_t": "t",
     "weibull": "weibull_min",
 }
 
@@ -143,6 +144,7 @@ class PyTorch(Peer):
                 distributions.Normal(torch.stack([each.loc for each in normals]),
                                      torch.stack([each.scale for each in normals]))),
             "normal": distributions.Normal,
+            "student_t": distributions.StudentT,
             "poisson": lambda mu: distributions.Poisson(float(mu)),
             "weibull": lambda c: distributions.Weibull(1.0, float(c)),
         }

@@ -14,6 +14,8 @@
   X(dirichlet) \
   X(exponential) \
   X(gamma) \
+  X(generalized_extreme) \
+  X(inverse_gauss) \
   X(joint_copula) \
   X(joint_independent) \
   X(laplace) \
@@ -28,6 +30,8 @@
   X(pareto) \
   X(poisson) \
   X(rayleigh) \
+  X(student_t) \
+  X(truncated_normal) \
   X(uniform) \
   X(weibull) \
   /* end */

@@ -99,8 +99,8 @@ std::vector<Segment> segments_of(const Model& model) {
       }
     }
   }
-  // The anchor changes at one place at most.
-  REQUIRE(segments.size() >= 15);
+  // The anchor or the side changes at three places at most: at a centre, and towards each edge.
+  REQUIRE(segments.size() >= 13);
   return segments;
 }
 

@@ -45,12 +45,15 @@ const OwnArguments* own_arguments(const Family& family) {
       {"binomial", {binomial_arguments, {{not_a_number, -1, 2.5}, {not_a_number, -0.1, 1.5}, {not_a_number, 0.5}}}},
       {"categorical", {categorical_arguments}},
       {"dirichlet", {dirichlet_arguments}},
+      {"generalized_extreme", {generalized_extreme_arguments, {not_finite, not_finite, not_positive}}},
       {"joint_copula", {joint_copula_arguments, {}}},
       {"joint_independent", {joint_independent_arguments}},
       {"mixture", {mixture_arguments}},
       {"multinomial", {multinomial_arguments, {{not_a_number, -1, 2.5}}}},
       {"multivariate_normal", {multivariate_normal_arguments, {{}, not_positive}}},
       {"poisson", {poisson_arguments, {{not_a_number, infinity, -1}, {not_a_number, infinity, 0.5}}}},
+      {"truncated_normal", {truncated_normal_arguments,
+                            {{not_a_number, infinity}, {not_a_number, -infinity, -5}, not_finite, not_positive}}},
   };
   // clang-format on
   const auto entry = table.find(family.name);
@@ -65,6 +68,7 @@ const std::vector<ShapeRange>& shape_ranges(const Family& family) {
       {"chi_square", {{2e-3, 1e6, 5}}},
       {"exponential", {}},
       {"gamma", {{1e-3, 1e6, 2.5}}},
+      {"inverse_gauss", {{1e-8, 1e6, 0.7}}},
       {"laplace", {}},
       {"levy", {}},
       {"logistic", {}},
@@ -73,6 +77,7 @@ const std::vector<ShapeRange>& shape_ranges(const Family& family) {
       {"normal", {}},
       {"pareto", {{1e-2, 1e6, 4.5}}},
       {"rayleigh", {}},
+      {"student_t", {{1e-2, 1e12, 6}}},
       {"uniform", {}},
       {"weibull", {{2e-2, 1e6, 1.8}}},
   };
@@ -124,6 +129,15 @@ std::vector<double> random_probabilities(Index count, double least, RandomStream
     each /= sum;
   }
   return p;
+}
+
+std::vector<Arguments> with_placements(const std::vector<Arguments>& shapes, RandomStream& stream) {
+  std::vector<Arguments> sets;
+  sets.reserve(shapes.size());
+  for (const Arguments& each : shapes) {
+    sets.push_back(placed(each, placements[sets.size() % placements.size()], stream));
+  }
+  return sets;
 }
 
 std::vector<Arguments> valid_arguments(const Family& family, RandomStream& stream) {

@@ -14,6 +14,10 @@ std::vector<detail::Arguments> valid_arguments(const detail::Family& family, Ran
 /// Values that the parameter at `position` must refuse, NaN among them.
 std::vector<double> invalid_values(const detail::Family& family, std::size_t position);
 
+/// Adds loc and scale to each set of shapes: tame ones to the first, and then ever more extreme.
+std::vector<detail::Arguments> with_placements(const std::vector<detail::Arguments>& shapes,
+                                               RandomStream& stream);
+
 double log_uniform(double least, double most, RandomStream& stream);
 
 /// Probabilities that sum to 1, in proportion to log-uniform draws from `least` to 1.
@@ -30,5 +34,7 @@ std::vector<detail::Arguments> dirichlet_arguments(RandomStream& stream);
 std::vector<detail::Arguments> poisson_arguments(RandomStream& stream);
 std::vector<detail::Arguments> joint_independent_arguments(RandomStream& stream);
 std::vector<detail::Arguments> mixture_arguments(RandomStream& stream);
+std::vector<detail::Arguments> generalized_extreme_arguments(RandomStream& stream);
+std::vector<detail::Arguments> truncated_normal_arguments(RandomStream& stream);
 
 }  // namespace relent::test
