@@ -197,6 +197,12 @@ std::optional<Moments> Distribution::moments_of(Index /*coordinate*/) const { re
 
 std::optional<double> Distribution::known_entropy() const { return std::nullopt; }
 
+std::optional<double> Distribution::closed_form(const Divergence& /*divergence*/,
+                                                const Distribution& /*p*/,
+                                                const Distribution& /*q*/) const {
+  return std::nullopt;
+}
+
 std::string Distribution::spec() const { return "<user's distribution>"; }
 
 std::shared_ptr<const detail::Model> Distribution::built_in_model() const { return nullptr; }

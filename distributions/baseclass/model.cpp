@@ -26,6 +26,10 @@ std::optional<Point> quantile_by_hook(const Distribution& distribution, double p
 
 }  // namespace
 
+SharedModel Model::marginal(Index /*coordinate*/) const { return nullptr; }
+
+bool Model::is_product() const { return dimension() == 1; }
+
 std::optional<SupportSet> Model::support_set(Index coordinate) const {
   const std::optional<Interval> interval = support_of(coordinate);
   return interval ? std::optional(SupportSet{*interval}) : std::nullopt;
@@ -63,6 +67,8 @@ std::optional<double> Model::kl_to(const Model& /*q*/) const { return std::nullo
 std::optional<double> Model::log_affinity(const Model& /*q*/, double /*alpha*/) const {
   return std::nullopt;
 }
+
+std::optional<double> Model::total_variation(const Model& /*q*/) const { return std::nullopt; }
 
 const Model& Access::model(const AnyDistribution& distribution) { return *distribution.model_; }
 

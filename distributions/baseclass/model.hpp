@@ -23,6 +23,14 @@ enum class Tail { lower, upper };
 /// A model's hooks take at most `batch_size` points, which is all that `Points` ever holds.
 class Model : public Distribution {
  public:
+  /// A user's own object, and otherwise this.
+  [[nodiscard]] virtual const Distribution& as_given() const { return *this; }
+
+  /// The distribution of one coordinate, or null if it is not known.
+  [[nodiscard]] virtual SharedModel marginal(Index coordinate) const;
+  /// Whether the coordinates are known to be independent.
+  [[nodiscard]] virtual bool is_product() const;
+
   /// Where a coordinate has mass, if that is known.
   [[nodiscard]] virtual std::optional<SupportSet> support_set(Index coordinate) const;
 
@@ -46,6 +54,7 @@ class Model : public Distribution {
   [[nodiscard]] virtual std::optional<double> kl_to(const Model& q) const;
   /// The log of the integral of p^alpha q^(1 - alpha), for a positive alpha other than 1.
   [[nodiscard]] virtual std::optional<double> log_affinity(const Model& q, double alpha) const;
+  [[nodiscard]] virtual std::optional<double> total_variation(const Model& q) const;
 };
 
 /// The library's way into the private parts of the public classes.

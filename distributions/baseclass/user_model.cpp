@@ -16,6 +16,7 @@ class UserModel final : public Model {
     require_count("distribution", "dimension", user_->dimension(), 1, limits::dimension);
   }
 
+  [[nodiscard]] const Distribution& as_given() const override { return *user_; }
   [[nodiscard]] Index dimension() const override { return user_->dimension(); }
   [[nodiscard]] Space space_of(Index coordinate) const override {
     return user_->space_of(coordinate);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -22,6 +24,19 @@ class Divergence {
   static Divergence js(double alpha = 0.5);
   /// (1-a) KL(p, g) + a KL(q, g) with g proportional to p^a q^(1-a).
   static Divergence geometric_js(double alpha = 0.5);
+  /// Half the integral of (sqrt(p) - sqrt(q))^2.
+  static Divergence hellinger2();
+  /// Half the integral of |p - q|.
+  static Divergence tv();
+  /// The integral of p^2 / q, less 1.
+  static Divergence chi2();
+  /// The log of the integral of p^a q^(1-a), over a - 1. Alpha is positive, and 1 gives KL.
+  static Divergence renyi(double alpha = 0.5);
+
+  /// The integral of q f(p/q). `f` is given r = log(p/q), so KL is `r * exp(r)`, and is called from
+  /// several threads at once. It sees only |r| <= 700, or less if it overflows sooner. Beyond that
+  /// its trend is continued, which is exact for powers and logarithms of the ratio.
+  static Divergence f_divergence(std::string name, std::function<double(double)> f);
 
   /// The divergence of one of `names()`. Giving an alpha to one that has none is an error.
   static Divergence named(std::string_view name, std::optional<double> alpha = std::nullopt);

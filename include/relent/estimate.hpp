@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -75,15 +76,30 @@ class Estimate {
 /// For people: each value to the digits that its error supports, the method and any warning.
 std::ostream& operator<<(std::ostream& out, const Estimate& estimate);
 
+struct Progress {
+  /// Of the whole work, from 0 to 1. With a tolerance it is a forecast, and may fall.
+  double fraction = 0;
+};
+
+/// Is called up to 20 times a second, from any of the working threads but from one at a time. If it
+/// returns false, the work ends with the estimate so far and the warning "interrupted".
+using ProgressCallback = std::function<bool(const Progress&)>;
+
 struct EstimateOptions {
   Method method = Method::automatic;
-  /// Draws per pair. The default is 2^20.
+  /// Draws per pair. The default is 2^20. With a tolerance it is the cap, by default 1e10.
   std::optional<Index> n_samples{};
   /// The default is a fresh one.
   std::optional<std::uint64_t> seed{};
   /// The default is OpenMP's setting.
   std::optional<Index> threads{};
   Reduction reduction = Reduction::sum;
+  /// With either, each pair goes on until half its interval is at most max(atol, rtol * |value|).
+  std::optional<double> rtol{};
+  std::optional<double> atol{};
+  /// What Method::importance draws from.
+  std::optional<AnyDistribution> proposal{};
+  ProgressCallback progress{};
 };
 
 /// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an

@@ -82,9 +82,9 @@ void BlockLoop::run_round(Index blocks, Index threads, Index n_samples) {
   blocks_done_ = end;
 }
 
-void BlockLoop::run_until(Index n_samples) {
+Index BlockLoop::run_until(Index n_samples) {
   const Index blocks = (n_samples + block_size - 1) / block_size;
-  while (blocks_done_ < blocks) {
+  while (blocks_done_ < blocks && !(blocks_done_ > 0 && task_.progress.stopped())) {
     const Index left = blocks - blocks_done_;
     Index threads = 1;
     Index round = 1;
@@ -97,7 +97,11 @@ void BlockLoop::run_until(Index n_samples) {
     run_round(round, threads, n_samples);
     const Index turns = (round + threads - 1) / threads;
     seconds_per_block_ = std::max(stopwatch.seconds(), 1e-9) / static_cast<double>(turns);
+    if (blocks_done_ < blocks || task_.tolerance) {
+      task_.progress.reached(blocks_done_ * block_size);
+    }
   }
+  return std::min(n_samples, blocks_done_ * block_size);
 }
 
 }  // namespace relent::detail

@@ -22,6 +22,10 @@ constexpr std::array entries{
     Entry{.name = "kl", .plain = Divergence::kl},
     Entry{.name = "js", .with_alpha = Divergence::js},
     Entry{.name = "geometric-js", .with_alpha = Divergence::geometric_js},
+    Entry{.name = "hellinger2", .plain = Divergence::hellinger2},
+    Entry{.name = "tv", .plain = Divergence::tv},
+    Entry{.name = "chi2", .plain = Divergence::chi2},
+    Entry{.name = "renyi", .with_alpha = Divergence::renyi},
 };
 
 }  // namespace

@@ -18,6 +18,24 @@ namespace detail {
 namespace {
 
 constexpr Index default_samples = Index{1} << 20;
+constexpr Index default_cap = 10'000'000'000;
+
+std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
+  if (!options.rtol && !options.atol) {
+    return std::nullopt;
+  }
+  const auto checked_part = [](std::string_view name, std::optional<double> given) {
+    if (given && !(*given >= 0 && *given < infinity)) {
+      refuse_value("options", name, "finite and not negative", *given);
+    }
+    return given.value_or(0);
+  };
+  const Tolerance tolerance{checked_part("rtol", options.rtol), checked_part("atol", options.atol)};
+  if (tolerance.relative == 0 && tolerance.absolute == 0) {
+    refuse("options: rtol or atol must be positive, but neither is above 0");
+  }
+  return tolerance;
+}
 
 Index count_pairs(const Side& p, const Side& q) {
   const Index in_p = std::ssize(p.distributions());
@@ -75,8 +93,10 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
   using namespace detail;
   require_usable(options.method);
   const Reduction reduction = checked(options.reduction);
-  const Index n_samples = require_count(
-      "options", "n_samples", options.n_samples.value_or(default_samples), 1, limits::samples);
+  const std::optional<Tolerance> tolerance = tolerance_of(options);
+  const Index n_samples = require_count("options", "n_samples",
+      options.n_samples.value_or(tolerance ? default_cap : default_samples), 1, limits::samples);
+  const Model* proposal = options.proposal ? &Access::model(*options.proposal) : nullptr;
   const Index threads = thread_count(options.threads);
   const Index count = count_pairs(p, q);
   require_same_spaces(p, q, count);
@@ -84,17 +104,26 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
   const std::uint64_t seed = options.seed ? *options.seed : fresh_seed();
   const RandomStream root(seed);
   std::vector<PairEstimate> pairs(count);
+  Monitor monitor(options.progress, count);
   share_pairs(count, threads, n_samples, [&](Index i, Index own_threads) {
-    const Task task{divergence.detail_formula(),
-                    {item(p, i), item(q, i)},
-                    root.child(i),
-                    n_samples,
-                    own_threads};
-    pairs[i] = estimate_pair(task, options.method, options.n_samples.has_value());
+    PairProgress progress(monitor, n_samples);
+    pairs[i] = estimate_pair({.divergence = divergence,
+                              .pair = {item(p, i), item(q, i)},
+                              .stream = root.child(i),
+                              .n_samples = n_samples,
+                              .threads = own_threads,
+                              .tolerance = tolerance,
+                              .proposal = proposal,
+                              .progress = progress},
+                             options.method, options.n_samples.has_value());
+    monitor.finish_pair();
   });
 
   EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
   data.seed = seed;
+  if (monitor.stopped()) {
+    data.warnings.push_back({"interrupted", "The work was stopped, and this is the estimate so far."});
+  }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));
 }
 

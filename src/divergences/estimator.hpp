@@ -1,21 +1,45 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <optional>
 #include <vector>
 
 #include "divergences/formula.hpp"
+#include "divergences/monitor.hpp"
+#include "divergences/tail_balance.hpp"
 #include "math/constants.hpp"
+#include "relent/estimate.hpp"
 #include "relent/random.hpp"
 
 namespace relent::detail {
 
-/// The work of one pair.
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+
+  /// The most that half the interval may be.
+  [[nodiscard]] double allowed(double value) const {
+    return std::max(absolute, relative * std::abs(value));
+  }
+};
+
+/// The work of one pair, whose divergence is not known to be infinite.
 struct Task {
-  const Formula& formula;
+  const Divergence& divergence;
   Pair pair;
   /// The pair's own stream. A method draws only from its children.
   RandomStream stream;
+  /// With a tolerance, the cap.
   Index n_samples;
   Index threads;
+  std::optional<Tolerance> tolerance;
+  const Model* proposal;
+  PairProgress& progress;
+  /// Of the integrands over plain draws, as far as the two families show.
+  Finiteness variance = Finiteness::unknown;
+
+  [[nodiscard]] const Formula& formula() const { return divergence.detail_formula(); }
 };
 
 struct PairEstimate {
@@ -30,6 +54,9 @@ struct PairEstimate {
 
 /// A method. Its result depends on the task's stream, and not on its threads.
 using Estimator = PairEstimate (*)(const Task&);
+
+/// A user's own closed form, or the families'.
+std::optional<double> closed_form(const Task& task);
 
 PairEstimate estimate_exactly(const Task& task);
 PairEstimate estimate_by_mc(const Task& task);

@@ -2,7 +2,22 @@
 
 #include <algorithm>
 
+#include "divergences/log_ratio.hpp"
+#include "math/batch.hpp"
+
 namespace relent::detail {
+
+Growth Integrand::growth(Source /*larger*/) const { return {}; }
+
+bool Integrand::draws_from(Source /*source*/) const { return true; }
+
+// The balance heuristic of Veach and Guibas (1995), which keeps a bounded integrand bounded.
+ScaledValues Integrand::sampled(Source source, Index n, double* log_ratio, double* room) const {
+  Batch p_over_q;
+  Batch log_mass;
+  balance(source, n, log_ratio, p_over_q, log_mass);
+  return pointwise(n, p_over_q, log_mass, room);
+}
 
 bool Formula::draws_from(Source source) const {
   return std::any_of(integrands_.begin(), integrands_.end(),
@@ -14,7 +29,5 @@ Closing Formula::close(std::span<const Scaled> integrals) const {
 }
 
 std::optional<double> Formula::closed_form(const Pair& /*pair*/) const { return std::nullopt; }
-
-std::optional<Warning> Formula::why_infinite(const Pair& /*pair*/) const { return std::nullopt; }
 
 }  // namespace relent::detail

@@ -12,7 +12,6 @@
 #include "distributions/baseclass/model.hpp"
 #include "math/running_sums.hpp"
 #include "relent/divergence.hpp"
-#include "relent/estimate.hpp"
 
 namespace relent::detail {
 
@@ -20,6 +19,8 @@ namespace relent::detail {
 enum class Source { p, q };
 inline constexpr std::array<Source, 2> sources{Source::p, Source::q};
 constexpr Source opposite(Source source) { return source == Source::p ? Source::q : Source::p; }
+
+inline std::string name_of(Source source) { return source == Source::p ? "p" : "q"; }
 
 /// Two models on the same space.
 struct Pair {
@@ -29,16 +30,35 @@ struct Pair {
   [[nodiscard]] const Model& operator[](Source source) const { return source == Source::p ? p : q; }
 };
 
+/// How an integrand, over one side's density, grows with r, the log of that density over the other:
+/// as e^(rate r), as r, or not at all.
+struct Growth {
+  double rate = 0;
+  bool linear = false;
+
+  [[nodiscard]] bool is_bounded() const { return rate == 0 && !linear; }
+};
+
 /// An integral that depends on the two densities only through their ratio.
 class Integrand {
  public:
   virtual ~Integrand() = default;
 
-  /// The integral is the sum, over the sides that it draws from, of the mean of `sampled`.
-  [[nodiscard]] virtual bool draws_from(Source source) const = 0;
+  /// The integrand itself, times each point's weight, in a form that is of second order in a small
+  /// log ratio where there is one. Its integral is over both supports. `log_ratio` is log(p/q) and
+  /// may be infinite; `log_mass` is the log of the weight times the larger density, and may be -inf.
+  virtual ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
+                                 double* out) const = 0;
+  [[nodiscard]] virtual Growth growth(Source larger) const;
+  /// False if the integrand may have a kink where p = q.
+  [[nodiscard]] virtual bool is_smooth_at_crossings() const { return true; }
+
+  /// The integral is also the sum, over the sides that it draws from, of the mean of `sampled`. By
+  /// default both sides draw, and each point takes the integrand over p + q.
+  [[nodiscard]] virtual bool draws_from(Source source) const;
   /// `log_ratio` is the log of the source's density over the other's, and may be +inf. The result
   /// points to `room`, or to `log_ratio` if that is the integrand.
-  virtual ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const = 0;
+  virtual ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const;
 };
 
 using Integrands = std::vector<std::shared_ptr<const Integrand>>;
@@ -78,8 +98,8 @@ class Formula {
   /// By default the divergence is its only integral.
   [[nodiscard]] virtual Closing close(std::span<const Scaled> integrals) const;
   [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
-  /// Why the divergence is infinite, if the two families show that it is.
-  [[nodiscard]] virtual std::optional<Warning> why_infinite(const Pair& pair) const;
+  /// Whether it is inf for a pair with no common support, although no integral is.
+  [[nodiscard]] virtual bool needs_overlap() const { return false; }
 
  private:
   std::string name_;

@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "divergences/log_ratio.cpp"
 #include <hwy/foreach_target.h>
 
-#include "math/vector-inl.hpp"
+#include "math/elementary-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
@@ -25,6 +25,26 @@ bool subtract_kernel(Index n, const double* own, const double* other, double* ou
   return std::isfinite(accumulate(n, step, own, other, into(out)));
 }
 
+void balance_kernel(Index n, const double* log_ratio, double sign, double* p_over_q,
+                    double* log_mass) {
+  const auto kernel = [=](V r, Out signed_ratio, Out mass) HWY_ATTR {
+    signed_ratio = sign * r;
+    mass = -softplus(-hn::Abs(r));
+  };
+  transform(n, kernel, log_ratio, into(p_over_q), into(log_mass));
+}
+
+void compare_kernel(Index n, const double* log_p, const double* log_q, const double* log_weight,
+                    double* log_ratio, double* log_mass) {
+  const auto kernel = [](V p, V q, V weight, Out ratio, Out mass) HWY_ATTR {
+    const V larger = select(p > q, p, q);
+    const Mask empty = hn::Or(equal(larger, -infinity), equal(weight, -infinity));
+    ratio = select(empty, 0, p - q);
+    mass = select(empty, -infinity, larger + weight);
+  };
+  transform(n, kernel, log_p, log_q, log_weight, into(log_ratio), into(log_mass));
+}
+
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -33,6 +53,8 @@ namespace relent::detail {
 namespace {
 
 HWY_EXPORT(subtract_kernel);
+HWY_EXPORT(balance_kernel);
+HWY_EXPORT(compare_kernel);
 
 [[noreturn]] void refuse_density(Source evaluated, Source source, double log_density,
                                  const Points& points, Index i) {
@@ -44,9 +66,7 @@ HWY_EXPORT(subtract_kernel);
   if (points.dimension() > 1) {
     x = "[" + x + (points.dimension() > most_shown ? ", ...]" : "]");
   }
-  refuse(std::string("the log density of ") + (evaluated == Source::p ? "p" : "q") + " is " +
-         format_number(log_density) + " at " + x + ", which " + (source == Source::p ? "p" : "q") +
-         " drew" + (std::isnan(log_density) ? "" : "; the draw may have rounded onto an edge"));
+  refuse("the log density of " + name_of(evaluated) + " is " + format_number(log_density) + " at " + x + ", which " + name_of(source) + " drew" + (std::isnan(log_density) ? "" : "; the draw may have rounded onto an edge"));
 }
 
 }  // namespace
@@ -68,6 +88,16 @@ void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, d
       refuse_density(opposite(source), source, other[i], points, i);
     }
   }
+}
+
+void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass) {
+  const double sign = source == Source::p ? 1 : -1;
+  HWY_DYNAMIC_DISPATCH(balance_kernel)(n, log_ratio, sign, p_over_q, log_mass);
+}
+
+void compare_densities(Index n, const double* log_p, const double* log_q, const double* log_weight,
+                       double* log_ratio, double* log_mass) {
+  HWY_DYNAMIC_DISPATCH(compare_kernel)(n, log_p, log_q, log_weight, log_ratio, log_mass);
 }
 
 }  // namespace relent::detail

@@ -8,4 +8,12 @@ namespace relent::detail {
 /// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
 
+/// Turns those into the arguments of Integrand::pointwise, for points of weight 1 / (p + q).
+void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass);
+
+/// The arguments of Integrand::pointwise from the two log densities, either of which may be -inf.
+/// The outputs may be the inputs.
+void compare_densities(Index n, const double* log_p, const double* log_q, const double* log_weight,
+                       double* log_ratio, double* log_mass);
+
 }  // namespace relent::detail

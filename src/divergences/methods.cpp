@@ -8,6 +8,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "divergences/verdict.hpp"
 
 namespace relent {
 namespace detail {
@@ -37,12 +38,22 @@ const Entry& entry_of(Method method) {
 }
 
 PairEstimate estimate_automatically(const Task& task, bool must_sample) {
-  if (!must_sample || task.formula.integrands().empty()) {
-    if (const std::optional<double> value = task.formula.closed_form(task.pair)) {
+  if (!must_sample) {
+    if (const std::optional<double> value = closed_form(task)) {
       return {.value = *value};
     }
   }
   return estimate_by_mc(task);
+}
+
+/// A pair that is reached after a stop gets a rough estimate, so that the total still means something.
+PairEstimate estimate_hastily(Task task, Method method) {
+  constexpr Index few_samples = 256;
+  task.n_samples = std::min(task.n_samples, few_samples);
+  task.tolerance.reset();
+  const bool may_be_exact = method == Method::automatic || method == Method::exact;
+  const std::optional<double> value = may_be_exact ? closed_form(task) : std::nullopt;
+  return value ? PairEstimate{.value = *value} : estimate_by_mc(task);
 }
 
 bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair.q.support_set(0); }
@@ -51,14 +62,17 @@ bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair
 
 void require_usable(Method method) { entry_of(method); }
 
-PairEstimate estimate_pair(const Task& task, Method method, bool must_sample) {
-  if (std::optional<Warning> cause = task.formula.why_infinite(task.pair)) {
+PairEstimate estimate_pair(Task task, Method method, bool must_sample) {
+  Verdict verdict = judge(task.formula(), task.pair);
+  if (verdict.why_infinite) {
     return {.value = infinity,
             .method = method == Method::automatic ? Method::exact : method,
-            .warnings = {std::move(*cause)}};
+            .warnings = {std::move(*verdict.why_infinite)}};
   }
-  PairEstimate result = method == Method::automatic ? estimate_automatically(task, must_sample)
-                                                    : entry_of(method).estimator(task);
+  task.variance = verdict.variance;
+  PairEstimate result = task.progress.stopped()       ? estimate_hastily(task, method)
+                        : method == Method::automatic ? estimate_automatically(task, must_sample)
+                                                      : entry_of(method).estimator(task);
   if (result.value == infinity && result.warnings.empty()) {
     result.warnings.push_back(
         supports_are_known(task.pair)

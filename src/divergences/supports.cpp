@@ -39,6 +39,18 @@ std::optional<Interval> first_uncovered(const SupportSet& inner, const SupportSe
   return std::nullopt;
 }
 
+bool overlap(const SupportSet& a, const SupportSet& b, Space space) {
+  for (auto i = a.begin(), j = b.begin(); i != a.end() && j != b.end();) {
+    const double lower = std::max(i->lower, j->lower);
+    const double upper = std::min(i->upper, j->upper);
+    if (lower < upper || (lower == upper && space == Space::discrete)) {
+      return true;
+    }
+    ++(i->upper < j->upper ? i : j);
+  }
+  return false;
+}
+
 }  // namespace
 
 void require_same_space(const Pair& pair) {
@@ -69,13 +81,35 @@ std::optional<Warning> mass_outside(const Pair& pair, Source source) {
                                                          : "from " + format_number(gap->lower) +
                                                                " to " + format_number(gap->upper);
       return Warning{"support_mismatch",
-                     std::string("The value is inf because ") + (source == Source::p ? "p" : "q") +
+                     "The value is inf because " + name_of(source) +
                          " has mass " + place +
                          (dimension > 1 ? " in coordinate " + std::to_string(i) : "") + ", where " +
-                         (source == Source::p ? "q" : "p") + " has none."};
+                         name_of(opposite(source)) + " has none."};
     }
   }
   return std::nullopt;
+}
+
+Warning mass_somewhere_outside(Source source) {
+  return {"support_mismatch", "The value is inf because " + name_of(source) + " has mass where " +
+                                  name_of(opposite(source)) + " has none."};
+}
+
+bool are_disjoint(const Pair& pair) {
+  for (Index i = 0; i < pair.p.dimension(); ++i) {
+    const std::optional<SupportSet> of_p = pair.p.support_set(i);
+    const std::optional<SupportSet> of_q = pair.q.support_set(i);
+    if (of_p && of_q && !overlap(*of_p, *of_q, pair.p.space_of(i))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool are_the_same(const Pair& pair) {
+  const auto is_built_in = [](const Model& model) { return &model.as_given() == &model; };
+  return &pair.p.as_given() == &pair.q.as_given() ||
+         (is_built_in(pair.p) && is_built_in(pair.q) && pair.p.spec() == pair.q.spec());
 }
 
 }  // namespace relent::detail

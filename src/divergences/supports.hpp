@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "divergences/formula.hpp"
+#include "relent/estimate.hpp"
 
 namespace relent::detail {
 
@@ -11,5 +12,12 @@ void require_same_space(const Pair& pair);
 
 /// The warning `support_mismatch`, if `source` is known to have mass where the other side has none.
 std::optional<Warning> mass_outside(const Pair& pair, Source source);
+/// The same warning, when the place is not known.
+Warning mass_somewhere_outside(Source source);
+
+/// Whether the two are known to have no mass in common.
+bool are_disjoint(const Pair& pair);
+/// Whether the two are known to be one distribution.
+bool are_the_same(const Pair& pair);
 
 }  // namespace relent::detail

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/checks.hpp"
+#include "divergences/formulas/affinity.hpp"
 #include "divergences/formulas/kl.hpp"
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
@@ -13,7 +14,16 @@ namespace {
 
 class GeometricJs final : public Formula {
  public:
-  explicit GeometricJs(double alpha) : Formula("geometric-js", alpha, {}) {}
+  explicit GeometricJs(double alpha) : Formula("geometric-js", alpha, {excess_integrand(alpha), affinity_integrand(alpha),
+  kl_integrand(Source::p), kl_integrand(Source::q)}) {}
+
+  [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
+    Closing closing = close_log_affinity(integrals[0], integrals[1]);
+    closing.value = combine(integrals[2].plain(), integrals[3].plain(), closing.value);
+    closing.gradient[2] = {square(1 - *alpha())};
+    closing.gradient[3] = {square(*alpha())};
+    return closing;
+  }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     const std::optional<double> forward = pair.p.kl_to(pair.q);

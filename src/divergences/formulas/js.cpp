@@ -24,6 +24,26 @@ void js_sampled(Index n, const double* log_ratio, double own, double other, doub
   transform(n, kernel, log_ratio, out, into(out));
 }
 
+// Each side s adds its weight times s log(s/m) - s + m, which is s (u - log(1 + u)) for u = m/s - 1.
+void js_pointwise(Index n, const double* log_ratio, const double* log_mass, double alpha,
+                  double* out) {
+  const auto kernel = [=](V r, V log_size, Out result) HWY_ATTR {
+    const V own = select(r < 0, 1 - alpha, alpha);
+    const V other = select(r < 0, alpha, 1 - alpha);
+    const V d = hn::Min(hn::Abs(r), splat(700));
+    const V lesser = exp(-d);
+    const V gap = -expm1(-d);
+    const V u = -other * gap;
+    V of_larger = -log1pmx(u);
+    if (any(u < -0.75)) {
+      of_larger = select(u < -0.75, u - log(mul_add(other, lesser, own)), of_larger);
+    }
+    const V of_lesser = -lesser * log1pmx(own * gap / lesser);
+    result = exp(log_size) * mul_add(other, of_larger, own * of_lesser);
+  };
+  transform(n, kernel, log_ratio, log_mass, into(out));
+}
+
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -33,12 +53,17 @@ namespace detail {
 namespace {
 
 HWY_EXPORT(js_sampled);
+HWY_EXPORT(js_pointwise);
 
 class JsIntegrand final : public Integrand {
  public:
   explicit JsIntegrand(double alpha) : alpha_(alpha) {}
 
-  [[nodiscard]] bool draws_from(Source /*source*/) const override { return true; }
+  ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
+                         double* out) const override {
+    HWY_DYNAMIC_DISPATCH(js_pointwise)(n, log_ratio, log_mass, alpha_, out);
+    return {out};
+  }
 
   ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const override {
     HWY_DYNAMIC_DISPATCH(js_sampled)(n, log_ratio, share(source), share(opposite(source)), room);

@@ -1,17 +1,54 @@
 #include "divergences/formulas/kl.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "divergences/supports.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "divergences/formulas/kl.cpp"
+#include <hwy/foreach_target.h>
 
+#include "math/elementary-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+// p log(p/q) - p + q. With d = |r| and x = e^-d - 1 + d, it is p x where p is the larger, and
+// q (d (1 - e^-d) - x) where q is.
+void kl_pointwise(Index n, const double* log_ratio, const double* log_mass, double sign,
+                  double* out) {
+  const auto kernel = [=](V ratio, V log_size, Out result) HWY_ATTR {
+    const V r = sign * ratio;
+    // Past this e^r is nothing beside 1.
+    const V d = hn::Abs(select(r < -50, 50, r));
+    const V x = expm1mx(-d);
+    const V lesser = exp(-d);
+    const V below = select(d < 1, d * (d - x) - x, 1 - lesser * (1 + d));
+    const V mass = exp(log_size);
+    result = select(equal(mass, 0), 0, mass * select(r < 0, below, x));
+  };
+  transform(n, kernel, log_ratio, log_mass, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace relent {
 namespace detail {
 namespace {
 
+HWY_EXPORT(kl_pointwise);
+
 class KlIntegrand final : public Integrand {
  public:
   explicit KlIntegrand(Source first) : first_(first) {}
+
+  ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
+                         double* out) const override {
+    HWY_DYNAMIC_DISPATCH(kl_pointwise)(n, log_ratio, log_mass, first_ == Source::p ? 1 : -1, out);
+    return {out};
+  }
+
+  [[nodiscard]] Growth growth(Source larger) const override { return {.linear = larger == first_}; }
 
   [[nodiscard]] bool draws_from(Source source) const override { return source == first_; }
 
@@ -33,10 +70,6 @@ class Kl final : public Formula {
     return pair[first_].kl_to(pair[opposite(first_)]);
   }
 
-  [[nodiscard]] std::optional<Warning> why_infinite(const Pair& pair) const override {
-    return mass_outside(pair, first_);
-  }
-
  private:
   Source first_;
 };
@@ -56,3 +89,4 @@ Divergence kl_named(std::string name, std::optional<double> alpha, Source first)
 Divergence Divergence::kl() { return detail::kl_named("kl", std::nullopt, detail::Source::p); }
 
 }  // namespace relent
+#endif

@@ -1,51 +1,32 @@
 // Plain Monte Carlo: the mean of each integrand over independent draws.
-#include <array>
-
-#include "core/checks.hpp"
 #include "divergences/block_loop.hpp"
 #include "divergences/closing.hpp"
-#include "divergences/log_ratio.hpp"
-#include "math/batch.hpp"
+#include "divergences/columns.hpp"
+#include "divergences/diagnostics.hpp"
+#include "divergences/stopping.hpp"
 
 namespace relent::detail {
-namespace {
-
-RunningSums sum_batch(const Task& task, Source source, RandomStream& stream, Points points) {
-  task.pair[source].draw(stream, points);
-  Batch log_ratio;
-  log_ratio_of_draws(task.pair, source, points, log_ratio);
-
-  const Integrands& integrands = task.formula.integrands();
-  std::array<Batch, Closing::max_integrals> values;
-  std::array<ScaledValues, Closing::max_integrals> columns;
-  for (std::size_t k = 0; k < integrands.size(); ++k) {
-    columns[k].values = values[k];
-    if (integrands[k]->draws_from(source)) {
-      columns[k] = integrands[k]->sampled(source, points.size(), log_ratio, values[k]);
-    } else {
-      std::fill_n(columns[k].values, points.size(), 0.0);
-    }
-  }
-  return {points.size(), std::span(columns).first(integrands.size())};
-}
-
-}  // namespace
 
 PairEstimate estimate_by_mc(const Task& task) {
-  if (task.formula.integrands().empty()) {
-    refuse(task.formula.name() + " needs two normals, and the method auto or exact");
-  }
+  const Formula& formula = task.formula();
   BlockLoop loop(task, [&](RandomStream& stream, Points points, Sums& sums) {
+    Columns columns(formula);
     for (const Source source : sources) {
-      if (task.formula.draws_from(source)) {
-        sums[static_cast<int>(source)].merge(sum_batch(task, source, stream, points));
+      if (formula.draws_from(source)) {
+        sums[static_cast<int>(source)].merge(
+            {points.size(), columns.of_draws(task.pair, source, stream, points)});
       }
     }
   });
-  loop.run_until(task.n_samples);
-  PairEstimate result = close_means(task.formula, loop.total());
+  PairEstimate result = sample_until_done(task, [&](Index goal) {
+    const Index n_samples = loop.run_until(goal);
+    PairEstimate so_far = close_means(formula, loop.total());
+    so_far.n_samples = n_samples;
+    doubt_equal_draws(task, so_far);
+    return so_far;
+  });
   result.method = Method::mc;
-  result.n_samples = task.n_samples;
+  warn_of_heavy_tail(task, result);
   return result;
 }
 

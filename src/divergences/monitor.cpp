@@ -1,0 +1,27 @@
+#include "divergences/monitor.hpp"
+
+#include <algorithm>
+
+namespace relent::detail {
+
+void Monitor::report(double fraction) {
+  constexpr double seconds_between_calls = 0.05;
+  if (!callback_ || stopped_) {
+    return;
+  }
+  const std::unique_lock lock(calling_, std::try_to_lock);
+  if (!lock || stopwatch_.seconds() < last_call_ + seconds_between_calls) {
+    return;
+  }
+  last_call_ = stopwatch_.seconds();
+  const double done = static_cast<double>(finished_) + std::min(fraction, 1.0);
+  stopped_ = !callback_({.fraction = std::min(done / static_cast<double>(pairs_), 1.0)});
+}
+
+void Monitor::finish_pair() {
+  if (callback_ && ++finished_ < pairs_) {
+    report(0);
+  }
+}
+
+}  // namespace relent::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "relent/types.hpp"
+
+namespace relent::detail {
+
+struct TailIndex {
+  /// Of a generalized Pareto distribution: moments are finite below the order 1 / shape.
+  double shape = 0;
+  /// How many values it rests on.
+  Index points = 0;
+};
+
+/// Fits the largest min(n/5, 3 sqrt(n)) values, as in Vehtari et al., "Pareto smoothed importance
+/// sampling". There is no fit if too few of them differ.
+std::optional<TailIndex> fit_tail_index(std::vector<double> values);
+
+}  // namespace relent::detail
