@@ -49,6 +49,9 @@ class Model : public Distribution {
   /// For a univariate model, the points inside its support where the density is not smooth.
   [[nodiscard]] virtual std::vector<double> kinks() const;
 
+  /// For a discrete univariate model, whether its masses follow a smooth curve over its support.
+  [[nodiscard]] virtual bool has_smooth_masses() const { return false; }
+
   /// Closed forms against `q`, which is on the same space, where one is known. Each keeps its
   /// relative accuracy when the two are nearly equal, and may be inf.
   [[nodiscard]] virtual std::optional<double> kl_to(const Model& q) const;

@@ -21,6 +21,7 @@ enum class Method {
   automatic,  ///< The best that the pair allows; with `n_samples` set, the best that samples.
   mixed,      ///< Only in a result, when its pairs used different methods.
   exact,      ///< A closed form.
+  quadrature,  ///< Adaptive integration, or a sum over a discrete support.
   mc,         ///< The plain mean over independent draws.
 };
 

@@ -40,6 +40,9 @@ struct Task {
   Finiteness variance = Finiteness::unknown;
 
   [[nodiscard]] const Formula& formula() const { return divergence.detail_formula(); }
+  [[nodiscard]] Task for_pair(const Pair& other) const {
+    return {divergence, other, stream, n_samples, threads, tolerance, proposal, progress, variance};
+  }
 };
 
 struct PairEstimate {
@@ -59,6 +62,9 @@ using Estimator = PairEstimate (*)(const Task&);
 std::optional<double> closed_form(const Task& task);
 
 PairEstimate estimate_exactly(const Task& task);
+PairEstimate estimate_by_quadrature(const Task& task);
 PairEstimate estimate_by_mc(const Task& task);
+
+bool allows_quadrature(const Task& task);
 
 }  // namespace relent::detail

@@ -98,6 +98,8 @@ class Formula {
   /// By default the divergence is its only integral.
   [[nodiscard]] virtual Closing close(std::span<const Scaled> integrals) const;
   [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
+  /// The c for which independent parts with divergences a and b have a + b + c a b, if there is one.
+  [[nodiscard]] virtual std::optional<double> product_term() const { return std::nullopt; }
   /// Whether it is inf for a pair with no common support, although no integral is.
   [[nodiscard]] virtual bool needs_overlap() const { return false; }
 

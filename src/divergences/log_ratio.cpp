@@ -58,6 +58,14 @@ HWY_EXPORT(compare_kernel);
 
 [[noreturn]] void refuse_density(Source evaluated, Source source, double log_density,
                                  const Points& points, Index i) {
+  refuse_log_density(evaluated, log_density, points, i, ", which " + name_of(source) + " drew" +
+      (std::isnan(log_density) ? "" : "; the draw may have rounded onto an edge"));
+}
+
+}  // namespace
+
+void refuse_log_density(Source side, double log_density, const Points& points, Index i,
+                        const std::string& remark) {
   constexpr Index most_shown = 5;
   std::string x;
   for (Index c = 0; c < std::min(points.dimension(), most_shown); ++c) {
@@ -66,10 +74,8 @@ HWY_EXPORT(compare_kernel);
   if (points.dimension() > 1) {
     x = "[" + x + (points.dimension() > most_shown ? ", ...]" : "]");
   }
-  refuse("the log density of " + name_of(evaluated) + " is " + format_number(log_density) + " at " + x + ", which " + name_of(source) + " drew" + (std::isnan(log_density) ? "" : "; the draw may have rounded onto an edge"));
+  refuse("the log density of " + name_of(side) + " is " + format_number(log_density) + " at " + x + remark);
 }
-
-}  // namespace
 
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out) {
   const Index n = points.size();

@@ -8,6 +8,10 @@ namespace relent::detail {
 /// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
 
+/// Says what a side's log density is at point `i`, and then the remark.
+[[noreturn]] void refuse_log_density(Source side, double log_density, const Points& points, Index i,
+                                     const std::string& remark);
+
 /// Turns those into the arguments of Integrand::pointwise, for points of weight 1 / (p + q).
 void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass);
 

@@ -23,6 +23,7 @@ struct Entry {
 constexpr std::array entries{
     Entry{Method::automatic, "auto", nullptr},
     Entry{Method::exact, "exact", estimate_exactly},
+    Entry{Method::quadrature, "quadrature", estimate_by_quadrature},
     Entry{Method::mc, "mc", estimate_by_mc},
 };
 
@@ -41,6 +42,9 @@ PairEstimate estimate_automatically(const Task& task, bool must_sample) {
   if (!must_sample) {
     if (const std::optional<double> value = closed_form(task)) {
       return {.value = *value};
+    }
+    if (allows_quadrature(task)) {
+      return estimate_by_quadrature(task);
     }
   }
   return estimate_by_mc(task);

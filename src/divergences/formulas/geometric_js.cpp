@@ -25,6 +25,8 @@ class GeometricJs final : public Formula {
     return closing;
   }
 
+  [[nodiscard]] std::optional<double> product_term() const override { return 0; }
+
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     const std::optional<double> forward = pair.p.kl_to(pair.q);
     const std::optional<double> reverse = pair.q.kl_to(pair.p);

@@ -66,6 +66,8 @@ class Kl final : public Formula {
   Kl(std::string name, std::optional<double> alpha, Source first)
       : Formula(std::move(name), alpha, {kl_integrand(first)}), first_(first) {}
 
+  [[nodiscard]] std::optional<double> product_term() const override { return 0; }
+
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     return pair[first_].kl_to(pair[opposite(first_)]);
   }

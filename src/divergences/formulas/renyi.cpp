@@ -30,6 +30,8 @@ class Renyi final : public Formula {
     return log_affinity ? std::optional(from_log_affinity(*log_affinity)) : std::nullopt;
   }
 
+  [[nodiscard]] std::optional<double> product_term() const override { return 0; }
+
   [[nodiscard]] bool needs_overlap() const override { return true; }
 
  private:
@@ -43,8 +45,7 @@ class AffinityGap final : public Formula {
       : Formula(std::move(name), std::nullopt, {excess_integrand(exponent)}), exponent_(exponent) {}
 
   [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
-    const double sign = exponent_ < 1 ? -1 : 1;
-    return {sign * integrals[0].plain() + 0.0, {{{sign}}}};
+    return {sign() * integrals[0].plain() + 0.0, {{{sign()}}}};
   }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
@@ -52,7 +53,11 @@ class AffinityGap final : public Formula {
     return log_affinity ? std::optional(std::abs(std::expm1(*log_affinity))) : std::nullopt;
   }
 
+  [[nodiscard]] std::optional<double> product_term() const override { return sign(); }
+
  private:
+  [[nodiscard]] double sign() const { return exponent_ < 1 ? -1 : 1; }
+
   double exponent_;
 };
 
