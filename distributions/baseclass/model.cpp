@@ -26,7 +26,7 @@ std::optional<Point> quantile_by_hook(const Distribution& distribution, double p
 
 }  // namespace
 
-SharedModel Model::marginal(Index /*coordinate*/) const { return nullptr; }
+SharedModel Model::marginal_of(Index /*coordinate*/) const { return nullptr; }
 
 bool Model::is_product() const { return dimension() == 1; }
 

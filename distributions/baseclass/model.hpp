@@ -26,8 +26,8 @@ class Model : public Distribution {
   /// A user's own object, and otherwise this.
   [[nodiscard]] virtual const Distribution& as_given() const { return *this; }
 
-  /// The distribution of one coordinate, or null if it is not known.
-  [[nodiscard]] virtual SharedModel marginal(Index coordinate) const;
+  /// The distribution of one coordinate, or null if it is not known. It may borrow from this model.
+  [[nodiscard]] virtual SharedModel marginal_of(Index coordinate) const;
   /// Whether the coordinates are known to be independent.
   [[nodiscard]] virtual bool is_product() const;
 

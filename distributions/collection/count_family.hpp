@@ -21,6 +21,7 @@ double require_whole(std::string_view owner, std::string_view name, double value
 class CountFamily : public UnivariateFamily {
  public:
   [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::discrete; }
+  [[nodiscard]] bool has_smooth_masses() const final { return true; }
   bool quantile(std::span<const double> probabilities, Points& out) const final;
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const final;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const final;

@@ -130,6 +130,10 @@ class DirichletModel final : public Member {
   [[nodiscard]] Index dimension() const override { return std::ssize(alphas()); }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::simplex; }
 
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    return Access::built_in_model(Beta(alphas()[coordinate], others_[coordinate]));
+  }
+
   void draw(RandomStream& stream, Points& out) const override { kernels_.draw(stream, out); }
 
   void log_density(const Points& points, std::span<double> out) const override {
@@ -141,7 +145,7 @@ class DirichletModel final : public Member {
   }
 
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
-    return Beta(alphas()[coordinate], others_[coordinate]).moments();
+    return marginal_of(coordinate)->moments_of(0);
   }
 
   // The gammas are a point and, independently, their sum s, with a Jacobian of s^(dimension - 1).

@@ -8,6 +8,7 @@
 
 #include "core/checks.hpp"
 #include "distributions/collection/families.hpp"
+#include "distributions/collection/parts.hpp"
 #include "distributions/copulas/fit_theta.hpp"
 #include "relent/composite.hpp"
 
@@ -41,10 +42,15 @@ class JointCopulaModel final : public CopulaParts {
   JointCopulaModel(std::vector<AnyDistribution> parts, const Copula& link)
       : CopulaParts(joint_copula_family(), {std::move(parts), link}) {
     check_marginals(marginals());
+    require_parts("joint_copula", "marginals", marginals());
   }
 
   [[nodiscard]] Index dimension() const override { return 2; }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::continuous; }
+
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    return Access::built_in_model(marginals()[coordinate]);
+  }
 
   void from_uniforms(const double* first, const double* second, Points& out) const override {
     const Index n = out.size();

@@ -59,6 +59,15 @@ class JointModel final : public JointParts {
     return owners_[i].model->moments_of(i - owners_[i].start);
   }
 
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    const Factor& owner = owners_[coordinate];
+    return owner.model->dimension() == 1 ? SharedModel(SharedModel(), owner.model)
+                                         : owner.model->marginal_of(coordinate - owner.start);
+  }
+  [[nodiscard]] bool is_product() const override {
+    return std::ranges::all_of(factors_, &Model::is_product, &Factor::model);
+  }
+
   void draw(RandomStream& stream, Points& out) const override {
     for (const Factor& factor : factors_) {
       Points share = factor.share_of(out);

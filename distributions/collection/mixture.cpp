@@ -108,6 +108,20 @@ class MixtureModel final : public MixtureParts {
     return first().space_of(coordinate);
   }
 
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    std::vector<double> weights;
+    std::vector<AnyDistribution> marginals;
+    for (const Component& component : components_) {
+      SharedModel marginal = component.model->marginal_of(coordinate);
+      if (!marginal) {
+        return nullptr;
+      }
+      weights.push_back(component.weight);
+      marginals.push_back(Access::wrap(std::move(marginal)));
+    }
+    return std::make_shared<const MixtureModel>(std::move(weights), std::move(marginals));
+  }
+
   void draw(RandomStream& stream, Points& out) const override {
     const Index n = out.size();
     Batch u;

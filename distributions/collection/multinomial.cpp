@@ -44,6 +44,10 @@ class MultinomialModel final : public Member {
   [[nodiscard]] Index dimension() const override { return std::ssize(p_); }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::discrete; }
 
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    return Access::built_in_model(Binomial(n_, p_[coordinate]));
+  }
+
   void draw(RandomStream& stream, Points& out) const override {
     Batch left;
     std::fill_n(left + 0, out.size(), n_);

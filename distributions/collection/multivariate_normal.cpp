@@ -88,6 +88,12 @@ class MultivariateNormalModel final : public Member {
   [[nodiscard]] Index dimension() const override { return covariance_.size(); }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::continuous; }
 
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    const double deviation = std::sqrt(covariance_(coordinate, coordinate));
+    return Access::built_in_model(Normal(mean()[coordinate], deviation));
+  }
+  [[nodiscard]] bool is_product() const override { return covariance_.is_diagonal(); }
+
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }
 
   void log_density(const Points& points, std::span<double> out) const override {

@@ -36,7 +36,7 @@ class Divergence {
   /// The integral of q f(p/q). `f` is given r = log(p/q), so KL is `r * exp(r)`, and is called from
   /// several threads at once. It sees only |r| <= 700, or less if it overflows sooner. Beyond that
   /// its trend is continued, which is exact for powers and logarithms of the ratio.
-  static Divergence f_divergence(std::string name, std::function<double(double)> f);
+  static Divergence f_divergence(const std::string& name, const std::function<double(double)>& f);
 
   /// The divergence of one of `names()`. Giving an alpha to one that has none is an error.
   static Divergence named(std::string_view name, std::optional<double> alpha = std::nullopt);

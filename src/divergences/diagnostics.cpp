@@ -63,7 +63,7 @@ bool is_known_constant(const Task& task, double value) {
   if (truth) {
     return std::abs(*truth - value) <= 1e-14 * std::max(std::abs(value), 1.0);
   }
-  return are_disjoint(task.pair) || (value == 0 && are_the_same(task.pair));
+  return are_disjoint(task.pair) || are_the_same(task.pair);
 }
 
 }  // namespace

@@ -100,6 +100,7 @@ class Formula {
   [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
   /// The c for which independent parts with divergences a and b have a + b + c a b, if there is one.
   [[nodiscard]] virtual std::optional<double> product_term() const { return std::nullopt; }
+  [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
   /// Whether it is inf for a pair with no common support, although no integral is.
   [[nodiscard]] virtual bool needs_overlap() const { return false; }
 

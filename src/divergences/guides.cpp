@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "distributions/collection/joint_independent.hpp"
 #include "distributions/collection/mixture.hpp"
 #include "math/batch.hpp"
 
@@ -31,6 +32,9 @@ std::vector<Point> guides_from_draws(const Model& leaf) {
 }  // namespace
 
 std::vector<const Model*> leaves_of(const Model& model) {
+  if (const JointParts* joint = as_joint(model)) {
+    return leaves_of(Access::model(joint->marginals().front()));
+  }
   const MixtureParts* mixture = as_mixture(model);
   if (mixture == nullptr) {
     return {&model};
@@ -45,7 +49,7 @@ std::vector<const Model*> leaves_of(const Model& model) {
 
 std::vector<Point> guides_of(const Model& leaf) {
   // A user's class may have several modes, which a few quantiles would not show.
-  if (&leaf.as_given() != &leaf) {
+  if (&leaf.as_given() != &leaf || !leaf.has_tail_quantile()) {
     std::vector<Point> guides = guides_from_draws(leaf);
     if (leaf.has_tail_quantile()) {
       guides.insert(guides.begin(), leaf.tail_quantile(tail_probabilities[0], Tail::lower));

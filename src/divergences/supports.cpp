@@ -5,6 +5,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "distributions/collection/parts.hpp"
 
 namespace relent::detail {
 namespace {
@@ -107,9 +108,7 @@ bool are_disjoint(const Pair& pair) {
 }
 
 bool are_the_same(const Pair& pair) {
-  const auto is_built_in = [](const Model& model) { return &model.as_given() == &model; };
-  return &pair.p.as_given() == &pair.q.as_given() ||
-         (is_built_in(pair.p) && is_built_in(pair.q) && pair.p.spec() == pair.q.spec());
+  return &pair.p.as_given() == &pair.q.as_given() || are_identical(pair.p, pair.q);
 }
 
 }  // namespace relent::detail

@@ -49,8 +49,8 @@ Finiteness by_closed_form(const Pair& pair, Source source, Growth growth, int or
 Verdict judge_multivariate(const Pair& pair, Source source, Growth growth) {
   Finiteness variance = Finiteness::finite;
   for (Index i = 0; i < pair.p.dimension(); ++i) {
-    const SharedModel p = pair.p.marginal(i);
-    const SharedModel q = pair.q.marginal(i);
+    const SharedModel p = pair.p.marginal_of(i);
+    const SharedModel q = pair.q.marginal_of(i);
     Verdict part = p && q ? judge_univariate({*p, *q}, source, growth, i)
                           : Verdict{.variance = Finiteness::unknown};
     if (part.why_infinite) {

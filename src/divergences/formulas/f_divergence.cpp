@@ -101,17 +101,27 @@ class UserIntegrand final : public Integrand {
   Branch q_larger_;
 };
 
+class UserFormula final : public Formula {
+ public:
+  UserFormula(const std::string& name, const std::function<double(double)>& f)
+      : Formula(name, std::nullopt, {std::make_shared<const UserIntegrand>(name, f)}),
+        at_equal_densities_(f(0)) {}
+
+  [[nodiscard]] bool vanishes_for_equals() const override { return at_equal_densities_ == 0; }
+
+ private:
+  double at_equal_densities_;
+};
+
 }  // namespace
 }  // namespace detail
 
-Divergence Divergence::f_divergence(std::string name, std::function<double(double)> f) {
+Divergence Divergence::f_divergence(const std::string& name, const std::function<double(double)>& f) {
   using namespace detail;
   if (!f) {
     refuse(name + ": f is an empty function");
   }
-  Integrands integrands{std::make_shared<const UserIntegrand>(name, std::move(f))};
-  return Divergence(
-      std::make_shared<const Formula>(std::move(name), std::nullopt, std::move(integrands)));
+  return Divergence(std::make_shared<const UserFormula>(name, f));
 }
 
 }  // namespace relent

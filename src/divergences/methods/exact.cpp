@@ -2,6 +2,7 @@
 
 #include "core/checks.hpp"
 #include "divergences/estimator.hpp"
+#include "divergences/supports.hpp"
 
 namespace relent::detail {
 
@@ -15,6 +16,9 @@ std::optional<double> closed_form(const Task& task) {
       }
       return value;
     }
+  }
+  if (task.formula().vanishes_for_equals() && are_the_same(task.pair)) {
+    return 0;
   }
   return task.formula().closed_form(task.pair);
 }

@@ -19,8 +19,8 @@ PairEstimate by_marginals(const Task& task) {
   PairEstimate total{.method = Method::quadrature};
   bool falls_short = false;
   for (Index i = 0; i < task.pair.p.dimension(); ++i) {
-    const SharedModel p = task.pair.p.marginal(i);
-    const SharedModel q = task.pair.q.marginal(i);
+    const SharedModel p = task.pair.p.marginal_of(i);
+    const SharedModel q = task.pair.q.marginal_of(i);
     Task part = task.for_pair({*p, *q});
     part.tolerance.reset();
     const std::optional<double> exact = closed_form(part);
