@@ -23,6 +23,9 @@ enum class Method {
   exact,      ///< A closed form.
   quadrature,  ///< Adaptive integration, or a sum over a discrete support.
   mc,         ///< The plain mean over independent draws.
+  cv,          ///< The same with control variates.
+  qmc,         ///< Randomised stratified or Sobol points, in replicates.
+  importance,  ///< Draws from the options' `proposal`.
 };
 
 /// How the pairs of two lists are combined.

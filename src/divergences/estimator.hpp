@@ -64,7 +64,11 @@ std::optional<double> closed_form(const Task& task);
 PairEstimate estimate_exactly(const Task& task);
 PairEstimate estimate_by_quadrature(const Task& task);
 PairEstimate estimate_by_mc(const Task& task);
+PairEstimate estimate_by_cv(const Task& task);
+PairEstimate estimate_by_qmc(const Task& task);
+PairEstimate estimate_by_importance(const Task& task);
 
 bool allows_quadrature(const Task& task);
+bool allows_qmc(const Task& task);
 
 }  // namespace relent::detail

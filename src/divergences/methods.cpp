@@ -25,6 +25,9 @@ constexpr std::array entries{
     Entry{Method::exact, "exact", estimate_exactly},
     Entry{Method::quadrature, "quadrature", estimate_by_quadrature},
     Entry{Method::mc, "mc", estimate_by_mc},
+    Entry{Method::cv, "cv", estimate_by_cv},
+    Entry{Method::qmc, "qmc", estimate_by_qmc},
+    Entry{Method::importance, "importance", estimate_by_importance},
 };
 
 const Entry& entry_of(Method method) {
@@ -47,7 +50,7 @@ PairEstimate estimate_automatically(const Task& task, bool must_sample) {
       return estimate_by_quadrature(task);
     }
   }
-  return estimate_by_mc(task);
+  return allows_qmc(task) ? estimate_by_qmc(task) : estimate_by_cv(task);
 }
 
 /// A pair that is reached after a stop gets a rough estimate, so that the total still means something.

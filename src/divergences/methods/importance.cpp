@@ -1,0 +1,7 @@
+#include "divergences/estimator.hpp"
+
+namespace relent::detail {
+
+PairEstimate estimate_by_importance(const Task& task) { return estimate_by_mc(task); }
+
+}  // namespace relent::detail
