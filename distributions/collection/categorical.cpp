@@ -111,6 +111,18 @@ class CategoricalModel final : public UnivariateFamily {
                : std::nullopt;
   }
 
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const CategoricalModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    CompensatedSum sum;
+    for (const MassPair& pair : pair_masses(p_, other->p_)) {
+      sum.add(std::abs(pair.difference));
+    }
+    return std::min(sum.value() / 2, 1.0);
+  }
+
   [[nodiscard]] AnyDistribution fitted(const Observations& data, const Held& held) const override {
     std::vector<double> shares(p_.size());
     for (const double value : data.values) {

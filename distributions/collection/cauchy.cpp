@@ -179,6 +179,14 @@ class CauchyModel final : public SymmetricFamily {
                                    : log_legendre_half(x));
   }
 
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const CauchyModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return static_cast<double>(2 * std::atan(std::sqrt(separation(*other))) / pi);
+  }
+
  private:
   static constexpr double log_pi = 2 * log_sqrt_two_pi - log_two;
   static constexpr double greatest_whole_alpha = 1000;

@@ -30,6 +30,17 @@ void centre_deviation(const Column& points, Index n, const double* standard, dou
             into(u));
 }
 
+void centre_refine(Index n, const double* deviation, double* log_standard) {
+  const auto kernel = [](V u, V log_z, Out out)
+                          HWY_ATTR { out = select(hn::Abs(u) < 0.5, log1p(u), log_z); };
+  transform(n, kernel, deviation, log_standard, into(log_standard));
+}
+
+void centre_from_logs(Index n, const double* logs, double unit, double* deviation) {
+  const auto kernel = [=](V log_z, Out u) HWY_ATTR { u = expm1(log_z * unit); };
+  transform(n, kernel, logs, into(deviation));
+}
+
 void centre_log_factor(Index n, double shape, double log_centre, const double* standard,
                        const double* log_standard, const double* deviation, double* sum) {
   const auto kernel = [=](V z, V log_z, V u, V before, Out after) HWY_ATTR {
@@ -58,6 +69,8 @@ HWY_AFTER_NAMESPACE();
 namespace relent::detail {
 
 HWY_EXPORT(centre_deviation);
+HWY_EXPORT(centre_refine);
+HWY_EXPORT(centre_from_logs);
 HWY_EXPORT(centre_log_factor);
 HWY_EXPORT(centre_place);
 
@@ -86,6 +99,17 @@ void Centre::deviation(const Column& points, Index n, const double* z, double* u
   }
 }
 
+double Centre::refined_log(const Point& point, const Standard& at) const {
+  const double u = deviation(point, at.z);
+  return std::abs(u) < 0.5 ? std::log1p(u) : at.log_z;
+}
+
+void Centre::refine_logs(const Column& points, Index n, const double* z, double* log_z) const {
+  Batch u;
+  deviation(points, n, z, u);
+  HWY_DYNAMIC_DISPATCH(centre_refine)(n, u, log_z);
+}
+
 void Centre::add_log_factor(double shape, const Column& points, Index n, double* out) const {
   Batch z;
   Batch log_z;
@@ -112,6 +136,12 @@ void Centre::place(Index n, const double* u, Column& out) const {
     std::transform(u, u + n, z.first(n).begin(), [this](double part) { return z_ + z_ * part; });
     edge_.place_from_edge(n, z, out);
   }
+}
+
+void Centre::place_logs(Index n, const double* logs, double unit, Column& out) const {
+  Batch u;
+  HWY_DYNAMIC_DISPATCH(centre_from_logs)(n, logs, unit, u);
+  place(n, u, out);
 }
 
 }  // namespace relent::detail

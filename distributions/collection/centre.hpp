@@ -17,6 +17,10 @@ class Centre {
   [[nodiscard]] double deviation(const Point& point, double z) const;
   void deviation(const Column& points, Index n, const double* z, double* u) const;
 
+  /// log(1 + u), for a centre at z = 1: the edge's log z, with the digits that rounding z took.
+  [[nodiscard]] double refined_log(const Point& point, const Standard& at) const;
+  void refine_logs(const Column& points, Index n, const double* z, double* log_z) const;
+
   /// Adds the log of (1 + u)^(shape - 1) e^(-shape u), or -inf beyond the edge. The gamma's density
   /// is one such factor, and the beta's two.
   void add_log_factor(double shape, const Column& points, Index n, double* out) const;
@@ -24,6 +28,8 @@ class Centre {
   /// For deviations that are not near -1, except that -1 itself is the edge.
   [[nodiscard]] Point place(double u) const;
   void place(Index n, const double* u, Column& out) const;
+  /// The points whose log(1 + u) are `unit * logs`.
+  void place_logs(Index n, const double* logs, double unit, Column& out) const;
 
   /// A number and what rounding took from it.
   struct Precise {

@@ -10,6 +10,7 @@
 #include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
+#include "distributions/collection/gamma_fit.hpp"
 #include "distributions/collection/standard_gamma.hpp"
 #include "relent/continuous.hpp"
 
@@ -26,18 +27,16 @@ Frame doubled(const Frame& frame) {
 }
 
 FitRules::Found estimate_chi_square(const FitSample& data, FitValues& values) {
-  if (!values.loc) {
-    return FitRules::Found::start;
-  }
-  const bool has_df = values.shapes[0].has_value();
-  const double mean = data.distances_from(*values.loc).mean();
-  if (!has_df) {
-    // The likeliest df has log(df / 2) - ψ(df / 2) equal to the gap, and that is 1 to 2 over df.
-    const double gap = -data.logs_from(*values.loc, mean).mean();
-    values.shapes[0] = values.scale ? mean / *values.scale : (1 + gap / (1 + gap)) / gap;
-  }
-  fill(values.scale, mean / *values.shapes[0]);
-  return has_df ? FitRules::Found::maximum : FitRules::Found::start;
+  const auto times = [](std::optional<double> value, double factor) {
+    return value ? std::optional(*value * factor) : std::nullopt;
+  };
+  FitValues gamma = values;
+  gamma.shapes[0] = times(values.shapes[0], 0.5);
+  gamma.scale = times(values.scale, 2);
+  const FitRules::Found found = estimate_gamma(data, gamma);
+  values.shapes[0] = values.shapes[0] ? values.shapes[0] : times(gamma.shapes[0], 2);
+  values.scale = values.scale ? values.scale : times(gamma.scale, 0.5);
+  return found;
 }
 
 class ChiSquareModel final : public GammaShapedFamily {

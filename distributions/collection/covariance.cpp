@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
+#include "math/total_variation.hpp"
 
 namespace relent::detail {
 namespace {
@@ -163,6 +164,31 @@ double Covariance::log_affinity(const Covariance& q, const std::vector<double>& 
     }
   }
   return -gap - 2 * alpha * ((1 - alpha) * distance);
+}
+
+std::optional<double> Covariance::total_variation(const Covariance& q,
+                                                  const std::vector<double>& half_shift) const {
+  if (size() == 1) {
+    return normal_total_variation(-2.0L * half_shift[0],
+                                  Change{variances_[0], q.variances_[0]}.raised_to(0.5));
+  }
+  if (variances_ != q.variances_ || is_diagonal() != q.is_diagonal()) {
+    return std::nullopt;
+  }
+  for (Index i = 0; i < matrix_.size(); ++i) {
+    for (Index j = 0; j < i; ++j) {
+      if (matrix_(i, j) != q.matrix_(i, j)) {
+        return std::nullopt;
+      }
+    }
+  }
+  // Whitened, the two differ only along the line between their means.
+  const std::vector<double> z = is_diagonal() ? half_shift : solve_lower(factor_, half_shift);
+  Wide squares = 0;
+  for (Index i = 0; i < size(); ++i) {
+    squares += Wide{z[i]} * z[i] / (is_diagonal() ? variances_[i] : 1);
+  }
+  return std::isfinite(squares) ? normal_total_variation(2 * std::sqrt(squares), {1, 1}) : 1;
 }
 
 }  // namespace relent::detail

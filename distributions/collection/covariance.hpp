@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "math/cholesky.hpp"
@@ -26,6 +27,9 @@ class Covariance {
   [[nodiscard]] double kl_to(const Covariance& q, const std::vector<double>& half_shift) const;
   [[nodiscard]] double log_affinity(const Covariance& q, const std::vector<double>& half_shift,
                                     double alpha) const;
+  /// Known in one dimension, and for equal covariances.
+  [[nodiscard]] std::optional<double> total_variation(const Covariance& q,
+                                                      const std::vector<double>& half_shift) const;
 
  private:
   void read_matrix(const Matrix& rows);

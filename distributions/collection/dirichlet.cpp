@@ -12,11 +12,11 @@
 #include "core/compensated_sum.hpp"
 #include "distributions/baseclass/fit.hpp"
 #include "distributions/baseclass/member.hpp"
-#include "distributions/collection/dirichlet_divergences.hpp"
 #include "distributions/collection/dirichlet_kernels.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/standard_gamma.hpp"
 #include "math/constants.hpp"
+#include "math/gamma_divergences.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
 #include "relent/continuous.hpp"
@@ -163,13 +163,12 @@ class DirichletModel final : public Member {
 
   [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
     const auto* other = dynamic_cast<const DirichletModel*>(&q);
-    return other ? std::optional(dirichlet_kl(alphas(), other->alphas())) : std::nullopt;
+    return other ? std::optional(dirichlet_kl(changes_to(*other))) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
     const auto* other = dynamic_cast<const DirichletModel*>(&q);
-    return other ? std::optional(dirichlet_log_affinity(alphas(), other->alphas(), alpha))
-                 : std::nullopt;
+    return other ? std::optional(dirichlet_log_affinity(changes_to(*other), alpha)) : std::nullopt;
   }
 
   [[nodiscard]] AnyDistribution fitted(const Observations& data, const Held& held) const override {
@@ -177,6 +176,15 @@ class DirichletModel final : public Member {
   }
 
  private:
+  [[nodiscard]] std::vector<Change> changes_to(const DirichletModel& q) const {
+    std::vector<Change> changes(alphas().size());
+    std::transform(alphas().begin(), alphas().end(), q.alphas().begin(), changes.begin(),
+                   [](double from, double to) {
+                     return Change{from, to};
+                   });
+    return changes;
+  }
+
   [[nodiscard]] const std::vector<double>& alphas() const { return arguments()[0].vector(); }
 
   DirichletKernels kernels_;

@@ -7,6 +7,7 @@
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/standard_gamma.hpp"
+#include "math/total_variation.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -83,6 +84,15 @@ class ExponentialModel final : public GammaShapedFamily {
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     return frame().place(tail == Tail::lower ? -std::log1p(-probability) : -std::log(probability));
+  }
+
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const ExponentialModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return exponential_total_variation(Wide{other->frame().origin()} - frame().origin(),
+                                       {frame().scale(), other->frame().scale()});
   }
 
  private:

@@ -16,6 +16,7 @@
 #include "distributions/collection/integrated_moments.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
+#include "math/zeta.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -122,18 +123,6 @@ double standard_at(double c, double level) {
   return std::abs(c * level) < epsilon / 4 ? -level : -std::expm1(c * level) / c;
 }
 
-/// log Γ(1 + x) + γ x for |x| < 2^-8. DLMF 5.7.3.
-double log_gamma_curve(double x) {
-  double sum = 0;
-  double order = 7;
-  for (const double zeta : {1.008349277381923, 1.0173430619844492, 1.03692775514337,
-                            1.0823232337111381, 1.2020569031595942, 1.6449340668482264}) {
-    sum = zeta / order - x * sum;
-    order -= 1;
-  }
-  return sum * x * x;
-}
-
 /// The frame of the edge, looking into the support, unless it is beyond the doubles.
 std::optional<Frame> edge_of(const Frame& frame, double c) {
   const double z = 1 / c;
@@ -200,10 +189,10 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
     const double log_ratio = log_of_ratio(frame().scale(), scale);
     const double excess = (frame().scale() - scale) / scale;
     const double linear = std::numbers::egamma * excess;
-    const double curve = std::abs(excess) < 0x1p-8 ? log_gamma_curve(excess)
-                         : ratio > 1e300           ? infinity
-                         : ratio < 0.5             ? log_gamma_one_plus(ratio) - log_ratio + linear
-                                                   : log_gamma_one_plus(excess) + linear;
+    const double curve = std::abs(excess) < series_radius ? log_gamma_series(excess)
+                         : ratio > 1e300                  ? infinity
+                         : ratio < 0.5 ? log_gamma_one_plus(ratio) - log_ratio + linear
+                                       : log_gamma_one_plus(excess) + linear;
     if (std::isinf(curve)) {
       return infinity;
     }

@@ -10,6 +10,7 @@
 #include "math/gamma_divergences.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
+#include "math/total_variation.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -124,6 +125,15 @@ class LaplaceModel final : public SymmetricFamily {
     const Wide shift = distance_to(*other);
     return static_cast<double>(unshifted + log_shift_factor(alpha * shift / scale.from,
                                                             (1.0L - alpha) * shift / scale.to));
+  }
+
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const LaplaceModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return laplace_total_variation(Wide{other->frame().origin()} - frame().origin(),
+                                   {frame().scale(), other->frame().scale()});
   }
 
  private:

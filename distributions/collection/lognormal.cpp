@@ -13,6 +13,7 @@
 #include "math/convex_gaps.hpp"
 #include "math/gaussian.hpp"
 #include "math/scalar.hpp"
+#include "math/total_variation.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,12 +32,6 @@ HWY_INLINE V normal_score(V log_z, double s, double inverse) {
 }
 
 }  // namespace
-
-void lognormal_refine(Index n, const double* deviation, double* log_standard) {
-  const auto kernel = [](V u, V log_z, Out out)
-                          HWY_ATTR { out = select(hn::Abs(u) < 0.5, log1p(u), log_z); };
-  transform(n, kernel, deviation, log_standard, into(log_standard));
-}
 
 void lognormal_log_density(Index n, double s, double log_constant, const double* standard,
                            const double* log_standard, double* out) {
@@ -71,11 +66,6 @@ void lognormal_from_scores(Index n, double s, const double* scores, double* z, d
   transform(n, kernel, scores, into(z), into(log_z));
 }
 
-void lognormal_deviations(Index n, double s, const double* scores, double* u) {
-  transform(
-      n, [=](V score, Out out) HWY_ATTR { out = expm1(score * s); }, scores, into(u));
-}
-
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -84,12 +74,10 @@ namespace relent {
 namespace detail {
 namespace {
 
-HWY_EXPORT(lognormal_refine);
 HWY_EXPORT(lognormal_log_density);
 HWY_EXPORT(lognormal_slope);
 HWY_EXPORT(lognormal_scores);
 HWY_EXPORT(lognormal_from_scores);
-HWY_EXPORT(lognormal_deviations);
 
 // Below this s, every quantile is within a factor of 2 of the median.
 constexpr double narrow = 1.0 / 64;
@@ -132,8 +120,7 @@ class LognormalModel final : public ContinuousFamily {
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
     const Standard at = frame().measure(point);
-    const double u = median_ ? median_->deviation(point, at.z) : 1;
-    const double log_z = std::abs(u) < 0.5 ? std::log1p(u) : at.log_z;
+    const double log_z = median_ ? median_->refined_log(point, at) : at.log_z;
     const double score = std::signbit(at.z) ? -infinity : log_z / s_;
     return normal_cdf(tail == Tail::lower ? score : -score);
   }
@@ -164,6 +151,14 @@ class LognormalModel final : public ContinuousFamily {
     return logs ? std::optional(gaussian_log_affinity(*logs, alpha)) : std::nullopt;
   }
 
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto logs = logarithms_against(q);
+    if (!logs) {
+      return std::nullopt;
+    }
+    return normal_total_variation(logs->q_mu - logs->p_mu, {logs->p_sigma, logs->q_sigma});
+  }
+
  private:
   /// The two normals, if `q` is a lognormal with the same loc.
   [[nodiscard]] std::optional<GaussianPair<double>> logarithms_against(const Model& q) const {
@@ -187,17 +182,14 @@ class LognormalModel final : public ContinuousFamily {
   void measure(const Column& points, Index n, double* z, double* log_z) const {
     frame().measure(points, n, z, log_z);
     if (median_) {
-      Batch u;
-      median_->deviation(points, n, z, u);
-      HWY_DYNAMIC_DISPATCH(lognormal_refine)(n, u, log_z);
+      median_->refine_logs(points, n, z, log_z);
     }
   }
 
   /// Overwrites `score`.
   void place_scores(Index n, double* score, Column& out) const {
     if (median_) {
-      HWY_DYNAMIC_DISPATCH(lognormal_deviations)(n, s_, score, score);
-      median_->place(n, score, out);
+      median_->place_logs(n, score, s_, out);
     } else {
       Batch z;
       HWY_DYNAMIC_DISPATCH(lognormal_from_scores)(n, s_, score, z, score);

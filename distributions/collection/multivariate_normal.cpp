@@ -137,6 +137,14 @@ class MultivariateNormalModel final : public Member {
     return covariance_.log_affinity(other->covariance_, half_shift(*other), alpha);
   }
 
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const MultivariateNormalModel*>(&q);
+    if (other == nullptr) {
+      return dimension() == 1 ? normal().total_variation(q) : std::nullopt;
+    }
+    return covariance_.total_variation(other->covariance_, half_shift(*other));
+  }
+
   [[nodiscard]] AnyDistribution fitted(const Observations& data, const Held& held) const override {
     std::vector<double> centre = mean();
     if (!held.holds("mean")) {

@@ -8,6 +8,7 @@
 #include "math/arrays.hpp"
 #include "math/convex_gaps.hpp"
 #include "math/gaussian.hpp"
+#include "math/total_variation.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -54,6 +55,15 @@ class NormalModel final : public SymmetricFamily {
   [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
     const auto* other = dynamic_cast<const NormalModel*>(&q);
     return other ? std::optional(gaussian_log_affinity(against(*other), alpha)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const NormalModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return normal_total_variation(Wide{other->frame().origin()} - frame().origin(),
+                                  {frame().scale(), other->frame().scale()});
   }
 
  private:

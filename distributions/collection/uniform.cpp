@@ -10,6 +10,7 @@
 #include "distributions/collection/families.hpp"
 #include "math/convex_gaps.hpp"
 #include "math/scalar.hpp"
+#include "math/total_variation.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -107,6 +108,15 @@ class UniformModel final : public ContinuousFamily {
       return -alpha * other->log_room_in(*this);
     }
     return alpha * log_mass_within(*other) + (1 - alpha) * other->log_mass_within(*this);
+  }
+
+  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
+    const auto* other = dynamic_cast<const UniformModel*>(&q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    return uniform_total_variation(Wide{other->frame().origin()} - frame().origin(),
+                                   {frame().scale(), other->frame().scale()});
   }
 
  private:

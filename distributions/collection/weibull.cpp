@@ -1,7 +1,6 @@
 // The Weibull distribution: the hazard z^c is exponential. Draws are by inversion. For a large c,
 // log z is taken from the deviation about z = 1, since rounding z would cost a factor of c.
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <memory>
 #include <numbers>
@@ -15,6 +14,7 @@
 #include "math/arrays.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
+#include "math/zeta.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -25,12 +25,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
-
-void weibull_refine(Index n, const double* deviation, double* log_standard) {
-  const auto kernel = [](V u, V log_z, Out out)
-                          HWY_ATTR { out = select(hn::Abs(u) < 0.5, log1p(u), log_z); };
-  transform(n, kernel, deviation, log_standard, into(log_standard));
-}
 
 void weibull_log_density(Index n, double c, double log_constant, const double* standard,
                          const double* log_standard, double* out) {
@@ -73,11 +67,6 @@ void weibull_log_quantile(Index n, double c, const double* probabilities, double
   transform(n, kernel, probabilities, into(out));
 }
 
-void weibull_deviations(Index n, double* numbers) {
-  const auto kernel = [](V log_z, Out u) HWY_ATTR { u = expm1(log_z); };
-  transform(n, kernel, numbers, into(numbers));
-}
-
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -86,13 +75,11 @@ namespace relent {
 namespace detail {
 namespace {
 
-HWY_EXPORT(weibull_refine);
 HWY_EXPORT(weibull_log_density);
 HWY_EXPORT(weibull_slope);
 HWY_EXPORT(weibull_cdf);
 HWY_EXPORT(weibull_log_draws);
 HWY_EXPORT(weibull_log_quantile);
-HWY_EXPORT(weibull_deviations);
 
 using std::numbers::egamma;
 
@@ -100,25 +87,6 @@ using std::numbers::egamma;
 constexpr double steep = 16;
 // Above this c, every quantile is within a factor of 2 of z = 1, and is placed from there.
 constexpr double narrow = 1100;
-constexpr double series_radius = 0.125;
-
-/// The Taylor series of log Γ(1 + x) + γ x, with the term in x^j multiplied by weight(j).
-template <class Weight>
-double log_gamma_series(double x, const Weight& weight) {
-  static const auto zeta = [] {
-    std::array<double, 22> values{};
-    for (std::size_t j = 2; j < values.size(); ++j) {
-      values[j] = std::riemann_zeta(static_cast<double>(j));
-    }
-    return values;
-  }();
-  double sum = 0;
-  for (std::size_t j = zeta.size() - 1; j >= 2; --j) {
-    const auto order = static_cast<double>(j);
-    sum = zeta[j] * weight(order) / order - x * sum;
-  }
-  return x * x * sum;
-}
 
 /// Of the power h of an exponential variable. Its variation is its deviation over its mean.
 struct RelativeMoments {
@@ -196,8 +164,7 @@ class WeibullModel final : public ContinuousFamily {
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
     const Standard at = frame().measure(point);
-    const double u = c_ > steep ? centre_.deviation(point, at.z) : 1;
-    const double log_z = std::abs(u) < 0.5 ? std::log1p(u) : at.log_z;
+    const double log_z = c_ > steep ? centre_.refined_log(point, at) : at.log_z;
     const double hazard = std::signbit(at.z) ? 0 : std::exp(c_ * log_z);
     return tail == Tail::lower ? -std::expm1(-hazard) : std::exp(-hazard);
   }
@@ -226,7 +193,7 @@ class WeibullModel final : public ContinuousFamily {
     }
     const double log_r = log_of_ratio(other->c_, c_);
     const bool is_near = std::abs(excess) < series_radius;
-    const double curve = is_near ? log_gamma_series(excess, [](double /*j*/) { return 1; }) : 0;
+    const double curve = is_near ? log_gamma_series(excess) : 0;
     const double log_factorial =
         is_near ? log_r + (curve - egamma * excess) : log_gamma_one_plus(other->c_ / c_);
     const double of_shapes = is_near ? curve : log_factorial - log_r + egamma * excess;
@@ -281,17 +248,13 @@ class WeibullModel final : public ContinuousFamily {
   void measure(const Column& points, Index n, double* z, double* log_z) const {
     frame().measure(points, n, z, log_z);
     if (c_ > steep) {
-      Batch u;
-      centre_.deviation(points, n, z, u);
-      HWY_DYNAMIC_DISPATCH(weibull_refine)(n, u, log_z);
+      centre_.refine_logs(points, n, z, log_z);
     }
   }
 
-  /// Overwrites `log_z`.
-  void place_logs(Index n, double* log_z, Column& out) const {
+  void place_logs(Index n, const double* log_z, Column& out) const {
     if (c_ > narrow) {
-      HWY_DYNAMIC_DISPATCH(weibull_deviations)(n, log_z);
-      centre_.place(n, log_z, out);
+      centre_.place_logs(n, log_z, 1, out);
     } else {
       exp_each(n, log_z, out.offset);
       frame().place(n, out.offset, log_z, out);
