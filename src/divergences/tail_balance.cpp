@@ -66,6 +66,8 @@ bool converges(const Decay& own, const Decay& other, const Decay* proposal, doub
       return false;
     }
   }
+  // A density is integrable even if its exponent, such as 1e-20 - 1, has rounded to -1.
+  const bool has_rounded = growth.rate == 0 && integrand.leading().coefficient == 0;
   if (growth.linear) {
     TermSum log_ratio;
     log_ratio.add(own, 1);
@@ -77,7 +79,8 @@ bool converges(const Decay& own, const Decay& other, const Decay* proposal, doub
     integrand.add(own, order * growth.rate);
     integrand.add(other, -order * growth.rate);
   }
-  return integrand.leading().coefficient < 0;
+  const long double coefficient = integrand.leading().coefficient;
+  return coefficient < 0 || (has_rounded && coefficient == 0);
 }
 
 /// The points at which a density may vanish or be unbounded, in order.
