@@ -16,7 +16,8 @@ Scaled add(const Scaled& a, const Scaled& b) {
           log_scale};
 }
 
-double std_error_of(const RunningSums& sums, const Closing& closing, int integrals) {
+template <class Set>
+double std_error_of(const Set& sums, const Closing& closing, int integrals) {
   if (sums.count() < 2) {
     return infinity;
   }
@@ -49,19 +50,18 @@ double std_error_of(const RunningSums& sums, const Closing& closing, int integra
   return largest * std::sqrt(std::max(variance, 0.0));
 }
 
-}  // namespace
-
-PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets) {
+template <class Set>
+PairEstimate close_sets(const Formula& formula, std::span<const Set> sets) {
   const auto count = static_cast<int>(formula.integrands().size());
   std::array<Scaled, Closing::max_integrals> integrals{};
-  for (const RunningSums& sums : sets) {
+  for (const Set& sums : sets) {
     for (int k = 0; k < count && sums.count() > 0; ++k) {
       integrals[k] = add(integrals[k], {sums.mean(k), sums.log_scale(k)});
     }
   }
   const Closing closing = formula.close(std::span(integrals).first(count));
   PairEstimate result{.value = closing.value};
-  for (const RunningSums& sums : sets) {
+  for (const Set& sums : sets) {
     if (sums.count() > 0 && std::isfinite(result.value)) {
       result.std_error = std::hypot(result.std_error, std_error_of(sums, closing, count));
       result.degrees_of_freedom =
@@ -69,6 +69,16 @@ PairEstimate close_means(const Formula& formula, std::span<const RunningSums> se
     }
   }
   return result;
+}
+
+}  // namespace
+
+PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets) {
+  return close_sets(formula, sets);
+}
+
+PairEstimate close_means(const Formula& formula, std::span<const Residuals> sets) {
+  return close_sets(formula, sets);
 }
 
 }  // namespace relent::detail

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "divergences/estimator.hpp"
+#include "math/residuals.hpp"
 #include "math/running_sums.hpp"
 
 namespace relent::detail {
@@ -10,5 +11,6 @@ namespace relent::detail {
 /// The divergence and its standard error, when each integral is the sum of its column's means over
 /// some independent sets of samples. Empty sets are ignored. The error is by the delta method.
 PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets);
+PairEstimate close_means(const Formula& formula, std::span<const Residuals> sets);
 
 }  // namespace relent::detail

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "core/text.hpp"
 #include "divergences/block_loop.hpp"
+#include "divergences/closing.hpp"
+#include "divergences/log_ratio.hpp"
+#include "divergences/result.hpp"
+#include "divergences/stopping.hpp"
 #include "divergences/supports.hpp"
 #include "math/tail_index.hpp"
 
@@ -26,6 +31,7 @@ std::optional<std::size_t> unbounded_column(const Task& task, Source source) {
   return std::nullopt;
 }
 
+/// The distances of a column's values from their median.
 std::vector<double> pilot_magnitudes(const Task& task, Source source, std::size_t column,
                                      const DrawColumns& draw, Index n_samples) {
   std::vector<double> magnitudes;
@@ -41,21 +47,27 @@ std::vector<double> pilot_magnitudes(const Task& task, Source source, std::size_
       log_scale = log_scale.value_or(values.log_scale);
       const double factor = std::exp(values.log_scale - *log_scale);
       for (const double value : std::span(values.values, n)) {
-        magnitudes.push_back(value == 0 ? 0 : std::abs(value) * factor);
+        magnitudes.push_back(value == 0 ? 0 : value * factor);
       }
     });
   });
+  const auto middle = magnitudes.begin() + n_samples / 2;
+  std::nth_element(magnitudes.begin(), middle, magnitudes.end());
+  const double median = std::isfinite(*middle) ? *middle : 0;
+  for (double& value : magnitudes) {
+    value = std::abs(value - median);
+  }
   return magnitudes;
 }
 
 // The variance is infinite from 1/2 on. The line is a little lower, since the error bar is already
 // poor there, but stays 2.5 standard deviations of the fit above the 0.2 of ordinary integrands.
+// Values pile up wherever the log ratio is stationary, and a pile at the threshold looks like a
+// heavy tail to the fit, so the farthest values must agree. Their line is set on the reference
+// pairs.
 bool looks_heavy(const TailIndex& tail) {
-  return tail.shape > std::max(0.45, 0.2 + 3 / std::sqrt(static_cast<double>(tail.points)));
-}
-
-Warning heavy_tail(const std::string& cause) {
-  return {"heavy_tail", "The error bar cannot be trusted, because " + cause + "."};
+  const double noise = 1 / std::sqrt(static_cast<double>(tail.points));
+  return tail.shape > std::max(0.45, 0.2 + 3 * noise) && tail.far_shape > 0.36 + 2.8 * noise;
 }
 
 bool is_known_constant(const Task& task, double value) {
@@ -66,7 +78,55 @@ bool is_known_constant(const Task& task, double value) {
   return are_disjoint(task.pair) || are_the_same(task.pair);
 }
 
+/// How far the divergence moves, on a few draws, if each log ratio is off by the rounding of the
+/// log densities. It is 0 if that rounding is below `negligible`.
+double effect_of_rounding(const Task& task, double negligible) {
+  constexpr Index few = 8;
+  const Formula& formula = task.formula();
+  PointBuffer buffer(task.pair.p.dimension(),
+                     std::min(few, points_per_batch(task.pair.p.dimension())));
+  const Index n = buffer.capacity();
+  RandomStream stream = task.stream.child(0);
+  std::array<Batch, 2> log_ratios;
+  double rounding = 0;
+  for (const Source source : sources) {
+    if (formula.draws_from(source)) {
+      Points points = buffer.first(n);
+      Batch own;
+      task.pair[source].draw(stream, points);
+      log_ratio_of_draws(task.pair, source, points, log_ratios[static_cast<int>(source)], own);
+      double mean = 0;
+      for (const double value : own.first(n)) {
+        mean += std::abs(value) / static_cast<double>(n);
+      }
+      rounding = std::max(rounding, std::numeric_limits<double>::epsilon() * mean);
+    }
+  }
+  if (rounding < negligible) {
+    return 0;
+  }
+  const auto value_at = [&](double shift) {
+    Sums sums;
+    for (const Source source : sources) {
+      if (const auto side = static_cast<int>(source); formula.draws_from(source)) {
+        Batch shifted;
+        std::ranges::transform(log_ratios[side].first(n), +shifted,
+                               [=](double r) { return r + shift; });
+        Columns columns(formula);
+        sums[side] = {n, columns.sampled(source, n, shifted)};
+      }
+    }
+    return close_means(formula, sums).value;
+  };
+  const double middle = value_at(0);
+  return std::fmax(std::abs(value_at(rounding) - middle), std::abs(value_at(-rounding) - middle));
+}
+
 }  // namespace
+
+Warning heavy_tail(const std::string& cause) {
+  return {"heavy_tail", "The error bar cannot be trusted, because " + cause + "."};
+}
 
 void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns& draw,
                         PairEstimate& result) {
@@ -84,10 +144,11 @@ void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns
         column ? fit_tail_index(pilot_magnitudes(task, source, *column, draw, n_samples))
                : std::nullopt;
     if (tail && looks_heavy(*tail)) {
-      result.warnings.push_back(
-          heavy_tail(std::string("the integrand's ") + (tail->shape < 1 ? "variance" : "mean") +
-                     " looks infinite: its tail has the Pareto shape " +
-                     format_number(std::round(100 * tail->shape) / 100)));
+      const double shape = std::min(tail->shape, tail->far_shape);
+      result.warnings.push_back(heavy_tail(std::string("the integrand's ") +
+                                           (tail->shape < 1 ? "variance" : "mean") +
+                                           " looks infinite: its tail has the Pareto shape " +
+                                           format_number(std::round(100 * shape) / 100)));
       return;
     }
   }
@@ -98,6 +159,27 @@ void warn_of_heavy_tail(const Task& task, PairEstimate& result) {
     return columns.of_draws(task.pair, source, stream, points);
   };
   warn_of_heavy_tail(task, task.variance, draw, result);
+}
+
+void allow_for_rounding(const Task& task, PairEstimate& result) {
+  if (result.std_error == 0 || std::isinf(result.std_error) || std::isinf(result.value)) {
+    return;
+  }
+  // Less would add under 1% to the error.
+  const double least = 0.1 * result.std_error;
+  const double effect = effect_of_rounding(task, least / std::max(std::abs(result.value), 1.0));
+  if (!(effect > least)) {
+    return;
+  }
+  const auto misses_tolerance = [&] {
+    return task.tolerance && half_width(result.std_error, result.degrees_of_freedom) >
+                                 task.tolerance->allowed(result.value);
+  };
+  const bool missed_before = misses_tolerance();
+  result.std_error = std::hypot(result.std_error, effect);
+  if (!missed_before && misses_tolerance()) {
+    result.warnings.push_back(tolerance_not_met("the limit of rounding in the log densities"));
+  }
 }
 
 void doubt_equal_draws(const Task& task, PairEstimate& result) {

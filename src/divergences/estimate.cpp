@@ -37,6 +37,21 @@ std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
   return tolerance;
 }
 
+Method method_of(const EstimateOptions& options) {
+  require_usable(options.method);
+  if (!options.proposal) {
+    if (options.method == Method::importance) {
+      refuse("options: the method importance needs a proposal");
+    }
+    return options.method;
+  }
+  if (options.method != Method::automatic && options.method != Method::importance) {
+    refuse("options: a proposal is for the method importance, but the method is " +
+           std::string(to_string(options.method)));
+  }
+  return Method::importance;
+}
+
 Index count_pairs(const Side& p, const Side& q) {
   const Index in_p = std::ssize(p.distributions());
   const Index in_q = std::ssize(q.distributions());
@@ -55,10 +70,15 @@ const Model& item(const Side& side, Index i) {
 }
 
 /// Before any work is done, so that a fault in the last pair does not wait for the others.
-void require_same_spaces(const Side& p, const Side& q, Index count) {
+void require_valid_pairs(const Formula& formula, const Side& p, const Side& q,
+                         const Model* proposal, Index count) {
   for (Index i = 0; i < count; ++i) {
     try {
-      require_same_space({item(p, i), item(q, i)});
+      const Pair pair{item(p, i), item(q, i)};
+      require_same_space(pair);
+      if (proposal != nullptr) {
+        require_proposal(formula, pair, *proposal);
+      }
     } catch (const std::invalid_argument& error) {
       refuse((p.is_list() || q.is_list() ? "pair " + std::to_string(i) + ": " : "") + error.what());
     }
@@ -91,15 +111,16 @@ void share_pairs(Index count, Index threads, Index n_samples, const Run& run) {
 Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                   const EstimateOptions& options) {
   using namespace detail;
-  require_usable(options.method);
+  const Method method = method_of(options);
   const Reduction reduction = checked(options.reduction);
   const std::optional<Tolerance> tolerance = tolerance_of(options);
-  const Index n_samples = require_count("options", "n_samples",
-      options.n_samples.value_or(tolerance ? default_cap : default_samples), 1, limits::samples);
+  const Index n_samples = require_count(
+      "options", "n_samples", options.n_samples.value_or(tolerance ? default_cap : default_samples),
+      1, limits::samples);
   const Model* proposal = options.proposal ? &Access::model(*options.proposal) : nullptr;
   const Index threads = thread_count(options.threads);
   const Index count = count_pairs(p, q);
-  require_same_spaces(p, q, count);
+  require_valid_pairs(divergence.detail_formula(), p, q, proposal, count);
 
   const std::uint64_t seed = options.seed ? *options.seed : fresh_seed();
   const RandomStream root(seed);
@@ -115,14 +136,15 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                               .tolerance = tolerance,
                               .proposal = proposal,
                               .progress = progress},
-                             options.method, options.n_samples.has_value());
+                             method, options.n_samples.has_value());
     monitor.finish_pair();
   });
 
   EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
   data.seed = seed;
   if (monitor.stopped()) {
-    data.warnings.push_back({"interrupted", "The work was stopped, and this is the estimate so far."});
+    data.warnings.push_back(
+        {"interrupted", "The work was stopped, and this is the estimate so far."});
   }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));
 }

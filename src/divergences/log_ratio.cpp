@@ -58,8 +58,10 @@ HWY_EXPORT(compare_kernel);
 
 [[noreturn]] void refuse_density(Source evaluated, Source source, double log_density,
                                  const Points& points, Index i) {
-  refuse_log_density(evaluated, log_density, points, i, ", which " + name_of(source) + " drew" +
-      (std::isnan(log_density) ? "" : "; the draw may have rounded onto an edge"));
+  refuse_log_density(
+      evaluated, log_density, points, i,
+      ", which " + name_of(source) + " drew" +
+          (std::isnan(log_density) ? "" : "; the draw may have rounded onto an edge"));
 }
 
 }  // namespace
@@ -74,14 +76,20 @@ void refuse_log_density(Source side, double log_density, const Points& points, I
   if (points.dimension() > 1) {
     x = "[" + x + (points.dimension() > most_shown ? ", ...]" : "]");
   }
-  refuse("the log density of " + name_of(side) + " is " + format_number(log_density) + " at " + x + remark);
+  refuse("the log density of " + name_of(side) + " is " + format_number(log_density) + " at " + x +
+         remark);
 }
 
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out) {
-  const Index n = points.size();
   Batch own;
+  log_ratio_of_draws(pair, source, points, out, own);
+}
+
+void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out,
+                        double* own) {
+  const Index n = points.size();
   Batch other;
-  pair[source].log_density(points, own.first(n));
+  pair[source].log_density(points, std::span(own, n));
   pair[opposite(source)].log_density(points, other.first(n));
   if (HWY_DYNAMIC_DISPATCH(subtract_kernel)(n, own, other, out)) {
     return;

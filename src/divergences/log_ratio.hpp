@@ -7,6 +7,9 @@ namespace relent::detail {
 /// Writes the log of the source's density over the other side's, at points that the source drew.
 /// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
+/// The same, and the source's own log density.
+void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out,
+                        double* own);
 
 /// Says what a side's log density is at point `i`, and then the remark.
 [[noreturn]] void refuse_log_density(Source side, double log_density, const Points& points, Index i,

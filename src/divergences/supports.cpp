@@ -52,43 +52,66 @@ bool overlap(const SupportSet& a, const SupportSet& b, Space space) {
   return false;
 }
 
+void require_space_of_p(const Model& p, const Model& other, const std::string& name) {
+  const Index dimension = p.dimension();
+  if (dimension != other.dimension()) {
+    refuse("p and " + name + " must have the same dimension, but p has " +
+           std::to_string(dimension) + " and " + name + " has " +
+           std::to_string(other.dimension()));
+  }
+  Index i = 0;
+  while (i < dimension && p.space_of(i) == other.space_of(i)) {
+    ++i;
+  }
+  if (i < dimension) {
+    refuse("p and " + name + " must be on the same kind of space, but " +
+           (dimension > 1 ? "in coordinate " + std::to_string(i) + " " : "") + "p is " +
+           name_of(p.space_of(i)) + " and " + name + " is " + name_of(other.space_of(i)));
+  }
+}
+
+/// Where `own` is known to have mass and `other` none: "from 0 to 1 in coordinate 2".
+std::optional<std::string> place_outside(const Model& own, const Model& other) {
+  const Index dimension = own.dimension();
+  for (Index i = 0; i < dimension; ++i) {
+    const std::optional<SupportSet> inner = own.support_set(i);
+    const std::optional<SupportSet> outer = other.support_set(i);
+    if (!inner || !outer) {
+      continue;
+    }
+    if (const auto gap = first_uncovered(*inner, *outer, own.space_of(i))) {
+      const std::string place = gap->lower == gap->upper ? "at " + format_number(gap->lower)
+                                                         : "from " + format_number(gap->lower) +
+                                                               " to " + format_number(gap->upper);
+      return place + (dimension > 1 ? " in coordinate " + std::to_string(i) : "");
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-void require_same_space(const Pair& pair) {
-  const Index dimension = pair.p.dimension();
-  if (dimension != pair.q.dimension()) {
-    refuse("p and q must have the same dimension, but p has " + std::to_string(dimension) +
-           " and q has " + std::to_string(pair.q.dimension()));
-  }
-  for (Index i = 0; i < dimension; ++i) {
-    if (pair.p.space_of(i) != pair.q.space_of(i)) {
-      refuse("p and q must be on the same kind of space, but " +
-             (dimension > 1 ? "in coordinate " + std::to_string(i) + " " : "") + "p is " +
-             name_of(pair.p.space_of(i)) + " and q is " + name_of(pair.q.space_of(i)));
+void require_same_space(const Pair& pair) { require_space_of_p(pair.p, pair.q, "q"); }
+
+void require_proposal(const Formula& formula, const Pair& pair, const Model& proposal) {
+  require_space_of_p(pair.p, proposal, "the proposal");
+  for (const Source source : sources) {
+    if (const auto place =
+            formula.draws_from(source) ? place_outside(pair[source], proposal) : std::nullopt) {
+      refuse("the proposal must cover " + name_of(source) + " for " + formula.name() +
+             ", but it has no mass " + *place);
     }
   }
 }
 
 std::optional<Warning> mass_outside(const Pair& pair, Source source) {
-  const Index dimension = pair.p.dimension();
-  for (Index i = 0; i < dimension; ++i) {
-    const std::optional<SupportSet> inner = pair[source].support_set(i);
-    const std::optional<SupportSet> outer = pair[opposite(source)].support_set(i);
-    if (!inner || !outer) {
-      continue;
-    }
-    if (const auto gap = first_uncovered(*inner, *outer, pair.p.space_of(i))) {
-      const std::string place = gap->lower == gap->upper ? "at " + format_number(gap->lower)
-                                                         : "from " + format_number(gap->lower) +
-                                                               " to " + format_number(gap->upper);
-      return Warning{"support_mismatch",
-                     "The value is inf because " + name_of(source) +
-                         " has mass " + place +
-                         (dimension > 1 ? " in coordinate " + std::to_string(i) : "") + ", where " +
-                         name_of(opposite(source)) + " has none."};
-    }
+  const std::optional<std::string> place = place_outside(pair[source], pair[opposite(source)]);
+  if (!place) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return Warning{"support_mismatch", "The value is inf because " + name_of(source) + " has mass " +
+                                         *place + ", where " + name_of(opposite(source)) +
+                                         " has none."};
 }
 
 Warning mass_somewhere_outside(Source source) {

@@ -42,6 +42,16 @@ double fit_shape(std::span<const double> ascending) {
   return total > 0 ? profile_shape(ascending, weighted / total) : infinity;
 }
 
+double hill_shape(std::span<const double> ascending) {
+  const std::size_t count = std::max<std::size_t>(ascending.size() / 6, 5);
+  const double base = ascending[ascending.size() - count - 1];
+  double sum = 0;
+  for (const double x : ascending.last(count)) {
+    sum += std::log(x / base);
+  }
+  return base > 0 ? sum / static_cast<double>(count) : 0;
+}
+
 }  // namespace
 
 std::optional<TailIndex> fit_tail_index(std::vector<double> values) {
@@ -62,11 +72,12 @@ std::optional<TailIndex> fit_tail_index(std::vector<double> values) {
     return std::nullopt;
   }
   if (values.back() == infinity) {
-    return TailIndex{infinity, points};
+    return TailIndex{infinity, points, infinity};
   }
+  const double far_shape = hill_shape(values);
   const double unit = values[values.size() / 2] - threshold;
   std::for_each(values.begin(), values.end(), [=](double& x) { x = (x - threshold) / unit; });
-  return TailIndex{fit_shape(values), points};
+  return TailIndex{fit_shape(values), points, far_shape};
 }
 
 }  // namespace relent::detail

@@ -27,6 +27,7 @@ PairEstimate estimate_by_mc(const Task& task) {
   });
   result.method = Method::mc;
   warn_of_heavy_tail(task, result);
+  allow_for_rounding(task, result);
   return result;
 }
 
