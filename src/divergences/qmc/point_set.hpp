@@ -14,7 +14,8 @@ class PointSet {
 
   /// The sums over the points [first, first + count) of the replicate that has `size` points and
   /// this stream. Merged over all of its points, the means of the sets that are not empty add up to
-  /// unbiased estimates of the integrals. `first` is a multiple of block_size. Several threads may call it at once.
+  /// unbiased estimates of the integrals. `first` is a multiple of block_size. Several threads may
+  /// call it at once.
   [[nodiscard]] virtual Sums sum(const RandomStream& replicate, Index size, Index first,
                                  Index count) const = 0;
 
@@ -27,5 +28,8 @@ class PointSet {
 /// For a pair of more than one dimension. Null if a side cannot be mapped from uniform numbers.
 /// The task outlives the result. It is also called only to see whether it is null, so it is cheap.
 std::unique_ptr<PointSet> sobol_points(const Task& task);
+
+/// For a univariate pair. Null if its integrands do not die away where they can be evaluated.
+std::unique_ptr<PointSet> stratified_points(const Task& task);
 
 }  // namespace relent::detail

@@ -1,0 +1,151 @@
+// One weighted point in each of many strata, which are laid over the cells of a survey.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "divergences/qmc/point_set.hpp"
+#include "divergences/qmc/survey.hpp"
+
+namespace relent::detail {
+namespace {
+
+/// Equal strata of [0, 1], moved along by a random part of one, so that the first and last are
+/// cut short. A jump near the edge of a fixed stratum would seldom show in any replicate.
+class Strata {
+ public:
+  Strata(Index count, double shift)
+      : count_(count),
+        is_shifted_(count >= 4),
+        first_part_(is_shifted_ ? shift : 1),
+        width_(1 / static_cast<double>(is_shifted_ ? count - 1 : count)) {}
+
+  [[nodiscard]] double width() const { return width_; }
+
+  /// Turns uniform numbers into a point in each stratum from `first` on.
+  void spread(Index first, Index n, double* u) const {
+    if (is_shifted_ && first == 0) {
+      u[0] = 1 - first_part_ * u[0];
+    }
+    if (is_shifted_ && first + n == count_) {
+      u[n - 1] *= 1 - first_part_;
+    }
+    const double start = static_cast<double>(first) + first_part_ - 1;
+    const double width = width_;
+    // An int converts to a double in vectors on every processor.
+    for (int i = 0; i < static_cast<int>(n); ++i) {
+      u[i] = (start + i + u[i]) * width;
+    }
+  }
+
+  /// Lightens the short strata among those, whose points are in the batch from `start` on.
+  void reweight(Index first, Index n, CellBatch& batch, Index start) const {
+    if (is_shifted_ && first == 0) {
+      batch.reweight(start, std::log(first_part_));
+    }
+    if (is_shifted_ && first + n == count_) {
+      batch.reweight(start + n - 1, std::log(1 - first_part_));
+    }
+  }
+
+ private:
+  Index count_;
+  bool is_shifted_;
+  double first_part_;
+  double width_;
+};
+
+class StratifiedPoints final : public PointSet {
+ public:
+  StratifiedPoints(const Task& task, std::vector<Ray> rays, Survey survey)
+      : task_(task),
+        rays_(std::move(rays)),
+        cells_(std::move(survey.cells)),
+        shares_before_(std::move(survey.shares_before)) {}
+
+  [[nodiscard]] Sums sum(const RandomStream& replicate, Index size, Index first,
+                         Index count) const override {
+    const double shift = replicate.child(0).uniform();
+    RandomStream stream = replicate.child(1 + first / block_size);
+    // A stratum that spans two cells has a jump in it, which only a discrete pair has anyway.
+    const bool by_cell = !rays_.empty() && size >= 2 * std::ssize(cells_);
+    CellBatch batch(task_);
+    Sums sums;
+    for_each_piece(count, batch_size, [&](Index done, Index n) {
+      Batch u;
+      stream.uniform(u.first(n));
+      if (by_cell) {
+        place_by_cell(size, shift, first + done, u.first(n), batch);
+      } else {
+        place_across_cells(size, shift, first + done, u.first(n), batch);
+      }
+      sums[0].merge({n, batch.evaluate(n)});
+    });
+    return sums;
+  }
+
+  [[nodiscard]] bool is_extensible() const override { return false; }
+  [[nodiscard]] Finiteness variance() const override { return Finiteness::finite; }
+
+ private:
+  /// Each cell has one point, and its share of the rest.
+  [[nodiscard]] Index points_before(Index cell, Index size) const {
+    const auto spare = static_cast<double>(size - std::ssize(cells_));
+    return cell + static_cast<Index>(shares_before_[cell] * spare);
+  }
+
+  void place_by_cell(Index size, double shift, Index first, std::span<double> u,
+                     CellBatch& batch) const {
+    for (Index c = 0, start = 0; start < std::ssize(u); ++c) {
+      const Index end = points_before(c + 1, size);
+      const Index n = std::min(end - first, std::ssize(u)) - start;
+      if (n > 0) {
+        const Index begin = points_before(c, size);
+        const Strata strata(end - begin, shift);
+        strata.spread(first + start - begin, n, &u[start]);
+        batch.place(cells_[c], start, n, &u[start],
+                    std::log(static_cast<double>(size) * strata.width() * cells_[c].width()));
+        strata.reweight(first + start - begin, n, batch, start);
+        start += n;
+      }
+    }
+  }
+
+  void place_across_cells(Index size, double shift, Index first, std::span<double> u,
+                          CellBatch& batch) const {
+    const Strata strata(size, shift);
+    strata.spread(first, std::ssize(u), u.data());
+    const auto last = shares_before_.end() - 1;
+    for (auto from = u.begin(); from != u.end();) {
+      const auto above = std::upper_bound(shares_before_.begin() + 1, last, *from);
+      const auto to = above == last ? u.end() : std::lower_bound(from + 1, u.end(), *above);
+      const double below = above[-1];
+      const double stretch = 1 / (*above - below);
+      std::for_each(from, to, [=](double& x) { x = std::max(x - below, 0.0) * stretch; });
+      const Cell& cell = cells_[above - shares_before_.begin() - 1];
+      batch.place(cell, from - u.begin(), to - from, &*from,
+                  std::log(static_cast<double>(size) * strata.width() * stretch * cell.width()));
+      from = to;
+    }
+    strata.reweight(first, std::ssize(u), batch, 0);
+  }
+
+  const Task& task_;
+  /// The cells point into it.
+  std::vector<Ray> rays_;
+  std::vector<Cell> cells_;
+  std::vector<double> shares_before_;
+};
+
+}  // namespace
+
+std::unique_ptr<PointSet> stratified_points(const Task& task) {
+  std::vector<Ray> rays;
+  if (task.pair.p.space_of(0) != Space::discrete) {
+    rays = rays_of(task.pair);
+  }
+  std::optional<Survey> found = survey(task, rays);
+  return found ? std::make_unique<StratifiedPoints>(task, std::move(rays), std::move(*found))
+               : nullptr;
+}
+
+}  // namespace relent::detail
