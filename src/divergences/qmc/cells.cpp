@@ -8,9 +8,16 @@
 
 namespace relent::detail {
 
+CellBatch::CellBatch(const Task& task) : pair_(task.pair), columns_(task.formula()) {
+  for (const auto& integrand : task.formula().integrands()) {
+    grows_[0] = grows_[0] || !integrand->growth(Source::p).is_bounded();
+    grows_[1] = grows_[1] || !integrand->growth(Source::q).is_bounded();
+  }
+}
+
 void CellBatch::place(const Cell& cell, Index start, Index n, double* fraction, double log_weight) {
   Points points = buffer_.first(start + n);
-  double* weight = this->log_weight() + start;
+  double* weight = &log_weight_[start];
   const double width = cell.width();
   if (cell.ray == nullptr) {
     double* x = points.values().data() + start;
@@ -30,12 +37,28 @@ void CellBatch::place(const Cell& cell, Index start, Index n, double* fraction, 
   }
 }
 
+void CellBatch::drop_overflows(Index n) {
+  double* log_ratio = log_p_;
+  double* log_mass = log_q_;
+  for (Index i = 0; i < n; ++i) {
+    // With more mass than this, an overflow of the ratio is all but one of the divergence.
+    if (std::isinf(log_ratio[i]) && grows_[log_ratio[i] > 0 ? 0 : 1] && log_mass[i] < -40) {
+      dropped_.set(i);
+      log_ratio[i] = 0;
+      log_mass[i] = -infinity;
+    }
+  }
+}
+
 std::span<ScaledValues> CellBatch::evaluate(Index n) {
+  bool may_overflow = false;
   const Points points = buffer_.first(n);
   for (const Source source : sources) {
     const std::span<double> log_density = (source == Source::p ? log_p_ : log_q_).first(n);
     pair_[source].log_density(points, log_density);
-    if (!(weighted_sum(n, log_density.data(), 1) < infinity)) {
+    const double sum = weighted_sum(n, log_density.data(), 1);
+    may_overflow = may_overflow || (sum == -infinity && grows_[static_cast<int>(opposite(source))]);
+    if (!(sum < infinity)) {
       for (Index i = 0; i < n; ++i) {
         if (!(log_density[i] < infinity)) {
           refuse_log_density(source, log_density[i], points, i, "");
@@ -44,6 +67,10 @@ std::span<ScaledValues> CellBatch::evaluate(Index n) {
     }
   }
   compare_densities(n, log_p_, log_q_, log_weight_, log_p_, log_q_);
+  dropped_.reset();
+  if (may_overflow) {
+    drop_overflows(n);
+  }
   return columns_.pointwise(n, log_p_, log_q_);
 }
 

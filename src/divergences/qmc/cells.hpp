@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <span>
 
 #include "divergences/columns.hpp"
@@ -20,19 +22,24 @@ struct Cell {
 /// Gathers a batch of points from cells, and gives the integrands there.
 class CellBatch {
  public:
-  explicit CellBatch(const Task& task) : pair_(task.pair), columns_(task.formula()) {}
+  explicit CellBatch(const Task& task);
 
   /// Sets `n` points from `start` on. They lie at these increasing fractions of the cell's width,
   /// which it overwrites. The weight is for an integral over t.
   void place(const Cell& cell, Index start, Index n, double* fraction, double log_weight);
-  void reweight(Index point, double log_factor) { log_weight()[point] += log_factor; }
+  void reweight(Index point, double log_factor) { log_weight_[point] += log_factor; }
   /// Integrand::pointwise at the first `n` points.
   std::span<ScaledValues> evaluate(Index n);
+  /// Whether a point was given the value 0 because only a log density's overflow made it inf.
+  [[nodiscard]] bool was_dropped(Index point) const { return dropped_[point]; }
 
  private:
-  double* log_weight() { return log_weight_; }
+  void drop_overflows(Index n);
 
   Pair pair_;
+  /// For each side, whether an integrand grows with the ratio in its favour.
+  std::array<bool, 2> grows_{};
+  std::bitset<batch_size> dropped_;
   PointBuffer buffer_{1};
   Columns columns_;
   Batch log_weight_;

@@ -23,6 +23,8 @@ struct Profile {
   double variation = 0;
   /// What lies past an open end, if the integrand goes on falling as it does there.
   double beyond = 0;
+  /// About what is lost where a log density overflows.
+  double dropped = 0;
   double log_scale = 0;
   /// Whether nearly all of the change is in one or two steps.
   bool is_uneven = false;
@@ -159,7 +161,8 @@ class Surveyor {
         split(fresh);
       }
     }
-    return plots_.empty() || !can_be_closed() ? std::nullopt : std::optional(shared_out());
+    return plots_.empty() || drops_too_much() || !can_be_closed() ? std::nullopt
+                                                                  : std::optional(shared_out());
   }
 
  private:
@@ -168,6 +171,28 @@ class Surveyor {
     double root_variation = 0;
     double log_scale = -infinity;
   };
+
+  /// The largest of a cell's values that has a dropped one beside it.
+  [[nodiscard]] double beside_dropped(const double* values, Index start) const {
+    double largest = 0;
+    for (Index i = start + 1; i < start + nodes; ++i) {
+      if (batch_.was_dropped(i - 1) != batch_.was_dropped(i)) {
+        largest = std::max({largest, std::abs(values[i - 1]), std::abs(values[i])});
+      }
+    }
+    return largest;
+  }
+
+  [[nodiscard]] bool drops_too_much() const {
+    for (std::size_t k = 0; k < integrals_; ++k) {
+      for (const Plot& plot : plots_) {
+        if (plot.profiles[k].dropped > tolerable * totals_[k].mass) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
 
   void measure(std::span<Plot> plots) {
     for_each_piece(std::ssize(plots), batch_size / nodes, [&](Index first, Index count) {
@@ -183,6 +208,8 @@ class Surveyor {
         for (std::size_t k = 0; k < integrals_; ++k) {
           Plot& plot = plots[first + i];
           plot.profiles[k] = profile_of(plot, columns[k].values + i * nodes, columns[k].log_scale);
+          plot.profiles[k].dropped =
+              plot.cell.width() * beside_dropped(columns[k].values, i * nodes);
           overflows_[k] =
               overflows_[k] || !std::isfinite(plot.profiles[k].mass + plot.profiles[k].variation);
         }
@@ -216,8 +243,9 @@ class Surveyor {
         Profile& profile = plot.profiles[k];
         if (profile.mass > 0 && profile.log_scale != total.log_scale) {
           const double factor = std::exp(profile.log_scale - total.log_scale);
-          profile = {profile.mass * factor, profile.variation * factor, profile.beyond * factor,
-                     total.log_scale, profile.is_uneven};
+          profile = {profile.mass * factor,   profile.variation * factor,
+                     profile.beyond * factor, profile.dropped * factor,
+                     total.log_scale,         profile.is_uneven};
         }
         total.mass += profile.mass;
         total.root_variation += std::sqrt(profile.variation);
