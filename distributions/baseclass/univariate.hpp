@@ -55,6 +55,8 @@ class ContinuousFamily : public UnivariateFamily {
   bool log_density_slope(const Points& points, std::span<double> out) const override;
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override;
   [[nodiscard]] std::optional<double> known_entropy() const final;
+  /// The frame of an end of the support that is not at `loc`, and so may not be a double.
+  [[nodiscard]] virtual const Frame* rounded_edge(Tail /*end*/) const { return nullptr; }
   [[nodiscard]] AnyDistribution fitted(const Observations& data, const Held& held) const override;
 
  protected:

@@ -116,6 +116,9 @@ class BetaModel final : public ContinuousFamily {
     return edge_decay(end == Tail::lower ? a_ : b_);
   }
 
+  [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
+ return end == Tail::upper ? &upper_ : nullptr;
+}
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), upper_.origin()}; }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

@@ -219,6 +219,9 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
     return other.frame().measure(exactly(frame().origin())).z;
   }
 
+  [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
+ return edge_ && (edge_->scale() < 0) == (end == Tail::upper) ? &*edge_ : nullptr;
+}
   [[nodiscard]] Interval bounds() const override { return bounds_; }
 
   [[nodiscard]] FitRules fit_rules() const override {

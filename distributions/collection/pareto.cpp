@@ -188,6 +188,9 @@ class ParetoModel final : public ContinuousFamily {
     return other != nullptr && other->frame().origin() == frame().origin() ? other : nullptr;
   }
 
+  [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
+ return end == Tail::lower ? &edge_ : nullptr;
+}
   [[nodiscard]] Interval bounds() const override { return {edge_.origin(), infinity}; }
 
   [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {

@@ -153,6 +153,10 @@ class TruncatedNormalModel final : public ContinuousFamily {
   /// The step from the mode to the origin of `base_`.
   [[nodiscard]] double shift() const { return base_z_ - mode(); }
 
+  [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
+const std::optional<Frame>& edge = (end == Tail::lower ? lower_ : upper_).edge;
+ return edge ? &*edge : nullptr;
+}
   [[nodiscard]] Interval bounds() const override { return {lower_.x, upper_.x}; }
   [[nodiscard]] FitRules fit_rules() const override { return truncated_normal_fit_rules(); }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "divergences/guides.hpp"
+#include "divergences/rounded_edges.hpp"
 #include "math/arrays.hpp"
 
 namespace relent::detail {
@@ -139,6 +140,7 @@ std::vector<Ray> rays_of(const Pair& pair) {
   const std::vector<double>& anchors = landmarks.anchors;
   std::vector<std::vector<Cut>> cuts = sort_into_rays(landmarks);
   const std::array supports{pair.p.support_set(0), pair.q.support_set(0)};
+  const RoundedEdges edges(pair);
   std::vector<Ray> rays;
   for (Index i = 0; i < std::ssize(cuts); ++i) {
     Ray ray{.origin = anchors[i / 2], .direction = i % 2 == 0 ? -1.0 : 1.0};
@@ -147,10 +149,11 @@ std::vector<Ray> rays_of(const Pair& pair) {
     const double far = ray.is_endless ? ray.direction * infinity : anchors[next];
     const Interval gap{std::min(ray.origin, far), std::max(ray.origin, far)};
     ray.has_mass = {may_have_mass(supports[0], gap), may_have_mass(supports[1], gap)};
-    if (!ray.has_mass[0] && !ray.has_mass[1]) {
+    const double length =
+ (gap.upper - gap.lower) + (edges.error_at(gap.upper) - edges.error_at(gap.lower));
+    if ((!ray.has_mass[0] && !ray.has_mass[1]) || !(length > 0)) {
       continue;
     }
-    const double length = gap.upper - gap.lower;
     const double end = length < infinity ? std::log(length) - log_two
                                          : std::log(gap.upper / 2 - gap.lower / 2);
     if (!landmarks.are_built_in) {

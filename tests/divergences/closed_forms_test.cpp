@@ -50,10 +50,6 @@ class PairDraws {
     q.push_back(in_q);
     return *this;
   }
-  PairDraws& within(double gap) {
-    gap_ = std::min(gap_, gap);
-    return *this;
-  }
   PairDraws& shared(double value) { return both(value, value); }
   /// Many closed forms need a shape or a scale in common, so one in three is.
   PairDraws& positive(double least, double most) {
@@ -124,9 +120,7 @@ std::vector<Recipe> recipes() {
        [](PairDraws& x, Draws& d) { x.shared(std::round(d.size(1, 1e6))).probability(); }},
       {"categorical", [](PairDraws& x, Draws&) { x.masses(); }},
       {"generalized_extreme", [](PairDraws& x, Draws&) { x.shared(0).placed(); }},
-      // Renyi's terms peak at p^alpha q^(1 - alpha), for the rates p and q. Quadrature can miss a
-      // peak beyond about 1e8, so the rates are kept to where it lies below that.
-      {"poisson", [](PairDraws& x, Draws&) { x.within(1).positive(1e-6, 5e4); }},
+      {"poisson", [](PairDraws& x, Draws&) { x.positive(1e-6, 1e8); }},
       {"truncated_normal",
        [](PairDraws& x, Draws& d) { x.interval().shared(0).shared(d.size(1e-6, 1e6)); }}};
   for (const char* name : {"cauchy", "exponential", "laplace", "levy", "logistic", "maxwell",

@@ -8,7 +8,7 @@
 
 namespace relent::detail {
 
-CellBatch::CellBatch(const Task& task) : pair_(task.pair), columns_(task.formula()) {
+CellBatch::CellBatch(const Task& task) : edges_(task.pair), columns_(task.formula()) {
   for (const auto& integrand : task.formula().integrands()) {
     grows_[0] = grows_[0] || !integrand->growth(Source::p).is_bounded();
     grows_[1] = grows_[1] || !integrand->growth(Source::q).is_bounded();
@@ -55,7 +55,7 @@ std::span<ScaledValues> CellBatch::evaluate(Index n) {
   const Points points = buffer_.first(n);
   for (const Source source : sources) {
     const std::span<double> log_density = (source == Source::p ? log_p_ : log_q_).first(n);
-    pair_[source].log_density(points, log_density);
+    edges_.log_density(source, points, log_density);
     const double sum = weighted_sum(n, log_density.data(), 1);
     may_overflow = may_overflow || (sum == -infinity && grows_[static_cast<int>(opposite(source))]);
     if (!(sum < infinity)) {

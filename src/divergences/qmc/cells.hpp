@@ -7,6 +7,7 @@
 #include "divergences/columns.hpp"
 #include "divergences/estimator.hpp"
 #include "divergences/rays.hpp"
+#include "divergences/rounded_edges.hpp"
 
 namespace relent::detail {
 
@@ -36,7 +37,7 @@ class CellBatch {
  private:
   void drop_overflows(Index n);
 
-  Pair pair_;
+  RoundedEdges edges_;
   /// For each side, whether an integrand grows with the ratio in its favour.
   std::array<bool, 2> grows_{};
   std::bitset<batch_size> dropped_;

@@ -19,7 +19,7 @@ double radius_of(const Piece& piece) { return piece.to / 2 - piece.from / 2; }
 
 /// The integral beyond a panel, if the integrand goes on as the exponential through its outer
 /// nodes. The error is from how much that rate has changed across the panel.
-Measure beyond(const double* values, int direction, double radius) {
+Measure beyond(const double* values, int direction, double radius, double t) {
   const KronrodRule& rule = kronrod_rule();
   const auto outwards = [&](Index i) { return values[direction > 0 ? i : nodes - 1 - i]; };
   const auto rate = [&](Index inner, Index outer) {
@@ -37,7 +37,10 @@ Measure beyond(const double* values, int direction, double radius) {
   const double value = last * std::exp(-outer_rate * radius * (1 - rule.nodes.back())) / outer_rate;
   const double change = std::abs(rate(0, 5) / outer_rate - 1);
   const double panels_ahead = std::max(1.0, 1 / (outer_rate * radius));
-  return {value, std::abs(value) * (change < 1 ? change : 1) * panels_ahead};
+  // The values are exponentials of sums whose terms are about as large as t.
+  const double rounding = 1e-15 * (1 + std::abs(t)) / (outer_rate * radius);
+  return {value, std::abs(value) * (change < 1 ? change : 1) * panels_ahead,
+          std::abs(value) * std::min(rounding * panels_ahead, 1e-7)};
 }
 
 class LineIntegral {
@@ -109,6 +112,8 @@ class LineIntegral {
     piece.can_be_refined = radius > 1e-15 * std::max(std::abs(middle_of(panel)), 1.0);
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
       Measure& measure = piece.measures[k] = values_.sum(k, start, rule.weights);
+      // Bisecting on to where a log density overflows would pass it off as a true jump.
+      piece.can_be_refined = piece.can_be_refined && (measure.error == 0 || radius > 1e-3);
       for (const KronrodRule::Row& row : rule.errors) {
         measure.error += radius * std::abs(std::inner_product(row.begin(), row.end(),
                                                               values_.values(k) + start, 0.0));
@@ -131,7 +136,7 @@ class LineIntegral {
       Measure& measure = piece.measures[k];
       // Values that are mostly rounding have no trend to follow.
       if (std::abs(inside.value) > 16 * inside.noise) {
-        measure = beyond(values_.values(k) + start, direction, radius_of(panel));
+        measure = beyond(values_.values(k) + start, direction, radius_of(panel), at);
         measure.log_scale = inside.log_scale;
       }
       // Where the families are silent, an integrand that has not turned after 20 more orders of

@@ -9,7 +9,7 @@
 namespace relent::detail {
 
 NodeValues::NodeValues(const Task& task)
-    : task_(task), columns_(task.formula()), shaken_columns_(task.formula()) {
+    : edges_(task.pair), columns_(task.formula()), shaken_columns_(task.formula()) {
   const Integrands& integrands = task.formula().integrands();
   for (const Source source : sources) {
     const bool grows = std::any_of(integrands.begin(), integrands.end(), [=](const auto& integrand) {
@@ -32,8 +32,8 @@ void NodeValues::check_densities(const Points& points) const {
 
 void NodeValues::evaluate(const Points& points, const double* log_weight) {
   const Index n = points.size();
-  task_.pair.p.log_density(points, log_p_.first(n));
-  task_.pair.q.log_density(points, log_q_.first(n));
+  edges_.log_density(Source::p, points, log_p_.first(n));
+  edges_.log_density(Source::q, points, log_q_.first(n));
   check_densities(points);
   compare_densities(n, log_p_, log_q_, log_weight, log_ratio_, log_mass_);
   any_is_lost_ = false;

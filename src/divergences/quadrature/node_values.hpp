@@ -4,6 +4,7 @@
 
 #include "divergences/columns.hpp"
 #include "divergences/quadrature/refinement.hpp"
+#include "divergences/rounded_edges.hpp"
 
 namespace relent::detail {
 
@@ -27,7 +28,7 @@ class NodeValues {
  private:
   void check_densities(const Points& points) const;
 
-  const Task& task_;
+  RoundedEdges edges_;
   /// For each side, whether an infinite log ratio in its favour can only be an overflow.
   std::array<bool, 2> may_overflow_{};
   Batch log_p_;

@@ -58,6 +58,8 @@ struct Errors {
   double total = 0;
   /// The part that is not down to rounding.
   double of_rules = 0;
+  /// What a relative error of 1 in the integrals would amount to.
+  double unit = 0;
   /// For each piece, what refining it could remove.
   std::vector<double> removable{};
 };
@@ -68,9 +70,13 @@ Errors errors_of(const std::vector<Piece>& pieces, const Closing& closing) {
   for (const Piece& piece : pieces) {
     const double error = effect(piece, &Measure::error, closing);
     const double noise = effect(piece, &Measure::noise, closing);
+    const double size = effect(piece, &Measure::value, closing);
+    // Huge logarithms make any value look like noise, even on the flank of a peak not yet found.
+    const bool is_real = error > noise || (error > 0.1 * size && std::abs(closing.value) > 1e9);
     errors.total += error + noise;
-    errors.of_rules += error > noise ? error : 0;
-    errors.removable.push_back(error > noise && piece.can_be_refined ? error : 0);
+    errors.unit += size;
+    errors.of_rules += is_real ? error : 0;
+    errors.removable.push_back(is_real && piece.can_be_refined ? error : 0);
   }
   return errors;
 }
@@ -88,21 +94,23 @@ PairEstimate refine_until_done(const Task& task, std::vector<Piece> pieces, cons
     }
     const Errors errors = errors_of(pieces, closing);
     const double allowed = task.tolerance.value_or(default_goal).allowed(result.value);
-    // A piece is left alone if all like it together would use half of the allowance.
-    const double negligible = allowed / 4 / static_cast<double>(pieces.size());
-    const bool is_met = half_width(errors.total, infinity) <= allowed;
+    // Errors are linearised, so a logarithm would forgive an integral that is not resolved at all.
+    const double goal = std::min(allowed / 2, 1e-4 * errors.unit);
+    // A piece is left alone if all like it together would use half of the goal.
+    const double negligible = goal / 2 / static_cast<double>(pieces.size());
 
     std::vector<Piece> worst;
     std::vector<Piece> kept;
-    for (std::size_t i = 0; i < pieces.size() && !is_met; ++i) {
+    for (std::size_t i = 0; i < pieces.size() && !(errors.total <= goal); ++i) {
       (errors.removable[i] > negligible ? worst : kept).push_back(pieces[i]);
     }
     task.progress.reached(0);
     if (worst.empty() || round == most_rounds || pieces.size() > most_pieces ||
         task.progress.stopped()) {
       result.std_error = errors.total;
-      const bool falls_short =
-          task.tolerance ? !is_met : errors.of_rules > default_promise.allowed(result.value);
+      const bool falls_short = task.tolerance
+                                   ? half_width(errors.total, infinity) > allowed
+                                   : errors.of_rules > default_promise.allowed(result.value);
       if (falls_short && !task.progress.stopped()) {
         result.warnings.push_back(tolerance_not_met("the limit of quadrature"));
       }
