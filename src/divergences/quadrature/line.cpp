@@ -54,13 +54,14 @@ class LineIntegral {
   }
 
   PairEstimate run() {
-    PairEstimate result = refine_until_done(
-        task_, measured(first_panels()), [this](const auto& worst) { return refined(worst); });
+    PairEstimate result = refine_until_done(task_, measured(first_panels()),
+                                            [this](const auto& worst) { return refined(worst); });
     if (diverges_towards_) {
       return {.value = infinity,
               .method = Method::quadrature,
-              .warnings = {{"divergent_tail", "The value is inf because the integral diverges towards " +
-                                                  format_number(*diverges_towards_) + "."}}};
+              .warnings = {
+                  {"divergent_tail", "The value is inf because the integral diverges towards " +
+                                         format_number(*diverges_towards_) + "."}}};
     }
     return result;
   }
@@ -135,7 +136,7 @@ class LineIntegral {
       const Measure& inside = closed.measures[k];
       Measure& measure = piece.measures[k];
       // Values that are mostly rounding have no trend to follow.
-      if (std::abs(inside.value) > 16 * inside.noise) {
+      if (inside.is_clear()) {
         measure = beyond(values_.values(k) + start, direction, radius_of(panel), at);
         measure.log_scale = inside.log_scale;
       }

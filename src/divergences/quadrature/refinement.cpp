@@ -95,7 +95,7 @@ PairEstimate refine_until_done(const Task& task, std::vector<Piece> pieces, cons
     const Errors errors = errors_of(pieces, closing);
     const double allowed = task.tolerance.value_or(default_goal).allowed(result.value);
     // Errors are linearised, so a logarithm would forgive an integral that is not resolved at all.
-    const double goal = std::min(allowed / 2, 1e-4 * errors.unit);
+    const double goal = std::min(allowed / 2, 1e-6 * errors.unit);
     // A piece is left alone if all like it together would use half of the goal.
     const double negligible = goal / 2 / static_cast<double>(pieces.size());
 

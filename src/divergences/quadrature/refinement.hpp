@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -16,6 +17,12 @@ struct Measure {
   /// What rounding in the log densities may add, which no finer rule removes.
   double noise = 0;
   double log_scale = 0;
+
+  /// Whether the value is more than what rounding leaves of a difference. One with a scale of its
+  /// own is no difference.
+  [[nodiscard]] bool is_clear() const {
+    return std::abs(value) > (log_scale == 0 ? 16 * noise : 0);
+  }
 };
 
 /// A part of the domain, in terms that its rule chooses.

@@ -11,7 +11,8 @@
 namespace relent::detail {
 namespace {
 
-// A closed piece is the whole numbers in [from, to). An open one starts at `from`, and `to` is the length of its next stretch.
+// A closed piece is the whole numbers in [from, to). An open one starts at `from`, and `to` is the
+// length of its next stretch.
 //
 // A short one is summed term by term. A long one has a
 // power of two as its length, and is seen at this many equal strides.
@@ -132,8 +133,9 @@ class WholeNumberSum {
     Piece piece{.from = from, .to = to, .can_be_refined = from + stride != from};
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
       Measure& measure = piece.measures[k] = values_.sum(k, 0, weights);
+      // Until the coarse sums resolve the terms, the two extrapolations share most of their error.
       measure.error +=
-          std::abs(std::inner_product(doubt.begin(), doubt.end(), values_.values(k), 0.0));
+          256 * std::abs(std::inner_product(doubt.begin(), doubt.end(), values_.values(k), 0.0));
       if (!std::isfinite(measure.value)) {
         measure = {.value = std::abs(values_.sum(k, 0, ones_.first(strides + 1)).value)};
       }
@@ -183,7 +185,7 @@ class WholeNumberSum {
     for (std::size_t k = 0; k < rest.measures.size(); ++k) {
       const Measure& inner = totals[0][k];
       const Measure& outer = totals[1][k];
-      if (outer.value > 16 * outer.noise) {
+      if (outer.is_clear()) {
         const double fall = outer.value / inner.value * std::exp(outer.log_scale - inner.log_scale);
         rest.measures[k] = {.error = fall < 1 ? outer.value * fall / (1 - fall) : infinity,
                             .log_scale = outer.log_scale};
