@@ -15,5 +15,6 @@
 #include "relent/random.hpp"
 #include "relent/side.hpp"
 #include "relent/spec.hpp"
+#include "relent/study.hpp"
 #include "relent/types.hpp"
 #include "relent/version.hpp"

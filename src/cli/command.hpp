@@ -71,6 +71,7 @@ struct Command {
 
 /// One for each of Divergence::names().
 std::vector<Command> divergence_commands();
+Command study_command();
 Command eval_command();
 Command describe_command();
 Command sample_command();

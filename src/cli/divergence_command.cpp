@@ -1,24 +1,38 @@
-#include <sstream>
-
 #include "command.hpp"
-#include "json.hpp"
-#include "output.hpp"
 #include "relent/estimate.hpp"
 #include "relent/spec.hpp"
+#include "result.hpp"
 #include "values.hpp"
+#include "watch.hpp"
 
 namespace relent::cli {
 namespace {
 
-std::string summary(std::string_view name) {
-  const std::map<std::string_view, std::string_view> full_names{
-      {"kl", "Kullback-Leibler"},
-      {"js", "generalized Jensen-Shannon"},
-      {"geometric-js", "geometric Jensen-Shannon"}};
-  const auto found = full_names.find(name);
-  return "The " + std::string(found == full_names.end() ? name : found->second) +
-         " divergence of P from Q";
+struct Blurb {
+  std::string_view summary;
+  std::string_view alpha{};
+};
+
+Blurb blurb_of(std::string_view name) {
+  constexpr std::string_view weight = "In [0, 1]: 0 gives kl P Q, and 1 gives kl Q P";
+  const std::map<std::string_view, Blurb> blurbs{
+      {"kl", {"The Kullback-Leibler divergence of P from Q"}},
+      {"js", {"The generalized Jensen-Shannon divergence of P from Q", weight}},
+      {"geometric-js", {"The geometric Jensen-Shannon divergence of P from Q", weight}},
+      {"hellinger2", {"The squared Hellinger distance between P and Q, from 0 to 1"}},
+      {"tv", {"The total variation distance between P and Q, from 0 to 1"}},
+      {"chi2", {"Pearson's chi-square divergence of P from Q"}},
+      {"renyi", {"The Renyi divergence of P from Q", "The order, above 0: 1 gives kl"}}};
+  return blurbs.at(name);
 }
+
+constexpr const char* methods_help = R"(auto (default): the best that the pair allows
+exact: a closed form
+quadrature: adaptive integration, or a sum if discrete
+mc: the plain mean over independent draws
+cv: mc with control variates
+qmc: randomised stratified or Sobol points
+importance: draws from --proposal)";
 
 EstimateOptions read_options(const Arguments& arguments) {
   EstimateOptions options;
@@ -27,52 +41,60 @@ EstimateOptions read_options(const Arguments& arguments) {
   options.seed = arguments.read("--seed", parse_seed);
   options.threads = arguments.read("--threads", parse_threads);
   options.reduction = arguments.read("--reduction", parse_reduction).value_or(options.reduction);
+  options.rtol = arguments.read("--rtol", parse_tolerance);
+  options.atol = arguments.read("--atol", parse_tolerance);
+  options.proposal = arguments.read("--proposal", parse_distribution);
   return options;
 }
 
 void run(std::string_view name, const Arguments& arguments) {
-  const std::optional<double> alpha = arguments.read("--alpha", parse_number);
-  const Divergence divergence = blaming("--alpha", [&] { return Divergence::named(name, alpha); });
+  const Divergence divergence = read_divergence(name, arguments);
   const EstimateOptions options = read_options(arguments);
   const Side p = arguments.get("P", parse_side);
   const Side q = arguments.get("Q", parse_side);
-  const Estimate result = estimate(divergence, p, q, options);
-  if (arguments.has("--json")) {
-    print(to_json(divergence, result));
-    return;
-  }
-  std::ostringstream text;
-  text << result << '\n';
-  print(text.view());
+  const Estimate result =
+      watched(options, [&](const EstimateOptions& all) { return estimate(divergence, p, q, all); });
+  print_result(arguments, divergence, result);
 }
 
 Command divergence_command(std::string_view name) {
   const std::optional<double> alpha = Divergence::named(name).alpha();
-  return {.name = std::string(name),
-          .summary = summary(name),
-          .parameters =
-              {
-                  {.name = "P",
-                   .help = "The posterior: a spec such as 'gamma(2.5)', a list of specs, or @FILE",
-                   .required = true},
-                  {.name = "Q", .help = "The prior, in the same forms", .required = true},
-                  // Without an alpha it is hidden, and the library says why it cannot be given.
-                  {"--alpha", "A",
-                   alpha ? "The divergence's alpha (default " + to_text(*alpha) + ")" : ""},
-                  {"--method", "M", "auto (default), exact or mc"},
-                  {"--samples", "N", "Draws per pair, such as 1e6 (default 2^20)"},
-                  {"--seed", "S",
-                   "Repeats a run bit for bit (default: a fresh one, which is reported)"},
-                  {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
-                  {"--reduction", "R", "How pairs are combined: sum (default), mean or none"},
-                  {"--json", "", "Print one JSON object"},
-              },
-          .examples = {std::string("'normal(0, 1)' 'normal(1, 2)'") + (alpha ? " --alpha 0.3" : ""),
-                       "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},
-          .run = [name](const Arguments& arguments) { run(name, arguments); }};
+  const Blurb blurb = blurb_of(name);
+  return {
+      .name = std::string(name),
+      .summary = std::string(blurb.summary),
+      .parameters =
+          {
+              {.name = "P",
+               .help = "The posterior: a spec such as 'gamma(2.5)', a list of specs, or @FILE",
+               .required = true},
+              {.name = "Q", .help = "The prior, in the same forms", .required = true},
+              // Without an alpha it is hidden, and the library says why it cannot be given.
+              {"--alpha", "A",
+               alpha ? std::string(blurb.alpha) + " (default " + to_text(*alpha) + ")" : ""},
+              {"--method", "M", methods_help},
+              {"--samples", "N", "Draws per pair, such as 1e6 (default 2^20); makes auto sample"},
+              {"--rtol", "R", "Go on until half the interval is at most R times the value,"},
+              {"--atol", "A", "or at most A; --samples is then the cap (default 1e10)"},
+              {"--proposal", "SPEC", "What importance draws from"},
+              {"--seed", "S",
+               "Repeats a run bit for bit (default: a fresh one, which is reported)"},
+              {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
+              {"--reduction", "R", "How pairs are combined: sum (default), mean or none"},
+              {"--json", "", "Print one JSON object"},
+          },
+      .examples = {std::string("'normal(0, 1)' 'normal(1, 2)'") + (alpha ? " --alpha 0.3" : ""),
+                   "'gamma(2.5)' 'gamma(3)' --method qmc --rtol 1e-2",
+                   "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},
+      .run = [name](const Arguments& arguments) { run(name, arguments); }};
 }
 
 }  // namespace
+
+Divergence read_divergence(std::string_view name, const Arguments& arguments) {
+  const std::optional<double> alpha = arguments.read("--alpha", parse_number);
+  return blaming("--alpha", [&] { return Divergence::named(name, alpha); });
+}
 
 std::vector<Command> divergence_commands() {
   std::vector<Command> commands;

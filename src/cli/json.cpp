@@ -31,6 +31,12 @@ Json encode(const FamilyDescription& family) {
   return {{"name", family.name}, {"signature", family.signature}, {"aliases", family.aliases}};
 }
 
+Json encode(const StudyRow& row) {
+  return {
+      {"method", row.method},     {"n_samples", row.n_samples},       {"bias", encode(row.bias)},
+      {"rmse", encode(row.rmse)}, {"coverage", encode(row.coverage)}, {"seconds", row.seconds}};
+}
+
 /// Without `as_array`, there is one item and it stands alone.
 template <class Item>
 Json encode(const std::vector<Item>& items, bool as_array = true) {
@@ -56,6 +62,25 @@ std::string to_json(const Divergence& divergence, const Estimate& estimate) {
                     {"n_samples", estimate.n_samples()},
                     {"seed", estimate.seed()},
                     {"warnings", encode(estimate.warnings())}};
+  return object.dump() + "\n";
+}
+
+std::string to_json(const Divergence& divergence, const Study& study) {
+  Json rates = Json::object();
+  for (const StudyRate& rate : study.rates) {
+    rates[rate.method] = encode(rate.rate);
+  }
+  const Json object{{"divergence", divergence.name()},
+                    {"reference", encode(study.reference.value())},
+                    {"reference_error", encode(study.reference.std_error())},
+                    {"reference_method", to_string(study.reference.method())},
+                    {"reference_samples", study.reference.n_samples()},
+                    {"reference_warnings", encode(study.reference.warnings())},
+                    {"rows", encode(study.rows)},
+                    {"rates", rates},
+                    {"repeats", study.repeats},
+                    {"seed", study.seed},
+                    {"warnings", encode(study.warnings)}};
   return object.dump() + "\n";
 }
 

@@ -13,7 +13,8 @@ using namespace relent::cli;
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands = divergence_commands();
-  commands.insert(commands.end(), {eval_command(), describe_command(), sample_command()});
+  commands.insert(commands.end(),
+                  {study_command(), eval_command(), describe_command(), sample_command()});
   return commands;
 }
 
@@ -23,7 +24,7 @@ int main(int argc, char** argv) {
   try {
     prepare_process();
     dispatch(all_commands(), {argv + 1, argv + argc});
-    return exit_status::success;
+    return was_interrupted() ? exit_status::interrupted : exit_status::success;
   } catch (const std::invalid_argument& error) {
     report(error.what());
     return exit_status::bad_input;

@@ -5,12 +5,17 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdint>
+#include <ctime>
 #include <initializer_list>
 
 namespace relent::cli {
 namespace {
 
 std::atomic<const char*> unfinished_file = nullptr;
+std::atomic<bool> deferring = false;
+/// In milliseconds, and 0 until then.
+std::atomic<std::int64_t> first_interrupt = 0;
 
 void set_handler(int number, void (*handler)(int)) {
   static_cast<void>(std::signal(number, handler));
@@ -27,6 +32,21 @@ void clean_up_and_exit(int number) {
   static_cast<void>(std::raise(number));
 }
 
+void on_interrupt(int number) {
+  // `timeout` signals both the program and its group, which is one interrupt and not two.
+  constexpr std::int64_t echo_milliseconds = 100;
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  const std::int64_t now = 1 + std::int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1'000'000;
+  std::int64_t first = 0;
+  if (deferring && first_interrupt.compare_exchange_strong(first, now)) {
+    return;
+  }
+  if (!was_interrupted() || now - first_interrupt > echo_milliseconds) {
+    clean_up_and_exit(number);
+  }
+}
+
 }  // namespace
 
 void prepare_process() {
@@ -39,7 +59,7 @@ void prepare_process() {
   }
   set_handler(SIGPIPE, SIG_IGN);
   set_handler(SIGXFSZ, SIG_IGN);
-  set_handler(SIGINT, clean_up_and_exit);
+  set_handler(SIGINT, on_interrupt);
   for (const int number : {SIGHUP, SIGQUIT, SIGTERM}) {
     // nohup's choice stands.
     if (std::signal(number, clean_up_and_exit) == SIG_IGN) {
@@ -49,5 +69,9 @@ void prepare_process() {
 }
 
 void remove_on_signal(const char* path) { unfinished_file = path; }
+
+void defer_interrupt(bool on) { deferring = on; }
+
+bool was_interrupted() { return first_interrupt != 0; }
 
 }  // namespace relent::cli

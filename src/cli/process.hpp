@@ -17,4 +17,8 @@ void prepare_process();
 /// borrowed until the next call.
 void remove_on_signal(const char* path);
 
+/// While this is on, a first interrupt is only noted. A second still ends the program.
+void defer_interrupt(bool on);
+bool was_interrupted();
+
 }  // namespace relent::cli

@@ -1,7 +1,5 @@
 #include "sample_formats.hpp"
 
-#include <strings.h>
-
 #include <bit>
 
 #include "values.hpp"
@@ -56,9 +54,7 @@ void write_npy(Output& output, std::span<const double> points, Index /*dimension
 }  // namespace
 
 SampleFormat sample_format_for(std::string_view path) {
-  constexpr std::string_view npy = ".npy";
-  if (path.size() >= npy.size() &&
-      strncasecmp(&path[path.size() - npy.size()], npy.data(), npy.size()) == 0) {
+  if (has_extension(path, ".npy")) {
     return {npy_header, write_npy};
   }
   return {csv_header, write_csv};

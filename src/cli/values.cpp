@@ -1,6 +1,8 @@
 #include "values.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -8,6 +10,7 @@
 #include <system_error>
 
 #include "relent/spec.hpp"
+#include "relent/study.hpp"
 
 namespace relent::cli {
 namespace {
@@ -36,6 +39,8 @@ Index parse_samples(std::string_view text) { return parse_count(text, 1, limits:
 
 Index parse_threads(std::string_view text) { return parse_count(text, 1, limits::threads); }
 
+Index parse_repeats(std::string_view text) { return parse_count(text, 1, limits::repeats); }
+
 std::uint64_t parse_seed(std::string_view text) {
   // Plain digits keep all 64 bits. Other forms pass through a double, which is exact below 2^53.
   if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos) {
@@ -47,6 +52,20 @@ std::uint64_t parse_seed(std::string_view text) {
            text);
   }
   return seed;
+}
+
+double parse_tolerance(std::string_view text) {
+  const double value = parse_number(text);
+  if (!std::isfinite(value) || value < 0) {
+    refuse("finite and not negative", text);
+  }
+  return value;
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() &&
+         std::equal(extension.rbegin(), extension.rend(), path.rbegin(),
+                    [](char wanted, unsigned char c) { return wanted == std::tolower(c); });
 }
 
 void append_number(std::string& out, double value) {

@@ -12,7 +12,14 @@ namespace relent::cli {
 /// Each takes a whole number in any form that a spec allows, such as 1e6, up to its limit.
 Index parse_samples(std::string_view text);
 Index parse_threads(std::string_view text);
+Index parse_repeats(std::string_view text);
 std::uint64_t parse_seed(std::string_view text);
+
+/// A number that is finite and not negative.
+double parse_tolerance(std::string_view text);
+
+/// In any letter case. `extension` is in lower case, with its dot.
+bool has_extension(std::string_view path, std::string_view extension);
 
 /// The fewest digits that read back as the same double. A whole number below 1e18 has no exponent.
 void append_number(std::string& out, double value);

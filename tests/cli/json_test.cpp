@@ -16,6 +16,47 @@ json json_of(Words arguments) {
   return json::parse(output_of(arguments));
 }
 
+TEST_CASE("tolerances and a proposal reach the library") {
+  const auto check = [](Words words, EstimateOptions options) {
+    words.insert(words.begin(), {"kl", "laplace", "logistic", "--seed", "3"});
+    options.seed = 3;
+    const Estimate wanted = kl_divergence(Laplace(), Logistic(), options);
+    const json got = json_of(words);
+    CHECK(got["value"] == wanted.value());
+    CHECK(got["n_samples"] == wanted.n_samples());
+  };
+  check({"--method", "mc", "--rtol", "0.02"}, {.method = Method::mc, .rtol = 0.02});
+  check({"--method", "mc", "--atol", "2e-3"}, {.method = Method::mc, .atol = 2e-3});
+  check({"--method", "importance", "--proposal", "cauchy", "--samples", "999"},
+        {.method = Method::importance, .n_samples = 999, .proposal = Cauchy()});
+}
+
+TEST_CASE("a study has every field, with the library's bits") {
+  const Study wanted =
+      study(Divergence::js(0.3), Laplace(), Logistic(),
+            {.methods = {Method::qmc, Method::mc}, .repeats = 5, .n_samples = 300, .seed = 2});
+  const json got =
+      json_of({"study", "js", "laplace", "logistic", "--alpha", "0.3", "--methods", "qmc, mc",
+               "--repeats", "5", "--samples", "300", "--seed", "2", "--threads", "3"});
+  CHECK(got["reference"] == wanted.reference.value());
+  CHECK(got["reference_error"] == wanted.reference.std_error());
+  CHECK(got["reference_method"] == "quadrature");
+  CHECK(got["rates"]["mc"] == wanted.rates[1].rate.value_or(0));
+  CHECK(got["seed"] == 2);
+  REQUIRE(got["rows"].size() == 4);
+  for (std::size_t i = 0; i < 4; ++i) {
+    const StudyRow& row = wanted.rows[i];
+    const double seconds = got["rows"][i]["seconds"];
+    CHECK(seconds > 0);
+    CHECK(got["rows"][i] == json{{"method", row.method},
+                                 {"n_samples", row.n_samples},
+                                 {"bias", row.bias},
+                                 {"rmse", row.rmse},
+                                 {"coverage", row.coverage.value_or(-1)},
+                                 {"seconds", seconds}});
+  }
+}
+
 TEST_CASE("an estimate has every field, with the library's bits") {
   const Estimate wanted = estimate(Divergence::js(0.3), Gamma(2.5), Lognormal(0.8),
                                    {.method = Method::mc, .n_samples = 20'000, .seed = 10});

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 #include "program.hpp"
 #include "relent/relent.hpp"
 
@@ -11,6 +13,18 @@ TEST_CASE("an estimate prints as the library prints it") {
   wanted << kl_divergence(Laplace(), Cauchy(), {.n_samples = 5000, .seed = 4}) << '\n';
   CHECK(output_of({"kl", "laplace", "cauchy", "--samples", "5_000", "--seed", "4"}) ==
         wanted.str());
+}
+
+TEST_CASE("quadrature shows ten digits or more, and they are right") {
+  // KL(normal, laplace) = log 2 + sqrt(2 / pi) - log(2 pi e) / 2.
+  const double truth = 0.07209320815813792;
+  std::istringstream text(output_of({"kl", "normal", "laplace", "--method", "quadrature"}));
+  std::string value;
+  text >> value;
+  const auto decimals = static_cast<double>(value.size() - 2);
+  CHECK(decimals >= 11);
+  // The last two digits are those of the error.
+  CHECK(std::abs(std::stod(value) - truth) < std::pow(10, 2 - decimals));
 }
 
 TEST_CASE("eval prints a value per line in digits that round-trip") {

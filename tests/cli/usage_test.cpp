@@ -1,14 +1,14 @@
 #include <doctest/doctest.h>
 
 #include "program.hpp"
-#include "relent/divergence.hpp"
+#include "relent/estimate.hpp"
 #include "relent/version.hpp"
 
 namespace relent::test {
 namespace {
 
 Words command_names() {
-  Words names{"eval", "describe", "sample"};
+  Words names{"study", "eval", "describe", "sample"};
   for (const std::string_view name : Divergence::names()) {
     names.emplace_back(name);
   }
@@ -28,6 +28,11 @@ TEST_CASE("help lists every command, and each has help of its own") {
     const std::string help = output_of({name, "--help"});
     CHECK(contains(help, "Usage: relent " + name + " "));
     CHECK(output_of({"help", name}) == help);
+  }
+  const std::string help = output_of({"tv", "-h"});
+  for (const Method method : {Method::automatic, Method::exact, Method::quadrature, Method::mc,
+                              Method::cv, Method::qmc, Method::importance}) {
+    CHECK(contains(help, "  " + std::string(to_string(method))));
   }
   CHECK(contains(output_of({"js", "-h"}), "--alpha"));
   CHECK_FALSE(contains(output_of({"kl", "-h"}), "--alpha"));
@@ -113,6 +118,9 @@ TEST_CASE("a bad option value") {
   check("--threads", "1025", "within the limit of 1024, but it is '1025'");
   check("--seed", "-1", "at least 0, but it is '-1'");
   check("--seed", "18446744073709551616", "within the limit of 18446744073709551615");
+  check("--rtol", "-1", "finite and not negative, but it is '-1'");
+  check("--atol", "inf", "finite and not negative, but it is 'inf'");
+  check("--proposal", "cuachy", "did you mean 'cauchy'?");
   check("--method", "mixed", "'mixed'");
   check_refused({"kl", "normal", "normal", "--alpha", "0.5"}, "--alpha: ");
 }

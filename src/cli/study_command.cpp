@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "command.hpp"
+#include "process.hpp"
+#include "relent/spec.hpp"
+#include "relent/study.hpp"
+#include "result.hpp"
+#include "values.hpp"
+#include "watch.hpp"
+
+namespace relent::cli {
+namespace {
+
+std::vector<StudyMethod> parse_methods(std::string_view text) {
+  std::vector<StudyMethod> methods;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    std::string name(text.substr(start, end - start));
+    std::erase(name, ' ');
+    methods.emplace_back(parse_method(name));
+    start = end + 1;
+  }
+  return methods;
+}
+
+std::string_view parse_plot_path(std::string_view path) {
+  if (!has_extension(path, ".svg")) {
+    throw std::invalid_argument("the plot is SVG, so the name must end in .svg, but it is " +
+                                quote(path));
+  }
+  return path;
+}
+
+StudyOptions read_options(const Arguments& arguments) {
+  StudyOptions options;
+  options.methods = arguments.read("--methods", parse_methods).value_or(options.methods);
+  options.repeats = arguments.read("--repeats", parse_repeats).value_or(options.repeats);
+  options.n_samples = arguments.read("--samples", parse_samples).value_or(options.n_samples);
+  options.seed = arguments.read("--seed", parse_seed);
+  options.threads = arguments.read("--threads", parse_threads);
+  options.proposal = arguments.read("--proposal", parse_distribution);
+  return options;
+}
+
+void run(const Arguments& arguments) {
+  const Divergence plain =
+      arguments.get("DIVERGENCE", [](std::string_view name) { return Divergence::named(name); });
+  const Divergence divergence = read_divergence(plain.name(), arguments);
+  const AnyDistribution p = arguments.get("P", parse_distribution);
+  const AnyDistribution q = arguments.get("Q", parse_distribution);
+  const StudyOptions options = read_options(arguments);
+  std::optional<Output> plot;
+  if (const auto path = arguments.read("--plot", parse_plot_path)) {
+    blaming("--plot", [&] { plot.emplace(*path); });
+  }
+
+  const Study result =
+      watched(options, [&](const StudyOptions& all) { return study(divergence, p, q, all); });
+  // The numbers come first, so that a full disk does not lose them.
+  print_result(arguments, divergence, result);
+  if (plot && !was_interrupted()) {
+    plot->write(to_svg(result));
+    plot->commit();
+  }
+}
+
+}  // namespace
+
+Command study_command() {
+  const StudyOptions defaults;
+  return {
+      .name = "study",
+      .summary = "Bias, RMSE, coverage and time of methods as the samples grow",
+      .parameters =
+          {{.name = "DIVERGENCE", .help = "kl, js or any other of the commands", .required = true},
+           {.name = "P", .help = "The posterior: a spec, or @FILE", .required = true},
+           {.name = "Q", .help = "The prior, in the same forms", .required = true},
+           {"--methods", "M,M", "Of mc, cv, qmc, importance and auto (default mc,cv,qmc)"},
+           {"--repeats", "R",
+            "Runs of each method at each size (default " + std::to_string(defaults.repeats) + ")"},
+           {"--samples", "N",
+            "The largest size, after 64, 256, ... (default " + std::to_string(defaults.n_samples) +
+                ")"},
+           {"--alpha", "A", "The divergence's alpha, if it has one (default 0.5)"},
+           {"--proposal", "SPEC", "What importance draws from; adds it to the default methods"},
+           {"--seed", "S", "Repeats all but the times (default: a fresh one, which is reported)"},
+           {"--threads", "T", "Does not change the errors (default: OpenMP's setting)"},
+           {"--plot", "FILE.svg", "Draw the RMSE against the samples, on logarithmic axes"},
+           {"--json", "", "Print one JSON object"}},
+      .examples = {"kl 'gamma(2.5)' 'lognormal(0.8)' --samples 4096 --plot study.svg",
+                   "js normal laplace --methods mc,qmc --repeats 20 --samples 1e4 --json"},
+      .run = run};
+}
+
+}  // namespace relent::cli
