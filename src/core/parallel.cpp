@@ -18,6 +18,11 @@ Index thread_count(std::optional<Index> requested) {
   return omp_in_parallel() != 0 ? 1 : threads;
 }
 
+void set_thread_count(Index threads) {
+  omp_set_num_threads(
+      static_cast<int>(require_count("set_threads", "threads", threads, 1, limits::threads)));
+}
+
 void parallel_for(Index count, Index threads, const std::function<void(Index)>& body) {
   if (std::min(count, threads) <= 1 || omp_in_parallel() != 0) {
     for (Index i = 0; i < count; ++i) {

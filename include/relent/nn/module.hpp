@@ -1,0 +1,102 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "relent/autodiff.hpp"
+
+namespace relent::nn {
+
+/// A part of a network. It owns its parameters and its children, and can be moved but not copied.
+/// Several threads may call one at once, each with its own Context, while none changes it.
+class Module {
+ public:
+  /// Each may return a tensor to use in place of the input or the output, or an undefined one.
+  using ForwardPreHook = std::function<Tensor(const Module&, const Tensor& input)>;
+  using ForwardHook =
+      std::function<Tensor(const Module&, const Tensor& input, const Tensor& output)>;
+
+  virtual ~Module();
+
+  /// Runs `forward` between the hooks.
+  Tensor operator()(const Tensor& x, Context& context) const;
+  virtual Tensor forward(const Tensor& x, Context& context) const = 0;
+
+  /// A module prints as `class_name(extra_repr)`, and then its children. The name is by default the
+  /// class's own, without namespaces.
+  [[nodiscard]] virtual std::string extra_repr() const;
+  [[nodiscard]] virtual std::string class_name() const;
+
+  /// Builds a child in place, named by its position, and gives it initial values from this module's
+  /// seed and that position.
+  template <std::derived_from<Module> T, class... Arguments>
+  T& add(Arguments&&... arguments) {
+    return add_named<T>(std::to_string(children_.size()), std::forward<Arguments>(arguments)...);
+  }
+  /// The same with a name, which is not empty, has no dot and is not taken.
+  template <std::derived_from<Module> T, class... Arguments>
+  T& add_named(std::string name, Arguments&&... arguments) {
+    return static_cast<T&>(
+        adopt(std::move(name), std::make_unique<T>(std::forward<Arguments>(arguments)...)));
+  }
+
+  [[nodiscard]] Index child_count() const { return std::ssize(children_); }
+  [[nodiscard]] const Module& child(Index position) const;
+  [[nodiscard]] Module& child(Index position);
+  /// This module and then every descendant, under paths such as "encoder.0".
+  [[nodiscard]] std::vector<std::pair<std::string, const Module*>> named_modules() const;
+
+  /// Its own and then its descendants', under paths such as "0.weight_mu".
+  [[nodiscard]] std::vector<std::pair<std::string, Parameter>> named_parameters() const;
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+  /// Throws with the nearest path if there is none of this one.
+  [[nodiscard]] Parameter parameter(const std::string& path) const;
+
+  /// Draws fresh initial values. By default it asks each child in turn, so a module with parameters
+  /// of its own overrides it, and calls this too if it has children.
+  virtual void reset_parameters(Context& context);
+
+  /// Sets `sampling` in every Bayesian layer from here down.
+  virtual void sample(bool mode = true);
+
+  /// Hooks run in the order of registration. The number that is returned removes one again.
+  Index register_forward_pre_hook(ForwardPreHook hook);
+  Index register_forward_hook(ForwardHook hook);
+  void remove_hook(Index id);
+
+ protected:
+  explicit Module(std::uint64_t seed = 0);
+  Module(Module&&) noexcept;
+  Module& operator=(Module&&) noexcept;
+
+  /// The name follows the rules of a child's.
+  Parameter register_parameter(std::string name, const Tensor& initial);
+
+ private:
+  Module& adopt(std::string name, std::unique_ptr<Module> child);
+
+  std::uint64_t seed_;
+  std::vector<std::pair<std::string, Parameter>> parameters_;
+  std::vector<std::pair<std::string, std::unique_ptr<Module>>> children_;
+  std::vector<std::pair<Index, ForwardPreHook>> pre_hooks_;
+  std::vector<std::pair<Index, ForwardHook>> hooks_;
+  Index next_hook_id_ = 0;
+};
+
+std::ostream& operator<<(std::ostream& out, const Module& module);
+
+/// Passes its input through each child in turn.
+class Sequential : public Module {
+ public:
+  /// Of the children's initial values.
+  explicit Sequential(std::uint64_t seed = 0) : Module(seed) {}
+  Tensor forward(const Tensor& x, Context& context) const override;
+};
+
+}  // namespace relent::nn
