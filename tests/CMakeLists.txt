@@ -28,7 +28,7 @@ function(relent_add_tests folder)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS core math random distributions divergences io reference)
+foreach(folder IN ITEMS core math random distributions divergences io tensor nn reference)
   relent_add_tests(${folder})
 endforeach()
 

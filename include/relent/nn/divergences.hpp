@@ -1,0 +1,129 @@
+#pragma once
+
+#include "relent/continuous.hpp"
+#include "relent/estimate.hpp"
+#include "relent/nn/module.hpp"
+
+namespace relent {
+
+/// The closed forms for normals on tensors, with broadcasting and a gradient in all four.
+Tensor gaussian_kullback_leibler_divergence(const Tensor& posterior_mu,
+                                            const Tensor& posterior_sigma, const Tensor& prior_mu,
+                                            const Tensor& prior_sigma,
+                                            Reduction reduction = Reduction::sum);
+Tensor geometric_jensen_shannon_divergence(const Tensor& posterior_mu,
+                                           const Tensor& posterior_sigma, const Tensor& prior_mu,
+                                           const Tensor& prior_sigma, double alpha = 0.5,
+                                           Reduction reduction = Reduction::sum);
+
+}  // namespace relent
+
+namespace relent::nn {
+
+class NormalBayesianLayer;
+struct WeightPosterior;
+
+/// The divergence of every weight of every Bayesian layer in a network from that layer's prior.
+/// `Reduction::mean` divides the sum by the number of weights, and `Reduction::none` is an error.
+class DivergenceLoss {
+ public:
+  virtual ~DivergenceLoss() = default;
+
+  /// A scalar. Throws for a network with no Bayesian layer.
+  Tensor operator()(const Module& network, Context& context) const;
+
+  [[nodiscard]] Reduction reduction() const { return reduction_; }
+
+ protected:
+  explicit DivergenceLoss(Reduction reduction);
+  DivergenceLoss(const DivergenceLoss&) = default;
+  DivergenceLoss& operator=(const DivergenceLoss&) = default;
+
+  /// The sum over one tensor of weights, as a float64 scalar.
+  [[nodiscard]] virtual Tensor sum_over(const WeightPosterior& weights,
+                                        const NormalBayesianLayer& layer,
+                                        Context& context) const = 0;
+
+ private:
+  Reduction reduction_;
+};
+
+struct GaussianKullbackLeiblerLossOptions {
+  Reduction reduction = Reduction::sum;
+};
+
+class GaussianKullbackLeiblerDivergence final : public DivergenceLoss {
+ public:
+  GaussianKullbackLeiblerDivergence() : DivergenceLoss(Reduction::sum) {}
+  explicit GaussianKullbackLeiblerDivergence(const GaussianKullbackLeiblerLossOptions& options)
+      : DivergenceLoss(options.reduction) {}
+
+ private:
+  [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
+                                Context& context) const override;
+};
+
+struct GeometricJensenShannonLossOptions {
+  double alpha = 0.5;
+  Reduction reduction = Reduction::sum;
+};
+
+class GeometricJensenShannonDivergence final : public DivergenceLoss {
+ public:
+  explicit GeometricJensenShannonDivergence(const GeometricJensenShannonLossOptions& options = {});
+  [[nodiscard]] const GeometricJensenShannonLossOptions& options() const { return options_; }
+
+ private:
+  [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
+                                Context& context) const override;
+
+  GeometricJensenShannonLossOptions options_;
+};
+
+/// The two distributions are continuous, univariate and in standard form: a weight's posterior is
+/// mu + sigma Z, and its prior is prior_mu + prior_sigma Z'.
+struct MCKullbackLeiblerLossOptions {
+  AnyDistribution posterior_distribution = Normal();
+  AnyDistribution prior_distribution = Normal();
+  /// For each weight.
+  Index n_samples = 1000;
+  Reduction reduction = Reduction::sum;
+};
+
+/// Its value and its gradient are unbiased.
+class MCKullbackLeiblerDivergence final : public DivergenceLoss {
+ public:
+  explicit MCKullbackLeiblerDivergence(const MCKullbackLeiblerLossOptions& options = {});
+  [[nodiscard]] const MCKullbackLeiblerLossOptions& options() const { return options_; }
+
+ private:
+  [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
+                                Context& context) const override;
+
+  MCKullbackLeiblerLossOptions options_;
+};
+
+/// The fields mean what they do in MCKullbackLeiblerLossOptions and `Divergence::js`.
+struct GeneralizedJensenShannonLossOptions {
+  AnyDistribution posterior_distribution = Normal();
+  AnyDistribution prior_distribution = Normal();
+  Index n_samples = 1000;
+  double alpha = 0.5;
+  Reduction reduction = Reduction::sum;
+};
+
+/// Its value and its gradient are unbiased.
+class GeneralizedJensenShannonDivergence final : public DivergenceLoss {
+ public:
+  explicit GeneralizedJensenShannonDivergence(
+      const GeneralizedJensenShannonLossOptions& options = {});
+  [[nodiscard]] const GeneralizedJensenShannonLossOptions& options() const { return options_; }
+
+ private:
+  [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
+                                Context& context) const override;
+
+  GeneralizedJensenShannonLossOptions options_;
+};
+
+}  // namespace relent::nn
