@@ -11,8 +11,7 @@ TEST_CASE("mc is within five standard errors on the regular and singular rows") 
   int checked = 0;
   for (const ReferenceRow& row : read_reference_table("divergences.tsv")) {
     const std::string& name = row.text("divergence");
-    if ((name != "kl" && name != "js") || !(row.has_tag("regular") || row.has_tag("singular")) ||
-        !names_only_built_families(row.text("p")) || !names_only_built_families(row.text("q"))) {
+    if ((name != "kl" && name != "js") || !(row.has_tag("regular") || row.has_tag("singular"))) {
       continue;
     }
     INFO(row.describe());

@@ -22,9 +22,6 @@ void check_moment(const ReferenceRow& row, const std::string& name, double value
 TEST_CASE("moments match moments.tsv to a relative 1e-9") {
   int rows_run = 0;
   for (const ReferenceRow& row : read_reference_table("moments.tsv")) {
-    if (!names_only_built_families(row.text("spec"))) {
-      continue;
-    }
     const Moments moments = parse_distribution(row.text("spec")).moments();
     check_moment(row, "mean", moments.mean);
     check_moment(row, "variance", moments.variance);

@@ -29,8 +29,7 @@ double evaluate(const std::string& spec, const std::string& function,
 }
 
 TEST_CASE("log_pdf, cdf and icdf are within the tolerances of pointwise.tsv") {
-  std::vector<ReferenceRow> rows = read_reference_table("pointwise.tsv");
-  std::erase_if(rows, [](const auto& row) { return !names_only_built_families(row.text("spec")); });
+  const std::vector<ReferenceRow> rows = read_reference_table("pointwise.tsv");
   REQUIRE(!rows.empty());
   for_each_target([&] {
     for (const ReferenceRow& row : rows) {
@@ -45,8 +44,7 @@ TEST_CASE("log_pdf, cdf and icdf are within the tolerances of pointwise.tsv") {
 TEST_CASE("the densities, cdfs and quantiles of reported.tsv are right to a relative 1e-12") {
   for (const ReferenceRow& row : read_reference_table("reported.tsv")) {
     const std::string& function = row.text("command");
-    if ((function == "log_pdf" || function == "cdf" || function == "icdf") &&
-        names_only_built_families(row.text("p"))) {
+    if (function == "log_pdf" || function == "cdf" || function == "icdf") {
       INFO(row.describe());
       for_each_target([&] {
         CHECK(evaluate(row.text("p"), function, row.numbers("q")) ==

@@ -6,8 +6,6 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "distributions/baseclass/family.hpp"
-
 namespace relent::test {
 namespace {
 
@@ -85,18 +83,6 @@ std::vector<ReferenceRow> read_reference_table(const std::string& file_name) {
     rows.emplace_back(std::move(cells));
   }
   return rows;
-}
-
-bool names_only_built_families(const std::string& spec) {
-  const auto families = detail::all_families();
-  for (auto open = spec.find('('); open != std::string::npos; open = spec.find('(', open + 1)) {
-    const std::string name = split(spec.substr(0, open), "[(=, ").back();
-    if (std::none_of(families.begin(), families.end(),
-                     [&](const detail::Family* family) { return family->name == name; })) {
-      return false;
-    }
-  }
-  return true;
 }
 
 }  // namespace relent::test

@@ -31,7 +31,4 @@ class ReferenceRow {
 /// RELENT_REFERENCE_DIR names, or else from tests/data.
 std::vector<ReferenceRow> read_reference_table(const std::string& file_name);
 
-/// False if a spec calls a family that the library does not have.
-bool names_only_built_families(const std::string& spec);
-
 }  // namespace relent::test
