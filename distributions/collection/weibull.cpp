@@ -229,13 +229,15 @@ class WeibullModel final : public ContinuousFamily {
     if (end == Tail::lower) {
       return terms;
     }
-    // The binomial series of -((t - loc) / scale)^c. Its first terms fix c, scale and loc, so later
-    // ones cancel against another density's only if all do, and a long series is cut short.
-    constexpr int most_terms = 8;
+    // The binomial series of -((t - loc) / scale)^c, which has ceil(c) unbounded terms.
+    constexpr int most_terms = 1024;
+    const double count = frame().origin() == 0 ? 1 : std::ceil(c_);
+    if (count > most_terms) {
+      return std::nullopt;
+    }
     long double coefficient =
         -std::pow(static_cast<long double>(frame().scale()), -static_cast<long double>(c_));
-    const int count = frame().origin() == 0 ? 1 : most_terms;
-    for (int k = 0; k < count && k < c_; ++k) {
+    for (int k = 0; k < count; ++k) {
       if (!std::isnormal(coefficient)) {
         return std::nullopt;
       }

@@ -5,6 +5,7 @@
 
 #include "distributions/laws.hpp"
 #include "distributions/parameter_ranges.hpp"
+#include "math/constants.hpp"
 #include "relent/continuous.hpp"
 #include "relent/spec.hpp"
 
@@ -64,6 +65,19 @@ TEST_CASE("a density with a positive limit at an edge has no terms there") {
     const AnyDistribution member = parse_distribution(spec);
     CHECK(Access::model(member).decay(0, Tail::lower).value_or(Decay(1)).empty());
   }
+}
+
+TEST_CASE("a shifted Weibull gives every unbounded term, or says that it does not know") {
+  const auto upper = [](const Weibull& p) { return Access::model(p).decay(infinity, Tail::upper); };
+  // Up to its constant, -(t + 1)^20 at t = 1.
+  long double sum = 0;
+  for (const Term& term : upper(Weibull(20, -1)).value_or(Decay{})) {
+    sum += term.power > 0 ? term.coefficient : 0;
+  }
+  CHECK(sum == 1 - 0x1p20L);
+  CHECK(upper(Weibull(100.5, 1)).value_or(Decay{}).size() == 102);
+  CHECK(upper(Weibull(1e6)).has_value());
+  CHECK_FALSE(upper(Weibull(1e6, 1)).has_value());
 }
 
 TEST_CASE("a Laplace has a kink at its centre, and a logistic has none") {
