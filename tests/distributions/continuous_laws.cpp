@@ -99,8 +99,10 @@ std::vector<Segment> segments_of(const Model& model) {
       }
     }
   }
-  // The anchor or the side changes at three places at most: at a centre, and towards each edge.
-  REQUIRE(segments.size() >= 13);
+  // The anchor or the side may change once at a centre, and once towards each finite edge.
+  const Interval ends = model.support();
+  const int edges = (std::isfinite(ends.lower) ? 1 : 0) + (std::isfinite(ends.upper) ? 1 : 0);
+  REQUIRE(std::ssize(segments) >= 15 - edges);
   return segments;
 }
 
