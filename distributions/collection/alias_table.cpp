@@ -1,22 +1,25 @@
 #include "distributions/collection/alias_table.hpp"
 
+#include "distributions/collection/table_kernels.hpp"
+
 namespace relent::detail {
 
-AliasTable::AliasTable(std::span<const double> masses, double first) : cells_(masses.size()) {
+AliasTable::AliasTable(std::span<const double> masses, double first)
+    : first_(first), thresholds_(masses.size()), aliases_(masses.size()) {
   std::vector<double> shares(masses.size());
   std::vector<Index> light;
   std::vector<Index> heavy;
   for (Index i = 0; i < std::ssize(masses); ++i) {
     shares[i] = masses[i] * static_cast<double>(masses.size());
-    cells_[i].values.fill(first + static_cast<double>(i));
+    aliases_[i] = static_cast<double>(i);
     (shares[i] < 1 ? light : heavy).push_back(i);
   }
   while (!light.empty() && !heavy.empty()) {
     const Index taker = light.back();
     const Index giver = heavy.back();
     light.pop_back();
-    cells_[taker].threshold = static_cast<double>(taker) + shares[taker];
-    cells_[taker].values[1] = cells_[giver].values[0];
+    thresholds_[taker] = static_cast<double>(taker) + shares[taker];
+    aliases_[taker] = static_cast<double>(giver);
     shares[giver] -= 1 - shares[taker];
     if (shares[giver] < 1) {
       heavy.pop_back();
@@ -27,12 +30,7 @@ AliasTable::AliasTable(std::span<const double> masses, double first) : cells_(ma
 
 void AliasTable::draw(RandomStream& stream, std::span<double> out) const {
   stream.uniform(out);
-  const auto size = static_cast<double>(cells_.size());
-  for (double& value : out) {
-    const double position = value * size;
-    const Cell& cell = cells_[static_cast<Index>(position)];
-    value = cell.values[static_cast<std::size_t>(position >= cell.threshold)];
-  }
+  pick_cells(thresholds_, aliases_.data(), first_, out);
 }
 
 }  // namespace relent::detail

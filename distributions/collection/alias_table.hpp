@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -19,12 +18,11 @@ class AliasTable {
   void draw(RandomStream& stream, std::span<double> out) const;
 
  private:
-  struct Cell {
-    /// A uniform draw times the number of cells gives the second value from here on.
-    double threshold = 0;
-    std::array<double, 2> values{};
-  };
-  std::vector<Cell> cells_;
+  double first_ = 0;
+  /// A uniform draw times the number of cells gives its cell's alias from here on.
+  std::vector<double> thresholds_;
+  /// Counted from `first_`.
+  std::vector<double> aliases_;
 };
 
 }  // namespace relent::detail

@@ -10,6 +10,7 @@
 #include "distributions/collection/count_family.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/mass_pairs.hpp"
+#include "distributions/collection/table_kernels.hpp"
 #include "relent/discrete.hpp"
 
 namespace relent {
@@ -148,7 +149,8 @@ class CategoricalModel final : public UnivariateFamily {
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const auto size = static_cast<double>(p_.size());
-    std::transform(points.x, points.x + n, out, [&](double x) {
+    const Index done = look_up_leading(log_p_, 0, n, points.x, out);
+    std::transform(points.x + done, points.x + n, out + done, [&](double x) {
       const Index k = x >= 0 && x < size ? static_cast<Index>(x) : 0;
       return static_cast<double>(k) == x ? log_p_[k] : -infinity;
     });

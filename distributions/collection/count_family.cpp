@@ -9,6 +9,8 @@
 #include "core/text.hpp"
 #include "distributions/baseclass/fit.hpp"
 #include "distributions/collection/count_masses.hpp"
+#include "distributions/collection/table_kernels.hpp"
+#include "math/arrays.hpp"
 #include "relent/continuous.hpp"
 
 namespace relent::detail {
@@ -84,7 +86,7 @@ const CountFamily::Table* CountFamily::table_for(Index n) const {
       log_masses(size, counts, logs.data() + start);
     });
     std::vector<double> masses(logs.size());
-    std::transform(logs.begin(), logs.end(), masses.begin(), [](double x) { return std::exp(x); });
+    exp_each(std::ssize(logs), logs.data(), masses.data());
     table_ = std::make_unique<const Table>(
         Table{loc_ + first, std::move(logs), AliasTable(masses, loc_ + first)});
   });
@@ -105,18 +107,9 @@ void CountFamily::draw_batch(RandomStream& stream, Index n, Column& out) const {
 }
 
 void CountFamily::log_density_batch(const Column& points, Index n, double* out) const {
-  Index done = 0;
-  if (const Table* table = table_for(n)) {
-    const double first = table->first;
-    const double last = first + static_cast<double>(table->log_masses.size() - 1);
-    for (; done < n; ++done) {
-      const double x = points.x[done];
-      if (x < first || !(x <= last) || static_cast<double>(static_cast<Index>(x)) != x) {
-        break;
-      }
-      out[done] = table->log_masses[static_cast<Index>(x) - static_cast<Index>(first)];
-    }
-  }
+  const Table* table = table_for(n);
+  const Index done =
+      table != nullptr ? look_up_leading(table->log_masses, table->first, n, points.x, out) : 0;
   if (done < n) {
     Batch counts;
     // Subtracting loc could round a fraction away.
