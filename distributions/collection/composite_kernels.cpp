@@ -35,22 +35,6 @@ void finish_log_sums_kernel(Index n, const double* scaled, double* top) {
   transform(n, kernel, scaled, top, into(top));
 }
 
-Index positions_within_kernel(Index n, const double* u, double from, double to, double* positions) {
-  Index count = 0;
-  Index i = 0;
-  for (V position = hn::Iota(doubles, 0); i + lanes <= n; i += lanes) {
-    const V value = load(u + i);
-    const Mask within = hn::And(value >= from, value < to);
-    count += static_cast<Index>(hn::CompressStore(position, within, doubles, positions + count));
-    position = position + static_cast<double>(lanes);
-  }
-  for (; i < n; ++i) {
-    positions[count] = static_cast<double>(i);
-    count += u[i] >= from && u[i] < to ? 1 : 0;
-  }
-  return count;
-}
-
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -60,7 +44,6 @@ namespace relent::detail {
 HWY_EXPORT(add_log_densities_kernel);
 HWY_EXPORT(add_exponentials_kernel);
 HWY_EXPORT(finish_log_sums_kernel);
-HWY_EXPORT(positions_within_kernel);
 
 void add_log_densities(Index n, const double* term, double* total) {
   HWY_DYNAMIC_DISPATCH(add_log_densities_kernel)(n, term, total);
@@ -74,8 +57,14 @@ void finish_log_sums(Index n, const double* scaled, double* top) {
   HWY_DYNAMIC_DISPATCH(finish_log_sums_kernel)(n, scaled, top);
 }
 
-Index positions_within(Index n, const double* u, double from, double to, double* positions) {
-  return HWY_DYNAMIC_DISPATCH(positions_within_kernel)(n, u, from, to, positions);
+// Scalar and free of branches, which is several times faster than Compress in Highway 1.0.3.
+Index positions_within(Index n, const double* u, double from, double to, Index* positions) {
+  Index count = 0;
+  for (Index i = 0; i < n; ++i) {
+    positions[count] = i;
+    count += static_cast<Index>(u[i] >= from) & static_cast<Index>(u[i] < to);
+  }
+  return count;
 }
 
 }  // namespace relent::detail

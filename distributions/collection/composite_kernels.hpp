@@ -12,7 +12,7 @@ void add_exponentials(Index n, const double* term, double shift, double* top, do
 /// top += log(scaled)
 void finish_log_sums(Index n, const double* scaled, double* top);
 
-/// Writes the positions at which from <= u < to, and returns their count. Both arrays are Batches.
-Index positions_within(Index n, const double* u, double from, double to, double* positions);
+/// Writes the positions at which from <= u < to, and returns their count. There must be room for n.
+Index positions_within(Index n, const double* u, double from, double to, Index* positions);
 
 }  // namespace relent::detail

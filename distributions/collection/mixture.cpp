@@ -44,12 +44,12 @@ void require_one_space(const std::vector<AnyDistribution>& parts) {
 }
 
 /// Moves `count` points to their positions among `n`, in the wider of the two columns' forms.
-void scatter(Column& from, Index count, const double* positions, Column& to, Index n) {
+void scatter(Column& from, Index count, const Index* positions, Column& to, Index n) {
   widen(to, n, from.form);
   widen(from, count, to.form);
   const auto move = [=](const double* source, double* target) {
     for (Index i = 0; i < count; ++i) {
-      target[static_cast<Index>(positions[i])] = source[i];
+      target[positions[i]] = source[i];
     }
   };
   move(from.x, to.x);
@@ -130,16 +130,17 @@ class MixtureModel final : public MixtureParts {
       std::ranges::fill(out.values(c), 0.0);
     }
     PointBuffer buffer(out.dimension(), n);
-    Batch positions;
+    std::vector<Index> positions(n);
     for (std::size_t k = 0; k < components_.size(); ++k) {
-      const Index count = positions_within(n, u, thresholds_[k], thresholds_[k + 1], positions);
+      const Index count =
+          positions_within(n, u, thresholds_[k], thresholds_[k + 1], positions.data());
       if (count == 0) {
         continue;
       }
       Points drawn = buffer.first(count);
       components_[k].model->draw(stream, drawn);
       for (Index c = 0; c < out.dimension(); ++c) {
-        scatter(drawn.detail_columns()[c], count, positions, out.detail_columns()[c], n);
+        scatter(drawn.detail_columns()[c], count, positions.data(), out.detail_columns()[c], n);
       }
     }
   }
@@ -244,9 +245,11 @@ class MixtureModel final : public MixtureParts {
     const Interval ends = support();
     for (Index i = 0; i < out.size(); ++i) {
       const double p = probabilities[i];
+      // A rounded value of a discrete cdf must lead back to its own point, which 1 - p might miss.
+      const bool from_below = p <= 0.5 || (space_of(0) == Space::discrete && p < 1 - 1e-12);
       const Point point = p <= 0 || p >= 1 ? exactly(p <= 0 ? ends.lower : ends.upper)
-                                           : tail_quantile(std::min(p, 1 - p),
-                                                           p <= 0.5 ? Tail::lower : Tail::upper);
+                          : from_below     ? mixture_quantile(*this, p, Tail::lower)
+                                           : mixture_quantile(*this, 1 - p, Tail::upper);
       set_point(out.detail_columns()[0], i, point);
     }
     return true;

@@ -13,7 +13,7 @@ namespace relent::detail {
 std::vector<const Model*> leaves_of(const MixtureParts& mixture);
 
 /// For a univariate mixture with a cdf. A continuous one's is anchored where the nearest component
-/// anchors its own points.
+/// anchors its own points. In the lower tail the probability may be above 1/2.
 Point mixture_quantile(const MixtureParts& mixture, double probability, Tail tail);
 
 /// For a univariate mixture, by integration or summation. Nothing if a component has no quantile,

@@ -82,7 +82,8 @@ Point mixture_quantile(const MixtureParts& mixture, double probability, Tail tai
     const Interval ends = leaf->support();
     anchors.insert(anchors.end(), {ends.lower, ends.upper});
     if (leaf->has_tail_quantile()) {
-      const Point own = leaf->tail_quantile(probability, tail);
+      const Point own = probability <= 0.5 ? leaf->tail_quantile(probability, tail)
+                                           : leaf->tail_quantile(1 - probability, Tail::upper);
       guess = {std::min(guess.lower, own.x()), std::max(guess.upper, own.x())};
       anchors.push_back(own.origin);
     }
