@@ -25,7 +25,7 @@ Verdict judge_univariate(const Pair& pair, Source source, Growth growth,
     if (const TailVerdict mean = judge_tails(pair, source, growth, 1);
         mean.finiteness == Finiteness::infinite) {
       return {divergent_tail(
-          source, " towards " + format_number(mean.at) +
+          source, " as x goes to " + format_number(mean.at) +
                       (coordinate ? " in coordinate " + std::to_string(*coordinate) : ""))};
     }
   }

@@ -1,0 +1,91 @@
+#include "relent/nn/losses.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+#include "divergences/result.hpp"
+#include "relent/operations.hpp"
+#include "tensor/node.hpp"
+
+namespace relent::nn {
+
+using namespace detail;
+
+namespace {
+
+void require_target_shape(std::string_view loss, const Tensor& output, const Tensor& target,
+                          const Shape& wanted) {
+  if (target.shape() != wanted) {
+    refuse(std::string(loss) + ": an output of shape " + format_shape(output.shape()) +
+           " needs a target of shape " + format_shape(wanted) + ", but it has " +
+           format_shape(target.shape()));
+  }
+}
+
+Tensor reduced(std::string_view loss, const Tensor& terms, Reduction reduction) {
+  if (checked(reduction) == Reduction::mean && terms.size() == 0) {
+    refuse(std::string(loss) + ": there is no mean of the empty shape " +
+           format_shape(terms.shape()));
+  }
+  return reduction == Reduction::none  ? terms
+         : reduction == Reduction::sum ? sum(terms)
+                                       : mean(terms);
+}
+
+bool broadcasts_to(const Shape& shape, const Shape& wanted) {
+  return shape.size() <= wanted.size() &&
+         std::equal(shape.rbegin(), shape.rend(), wanted.rbegin(),
+                    [](Index length, Index other) { return length == 1 || length == other; });
+}
+
+}  // namespace
+
+Tensor mse_loss(const Tensor& output, const Tensor& target, Reduction reduction) {
+  require_target_shape("mse_loss", output, target, output.shape());
+  return reduced("mse_loss", relent::square(output - target), reduction);
+}
+
+Tensor gaussian_nll_loss(const Tensor& output, const Tensor& target, const Tensor& variance,
+                         Reduction reduction) {
+  constexpr std::string_view name = "gaussian_nll_loss";
+  require_target_shape(name, output, target, output.shape());
+  if (!broadcasts_to(variance.shape(), output.shape())) {
+    refuse(std::string(name) + ": the variance's shape " + format_shape(variance.shape()) +
+           " does not broadcast to the output's, " + format_shape(output.shape()));
+  }
+  for (const double value : variance.values()) {
+    // NaN passes, as it does through every operation.
+    if (value <= 0) {
+      refuse_value(name, "variance", "positive", value);
+    }
+  }
+  const Tensor scaled_error = relent::square(output - target) / variance;
+  return reduced(name, 0.5 * (scaled_error + (log(variance) + std::log(2 * std::numbers::pi))),
+                 reduction);
+}
+
+Tensor cross_entropy(const Tensor& logits, const Tensor& target, Reduction reduction) {
+  constexpr std::string_view name = "cross_entropy";
+  if (logits.ndim() == 0) {
+    refuse("cross_entropy: the logits need an axis of classes, but their shape is ()");
+  }
+  require_target_shape(name, logits, target, {logits.shape().begin(), logits.shape().end() - 1});
+  const Index classes = logits.shape().back();
+  std::vector<Index> positions;
+  positions.reserve(target.size());
+  for (const double label : target.values()) {
+    if (!(label >= 0 && label < static_cast<double>(classes) && label == std::floor(label))) {
+      refuse_value(name, "a target", "a whole number from 0 to " + std::to_string(classes - 1),
+                   label);
+    }
+    positions.push_back(std::ssize(positions) * classes + static_cast<Index>(label));
+  }
+  const Tensor chosen = take(reshape(log_softmax(logits), {logits.size()}), positions);
+  return reduced(name, -reshape(chosen, target.shape()), reduction);
+}
+
+}  // namespace relent::nn

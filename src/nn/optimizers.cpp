@@ -1,0 +1,122 @@
+#include "relent/nn/optimizers.hpp"
+
+#include <cmath>
+#include <set>
+#include <string_view>
+
+#include "core/checks.hpp"
+#include "math/constants.hpp"
+#include "nn/update_rules.hpp"
+#include "tensor/node.hpp"
+
+namespace relent::nn {
+
+using namespace detail;
+
+namespace {
+
+double require_not_negative(std::string_view owner, std::string_view name, double value) {
+  if (!(value >= 0 && value < infinity)) {
+    refuse_value(owner, name, "finite and not negative", value);
+  }
+  return value;
+}
+
+template <class Options>
+void check_adam(std::string_view owner, const Options& options) {
+  for (const double beta : {options.betas.first, options.betas.second}) {
+    if (!(beta >= 0 && beta < 1)) {
+      refuse_value(owner, "each of betas", "at least 0 and below 1", beta);
+    }
+  }
+  require_not_negative(owner, "eps", options.eps);
+  require_not_negative(owner, "weight_decay", options.weight_decay);
+}
+
+void make_buffers(std::vector<Tensor>& buffers, std::size_t count, const Tensor& like) {
+  while (buffers.size() < count) {
+    buffers.push_back(zeros(like.shape(), like.dtype()));
+  }
+}
+
+template <class Options>
+AdamRule adam_rule(const Options& options, double lr, Index steps) {
+  const auto [first, second] = options.betas;
+  const double root = std::sqrt(1 - std::pow(second, steps));
+  return {first, second, lr * root / (1 - std::pow(first, steps)), options.eps * root};
+}
+
+}  // namespace
+
+Optimizer::Optimizer(std::vector<Parameter> parameters, double lr)
+    : parameters_(std::move(parameters)), states_(parameters_.size()) {
+  set_lr(lr);
+  if (parameters_.empty()) {
+    refuse("optimizer: the list of parameters is empty");
+  }
+  std::set<const Tensor*> seen;
+  for (const Parameter& parameter : parameters_) {
+    if (!seen.insert(&parameter.value()).second) {
+      refuse("optimizer: parameter " + std::to_string(seen.size()) + " is listed twice");
+    }
+  }
+}
+
+void Optimizer::set_lr(double lr) { lr_ = require_not_negative("optimizer", "lr", lr); }
+
+void Optimizer::step(const Gradients& gradients) {
+  const NoGrad no_grad;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (Parameter& parameter = parameters_[i]; gradients.contains(parameter)) {
+      ++states_[i].steps;
+      parameter.set(updated(parameter.value(), gradients[parameter], states_[i]));
+    }
+  }
+}
+
+SGD::SGD(std::vector<Parameter> parameters, const SGDOptions& options)
+    : Optimizer(std::move(parameters), options.lr), options_(options) {
+  require_not_negative("SGD", "momentum", options.momentum);
+  require_probability("SGD", "dampening", options.dampening);
+  require_not_negative("SGD", "weight_decay", options.weight_decay);
+  if (options.nesterov && (options.momentum == 0 || options.dampening != 0)) {
+    refuse("SGD: nesterov needs a momentum above 0, and no dampening");
+  }
+}
+
+Tensor SGD::updated(const Tensor& value, const Tensor& gradient, State& state) const {
+  make_buffers(state.buffers, 1, value);
+  const bool is_damped = state.steps > 1 && options_.momentum > 0;
+  const SgdRule rule{.penalty = options_.weight_decay,
+                     .momentum = options_.momentum,
+                     .intake = is_damped ? 1 - options_.dampening : 1,
+                     .of_gradient = options_.nesterov ? lr() : 0,
+                     .of_velocity = options_.nesterov ? lr() * options_.momentum : lr()};
+  return sgd_update(rule, value, gradient, state.buffers[0]);
+}
+
+Adam::Adam(std::vector<Parameter> parameters, const AdamOptions& options)
+    : Optimizer(std::move(parameters), options.lr), options_(options) {
+  check_adam("Adam", options);
+}
+
+Tensor Adam::updated(const Tensor& value, const Tensor& gradient, State& state) const {
+  make_buffers(state.buffers, 2, value);
+  AdamRule rule = adam_rule(options_, lr(), state.steps);
+  rule.penalty = options_.weight_decay;
+  return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
+}
+
+AdamW::AdamW(std::vector<Parameter> parameters, const AdamWOptions& options)
+    : Optimizer(std::move(parameters), options.lr), options_(options) {
+  check_adam("AdamW", options);
+}
+
+Tensor AdamW::updated(const Tensor& value, const Tensor& gradient, State& state) const {
+  make_buffers(state.buffers, 2, value);
+  AdamRule rule = adam_rule(options_, lr(), state.steps);
+  rule.shrink = 1 - lr() * options_.weight_decay;
+  return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
+}
+
+}  // namespace relent::nn
