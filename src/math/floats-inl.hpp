@@ -1,0 +1,279 @@
+// Vectors of floats, under the names that vector-inl.hpp and elementary-inl.hpp have for doubles.
+// Each function is right for every float, and a lane's result does not depend on its neighbours.
+// The bounds in ulps are those that tests/math enforces. Polynomials are Chebyshev fits made with
+// mpmath.
+#if defined(RELENT_MATH_FLOATS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef RELENT_MATH_FLOATS_INL
+#undef RELENT_MATH_FLOATS_INL
+#else
+#define RELENT_MATH_FLOATS_INL
+#endif
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+
+#include "math/elementary-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+inline constexpr hn::ScalableTag<float> floats;
+inline constexpr hn::ScalableTag<std::int32_t> float_words;
+using F = hn::Vec<hn::ScalableTag<float>>;
+using FloatWords = hn::Vec<hn::ScalableTag<std::int32_t>>;
+using FloatMask = hn::Mask<hn::ScalableTag<float>>;
+inline constexpr Index float_lanes = hn::MaxLanes(floats);
+
+/// A number that meets an F, here and below, is rounded to a float first.
+HWY_INLINE F splat_float(double x) { return hn::Set(floats, static_cast<float>(x)); }
+HWY_INLINE F splat_float(F x) { return x; }
+HWY_INLINE FloatWords splat_float_word(std::int32_t x) { return hn::Set(float_words, x); }
+HWY_INLINE F load(const float* from) { return hn::LoadU(floats, from); }
+HWY_INLINE void store(F x, float* to) { hn::StoreU(x, floats, to); }
+HWY_INLINE FloatWords bits_of(F x) { return hn::BitCast(float_words, x); }
+HWY_INLINE F from_bits(FloatWords x) { return hn::BitCast(floats, x); }
+
+HWY_INLINE F operator-(F a) { return hn::Neg(a); }
+HWY_INLINE F operator+(F a, double b) { return a + splat_float(b); }
+HWY_INLINE F operator+(double a, F b) { return splat_float(a) + b; }
+HWY_INLINE F operator-(F a, double b) { return a - splat_float(b); }
+HWY_INLINE F operator-(double a, F b) { return splat_float(a) - b; }
+HWY_INLINE F operator*(F a, double b) { return a * splat_float(b); }
+HWY_INLINE F operator*(double a, F b) { return splat_float(a) * b; }
+HWY_INLINE F operator/(F a, double b) { return a / splat_float(b); }
+HWY_INLINE F operator/(double a, F b) { return splat_float(a) / b; }
+HWY_INLINE FloatMask operator<(F a, double b) { return a < splat_float(b); }
+HWY_INLINE FloatMask operator<=(F a, double b) { return a <= splat_float(b); }
+HWY_INLINE FloatMask operator>(F a, double b) { return a > splat_float(b); }
+HWY_INLINE FloatMask operator>=(F a, double b) { return a >= splat_float(b); }
+HWY_INLINE FloatMask equal(F a, double b) { return hn::Eq(a, splat_float(b)); }
+
+HWY_INLINE bool all(FloatMask mask) { return hn::AllTrue(floats, mask); }
+HWY_INLINE bool any(FloatMask mask) { return !hn::AllFalse(floats, mask); }
+
+template <class Yes, class No>
+HWY_INLINE F select(FloatMask mask, Yes yes, No no) {
+  return hn::IfThenElse(mask, splat_float(yes), splat_float(no));
+}
+
+template <class A, class B, class C>
+requires(std::same_as<A, F> || std::same_as<B, F> || std::same_as<C, F>) HWY_INLINE F
+    mul_add(A a, B b, C c) {
+  return hn::MulAdd(splat_float(a), splat_float(b), splat_float(c));
+}
+
+template <class... Rest>
+HWY_INLINE F polynomial(F x, double first, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return splat_float(first);
+  } else {
+    return mul_add(polynomial(x, rest...), x, first);
+  }
+}
+
+struct FloatOut {
+  float* to;
+  HWY_INLINE void operator=(F x) const { store(x, to); }
+};
+
+HWY_INLINE FloatOut into(float* array) { return {array}; }
+
+namespace float_loop {
+
+template <class Array>
+concept FloatArray = std::same_as<Array, FloatOut> || std::convertible_to<Array, const float*>;
+
+HWY_INLINE F at(const float* array, Index i) { return load(array + i); }
+HWY_INLINE FloatOut at(FloatOut array, Index i) { return {array.to + i}; }
+
+template <class Kernel, class... Arrays>
+HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... arrays) {
+  for (Index i = 0; i < n; i += float_lanes) {
+    kernel(at(arrays, i)...);
+  }
+}
+
+struct PaddedInput {
+  PaddedInput(const float* from, Index n) {
+    for (Index i = 0; i < float_lanes; ++i) {
+      padded[i] = from[std::min(i, n - 1)];
+    }
+  }
+  [[nodiscard]] const float* array() const { return padded; }
+  float padded[float_lanes];
+};
+
+struct PaddedOutput {
+  ~PaddedOutput() { std::copy_n(padded, n, to); }
+  FloatOut array() { return {padded}; }
+  float* to;
+  Index n;
+  float padded[float_lanes] = {};
+};
+
+inline PaddedInput pad(const float* array, Index start, Index n) { return {array + start, n}; }
+inline PaddedOutput pad(FloatOut array, Index start, Index n) { return {array.to + start, n}; }
+
+}  // namespace float_loop
+
+/// For arrays of floats: the kernel gets an F for each input and a FloatOut for each `into(array)`.
+template <class Kernel, class... Arrays>
+requires(float_loop::FloatArray<Arrays>&&...) HWY_INLINE
+    void transform(Index n, const Kernel& kernel, const Arrays&... arrays) {
+  const Index rest = n % float_lanes;
+  float_loop::whole_vectors(n - rest, kernel, arrays...);
+  if (rest > 0) {
+    float_loop::whole_vectors(float_lanes, kernel,
+                              float_loop::pad(arrays, n - rest, rest).array()...);
+  }
+}
+
+namespace float_elementary {
+
+inline constexpr double smallest_normal_float = std::numeric_limits<float>::min();
+// The high part ends in 9 zero bits, so its product with an exponent is exact.
+inline constexpr double log_two_high = 0x1.62e4p-1;
+inline constexpr double log_two_low = 0x1.7f7d1cp-20;
+// Adding this rounds to a whole number, which is then in the low bits of the sum with the bias of
+// an exponent.
+inline constexpr double biased_rounder = 0x1.8p23 + 127;
+
+/// A number as 2^exponent (1 + fraction), with 1 + fraction in [sqrt(1/2), sqrt(2)).
+struct Split {
+  F exponent;
+  F fraction;
+  F inverse_power;
+};
+
+HWY_INLINE Split split(F normal) {
+  constexpr auto lowest = std::bit_cast<std::int32_t>(static_cast<float>(sqrt_half));
+  const FloatWords exponent = hn::ShiftRight<23>(bits_of(normal) - splat_float_word(lowest));
+  const FloatWords in_place = hn::ShiftLeft<23>(exponent);
+  return {hn::ConvertTo(floats, exponent), from_bits(bits_of(normal) - in_place) - 1,
+          from_bits(bits_of(splat_float(1)) - in_place)};
+}
+
+/// The split of 1 + x, with the digits that the addition rounds away put back.
+HWY_INLINE Split split_one_plus(F x) {
+  const F sum = 1 + x;
+  Split parts = split(sum);
+  parts.fraction = mul_add(x - (sum - 1), parts.inverse_power, parts.fraction);
+  return parts;
+}
+
+/// (log(1 + f) - f) / f^2 for the fraction of a split.
+HWY_INLINE F log_curvature(F f) {
+  return polynomial(f, -0.5, 0.333333307, -0.250003064, 0.200010451, -0.166412815, 0.142144959,
+                    -0.129981838, 0.126223198, -0.0790274377);
+}
+
+HWY_INLINE F log_of(const Split& parts) {
+  const F f = parts.fraction;
+  const F tail = mul_add(f * f, log_curvature(f), parts.exponent * log_two_low);
+  return mul_add(parts.exponent, log_two_high, f + tail);
+}
+
+HWY_INLINE F log_of_any(F x) {
+  const FloatMask tiny = x < smallest_normal_float;
+  Split parts = split(x * select(tiny, 0x1p24, 1));
+  parts.exponent = parts.exponent - select(tiny, 24, 0);
+  const F not_positive = select(equal(x, 0), -infinity, not_a_number);
+  return select(x > 0, select(x < infinity, log_of(parts), x), not_positive);
+}
+
+/// e^x = 2^k growth, where k is in the low bits of `biased`.
+struct Reduced {
+  F biased;
+  F growth;
+};
+
+HWY_INLINE Reduced reduce(F x) {
+  const F biased = mul_add(x, std::numbers::log2e, biased_rounder);
+  const F k = biased - biased_rounder;
+  const F r = mul_add(k, -log_two_low, mul_add(k, -log_two_high, x));
+  const F curvature = polynomial(r, 0.5, 0.166665769, 0.041666559, 0.00836318588, 0.00139256951);
+  return {biased, 1 + mul_add(r * r, curvature, r)};
+}
+
+HWY_INLINE F power_of_two(F biased) { return from_bits(hn::ShiftLeft<23>(bits_of(biased))); }
+
+/// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
+inline constexpr double plain_exp_limit = 87;
+
+HWY_INLINE F exp_of_plain(F x) {
+  const Reduced parts = reduce(x);
+  return parts.growth * power_of_two(parts.biased);
+}
+
+HWY_INLINE F exp_of_any(F x) {
+  // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
+  const FloatMask vanishes = x < -104;
+  const Reduced parts = reduce(select(vanishes, 0, select(x > 89, 89, x)));
+  const FloatMask negative = x < 0;
+  const F most = power_of_two(parts.biased + select(negative, 64, -64));
+  return select(vanishes, 0, parts.growth * most * select(negative, 0x1p-64, 0x1p64));
+}
+
+}  // namespace float_elementary
+
+/// For a caller that knows x to be positive, normal and finite.
+HWY_INLINE F log_of_normal(F x) { return float_elementary::log_of(float_elementary::split(x)); }
+
+/// 1.5 ulps.
+HWY_INLINE F log(F x) {
+  if (HWY_LIKELY(all(hn::And(x >= float_elementary::smallest_normal_float, x < infinity)))) {
+    return log_of_normal(x);
+  }
+  return float_elementary::log_of_any(x);
+}
+
+/// log(1 + x), 2 ulps.
+HWY_INLINE F log1p(F x) {
+  const F result = float_elementary::log_of(float_elementary::split_one_plus(x));
+  const FloatMask plain = hn::And(x > -1, x < 1e30);
+  return HWY_LIKELY(all(plain)) ? result
+                                : select(plain, result, float_elementary::log_of_any(1 + x));
+}
+
+/// 1.5 ulps.
+HWY_INLINE F exp(F x) {
+  if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::plain_exp_limit))) {
+    return float_elementary::exp_of_plain(x);
+  }
+  return float_elementary::exp_of_any(x);
+}
+
+/// log(1 + e^x) and its derivative 1 / (1 + e^-x).
+template <class Vector>
+struct SoftplusAndSigmoid {
+  Vector softplus;
+  Vector sigmoid;
+};
+
+/// Both from one exponential, 3 ulps each.
+HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x) {
+  const F small = exp(-hn::Abs(x));
+  // Below 2^-25, log1p is the identity, and its square would underflow slowly.
+  const FloatMask matters = small > 0x1p-25;
+  const F rest =
+      float_elementary::log_of(float_elementary::split_one_plus(select(matters, small, 0)));
+  return {select(x > 0, x, 0) + select(matters, rest, small),
+          select(x > 0, 1, small) / (1 + small)};
+}
+
+/// The same for doubles, so that one kernel serves both.
+HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x) {
+  const V small = exp(-hn::Abs(x));
+  return {softplus(x), select(x > 0, 1, small) / (1 + small)};
+}
+
+HWY_INLINE F softplus(F x) { return softplus_and_sigmoid(x).softplus; }
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
