@@ -13,18 +13,63 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
+GaussianTerms<Wide> wide_terms(const GaussianPair<const double*>& pairs, Index i, double alpha) {
+  const Wide gap = Wide{pairs.p_mu[i]} - pairs.q_mu[i];
+  const Wide p = pairs.p_sigma[i];
+  const Wide q = pairs.q_sigma[i];
+  if (!std::isfinite(gap + p + q) || p <= 0 || q <= 0) {
+    return {not_a_number, not_a_number, not_a_number, not_a_number};
+  }
+  return gaussian_terms(gap, deviation(p), deviation(q), alpha);
+}
+
 void geometric_js_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
                          double* out) {
-  const auto kernel = [=](V p_mu, V p_sigma, V q_mu, V q_sigma, Out result) HWY_ATTR {
-    const Mask valid = hn::And(hn::And(hn::Abs(p_mu) < infinity, hn::Abs(q_mu) < infinity),
-                               hn::And(hn::And(p_sigma > 0, p_sigma < infinity),
-                                       hn::And(q_sigma > 0, q_sigma < infinity)));
-    const V value = alpha == 0   ? gaussian_kl({p_mu, p_sigma, q_mu, q_sigma})
-                    : alpha == 1 ? gaussian_kl({q_mu, q_sigma, p_mu, p_sigma})
-                                 : gaussian_geometric_js({p_mu, p_sigma, q_mu, q_sigma}, alpha);
-    result = select(valid, value, not_a_number);
+  Leftovers leftovers;
+  const auto kernel = [=, &leftovers](V p_mu, V p, V q_mu, V q, Out result) HWY_ATTR {
+    const V gap = p_mu - q_mu;
+    result = leftovers.unless(is_plain(gap, p, q),
+                              gaussian_terms(gap, deviation(p), deviation(q), alpha).value);
   };
   transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, into(out));
+  leftovers.for_each(n, out, [&](Index i) HWY_ATTR {
+    out[i] = static_cast<double>(wide_terms(pairs, i, alpha).value);
+  });
+}
+
+template <class N>
+HWY_INLINE GaussianPair<N> partials(const GaussianTerms<N>& terms, const Deviation<N>& p,
+                                    const Deviation<N>& q, N upstream) {
+  const N by_p_mu = terms.by_p_mu * upstream;
+  return {by_p_mu, terms.by_log_p_sigma * p.inverse * upstream, number<N>(0) - by_p_mu,
+          terms.by_log_q_sigma * q.inverse * upstream};
+}
+
+void partials_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                     const double* upstream, const GaussianPair<double*>& out) {
+  Leftovers leftovers;
+  const auto kernel = [=, &leftovers](V p_mu, V p_sigma, V q_mu, V q_sigma, V factor, Out by_p_mu,
+                                      Out by_p_sigma, Out by_q_mu, Out by_q_sigma) HWY_ATTR {
+    const V gap = p_mu - q_mu;
+    const Deviation<V> p = deviation(p_sigma);
+    const Deviation<V> q = deviation(q_sigma);
+    const GaussianPair<V> by = partials(gaussian_terms(gap, p, q, alpha), p, q, factor);
+    by_p_mu = leftovers.unless(is_plain(gap, p_sigma, q_sigma), by.p_mu);
+    by_p_sigma = by.p_sigma;
+    by_q_mu = by.q_mu;
+    by_q_sigma = by.q_sigma;
+  };
+  transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, upstream,
+            into(out.p_mu), into(out.p_sigma), into(out.q_mu), into(out.q_sigma));
+  leftovers.for_each(n, out.p_mu, [&](Index i) HWY_ATTR {
+    const GaussianPair<Wide> by =
+        partials<Wide>(wide_terms(pairs, i, alpha), deviation<Wide>(pairs.p_sigma[i]),
+                       deviation<Wide>(pairs.q_sigma[i]), upstream[i]);
+    out.p_mu[i] = static_cast<double>(by.p_mu);
+    out.p_sigma[i] = static_cast<double>(by.p_sigma);
+    out.q_mu[i] = static_cast<double>(by.q_mu);
+    out.q_sigma[i] = static_cast<double>(by.q_sigma);
+  });
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE
@@ -34,10 +79,16 @@ HWY_AFTER_NAMESPACE();
 namespace relent::detail {
 
 HWY_EXPORT(geometric_js_kernel);
+HWY_EXPORT(partials_kernel);
 
 void gaussian_geometric_js_each(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                 double* out) {
   HWY_DYNAMIC_DISPATCH(geometric_js_kernel)(n, pairs, alpha, out);
+}
+
+void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                                    const double* upstream, const GaussianPair<double*>& out) {
+  HWY_DYNAMIC_DISPATCH(partials_kernel)(n, pairs, alpha, upstream, out);
 }
 
 double gaussian_kl(const GaussianPair<double>& pair) {

@@ -16,8 +16,13 @@ struct GaussianPair {
 
 /// Writes the geometric Jensen-Shannon divergence of `n` pairs, which at alpha 0 is KL. A pair with
 /// a mean that is not finite, or a deviation that is not positive and finite, gives NaN.
+/// `out` is none of the inputs.
 void gaussian_geometric_js_each(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                 double* out);
+
+/// Writes `upstream` times the partial derivative in each of the four arguments.
+void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                                    const double* upstream, const GaussianPair<double*>& out);
 
 double gaussian_kl(const GaussianPair<double>& pair);
 
