@@ -8,6 +8,7 @@
 
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/beta_kernels.hpp"
 #include "distributions/collection/centre.hpp"
@@ -45,7 +46,7 @@ FitRules::Found estimate_beta(const FitSample& data, FitValues& values) {
   return FitRules::Found::start;
 }
 
-class BetaModel final : public ContinuousFamily {
+class BetaModel final : public ContinuousFamily, public SlowQuantile {
  public:
   BetaModel(double a, double b, double loc, double scale)
       : ContinuousFamily(beta_family(), {require_positive("beta", "a", a),
@@ -117,8 +118,8 @@ class BetaModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
- return end == Tail::upper ? &upper_ : nullptr;
-}
+    return end == Tail::upper ? &upper_ : nullptr;
+  }
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), upper_.origin()}; }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

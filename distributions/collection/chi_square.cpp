@@ -8,6 +8,7 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/gamma_fit.hpp"
@@ -39,7 +40,7 @@ FitRules::Found estimate_chi_square(const FitSample& data, FitValues& values) {
   return found;
 }
 
-class ChiSquareModel final : public GammaShapedFamily {
+class ChiSquareModel final : public GammaShapedFamily, public SlowQuantile {
  public:
   ChiSquareModel(double df, double loc, double scale)
       : GammaShapedFamily(chi_square_family(),

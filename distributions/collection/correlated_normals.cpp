@@ -162,14 +162,15 @@ CorrelatedNormals::CorrelatedNormals(const std::vector<double>& mean,
   }
 }
 
-void CorrelatedNormals::draw(RandomStream& stream, Points& out) const {
+template <class Fill>
+void CorrelatedNormals::from_normals(const Fill& fill, Points& out) const {
   const Index n = out.size();
   const Index size = out.dimension();
   const std::span<Column> columns = out.detail_columns();
   if (panels_.empty()) {
     Batch z;
     for (Index i = 0; i < size; ++i) {
-      stream.normal(z.first(n));
+      fill(i, 1, n, z);
       frames_[i].place(n, z, columns[i]);
     }
     return;
@@ -178,12 +179,28 @@ void CorrelatedNormals::draw(RandomStream& stream, Points& out) const {
   const Index stride = round_up(n, widest_tile);
   const auto room = aligned_room(rows * stride + 1);
   double* z = room.get();
-  stream.normal({z, z + size * stride});
+  fill(0, size, stride, z);
   std::fill(z + size * stride, z + rows * stride, 0.0);
   HWY_DYNAMIC_DISPATCH(correlate_rows)(panels_.data(), rows, stride, z);
   for (Index i = 0; i < size; ++i) {
     frames_[i].place(n, z + i * stride, columns[i]);
   }
+}
+
+void CorrelatedNormals::draw(RandomStream& stream, Points& out) const {
+  const auto fill = [&](Index /*first*/, Index count, Index stride, double* z) {
+    stream.normal({z, z + count * stride});
+  };
+  from_normals(fill, out);
+}
+
+void CorrelatedNormals::correlate(Points& points) const {
+  const auto fill = [&](Index first, Index count, Index stride, double* z) {
+    for (Index i = first; i < first + count; ++i, z += stride) {
+      std::fill(std::copy_n(points.detail_columns()[i].x, points.size(), z), z + stride, 0.0);
+    }
+  };
+  from_normals(fill, points);
 }
 
 void CorrelatedNormals::log_density(const Points& points, double* out) const {

@@ -17,6 +17,8 @@ class CorrelatedNormals {
   CorrelatedNormals(const std::vector<double>& mean, const Covariance& covariance);
 
   void draw(RandomStream& stream, Points& out) const;
+  /// Turns independent standard normals into points.
+  void correlate(Points& points) const;
   void log_density(const Points& points, double* out) const;
   /// The log density at the mean.
   [[nodiscard]] double peak() const { return peak_; }
@@ -26,6 +28,10 @@ class CorrelatedNormals {
   static constexpr Index panel_rows = 4;
 
  private:
+  /// `fill(first, count, stride, z)` writes that many rows of standard normals.
+  template <class Fill>
+  void from_normals(const Fill& fill, Points& out) const;
+
   std::vector<Frame> frames_;
   /// U below its diagonal, a panel of rows after another, and within a panel by columns up to the
   /// diagonal. Empty if U is the identity.

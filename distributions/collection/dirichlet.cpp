@@ -11,6 +11,7 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/baseclass/fit.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/member.hpp"
 #include "distributions/collection/dirichlet_kernels.hpp"
 #include "distributions/collection/families.hpp"
@@ -120,7 +121,7 @@ std::vector<double> likeliest_alpha(const LogMeans& means) {
   return alpha;
 }
 
-class DirichletModel final : public Member {
+class DirichletModel final : public Member, public Composed {
  public:
   explicit DirichletModel(std::vector<double> given)
       : Member(dirichlet_family(), {checked(std::move(given))}),
@@ -135,6 +136,12 @@ class DirichletModel final : public Member {
   }
 
   void draw(RandomStream& stream, Points& out) const override { kernels_.draw(stream, out); }
+
+  [[nodiscard]] AnyDistribution ingredient(Index coordinate) const override {
+    const std::optional<double> shape = kernels_.gamma_shape(coordinate);
+    return shape ? AnyDistribution(Gamma(*shape)) : AnyDistribution(Normal(0, 1));
+  }
+  void compose(Points& points) const override { kernels_.compose(points); }
 
   void log_density(const Points& points, std::span<double> out) const override {
     kernels_.log_density(points, out.data());

@@ -149,37 +149,55 @@ DirichletKernels::DirichletKernels(const std::vector<double>& alpha)
   log_constant_ = constant.value();
 }
 
-void DirichletKernels::draw(RandomStream& stream, Points& out) const {
-  if (most_ >= normal_shape) {
-    draw_about_mean(stream, out);
-  } else if (least_ < 1) {
-    draw_with_logs(stream, out);
-  } else {
-    draw_plain(stream, out);
-  }
-}
+bool DirichletKernels::needs_logs() const { return least_ < 1 || most_ >= normal_shape; }
 
-void DirichletKernels::draw_plain(RandomStream& stream, Points& out) const {
-  for (Index i = 0; i < out.dimension(); ++i) {
-    draw_standard_gamma(coordinates_[i].alpha, stream, out.size(), out.values(i).data(), nullptr);
-  }
-  HWY_DYNAMIC_DISPATCH(divide_by_sum)(out.detail_columns(), out.size());
-}
-
-void DirichletKernels::draw_with_logs(RandomStream& stream, Points& out) const {
+std::optional<double> DirichletKernels::gamma_shape(Index coordinate) const {
   // Below this even the logarithms overflow, and only the alphas' ratios can show in a draw.
   const double lift = std::max(1.0, 1e-300 / most_);
+  const double a = coordinates_[coordinate].alpha;
+  return a < normal_shape ? std::optional(lift * a) : std::nullopt;
+}
+
+void DirichletKernels::draw(RandomStream& stream, Points& out) const {
   for (Index i = 0; i < out.dimension(); ++i) {
-    Column& column = out.detail_columns()[i];
-    column.form = Column::Form::anchored_with_log;
-    draw_standard_gamma(lift * coordinates_[i].alpha, stream, out.size(), column.x,
-                        column.log_offset);
+    const Column& column = out.detail_columns()[i];
+    if (const std::optional<double> shape = gamma_shape(i)) {
+      draw_standard_gamma(*shape, stream, out.size(), column.x,
+                          needs_logs() ? column.log_offset : nullptr);
+    } else {
+      stream.normal(out.values(i));
+    }
   }
-  HWY_DYNAMIC_DISPATCH(divide_logs_by_sum)(out.detail_columns(), out.size());
+  normalise(out);
+}
+
+void DirichletKernels::compose(Points& points) const {
+  if (needs_logs()) {
+    Batch z;
+    Batch log_z;
+    for (const Column& column : points.detail_columns()) {
+      edge_.measure(column, points.size(), z, log_z);
+      std::copy_n(log_z + 0, points.size(), column.log_offset);
+    }
+  }
+  normalise(points);
+}
+
+void DirichletKernels::normalise(Points& out) const {
+  for (Column& column : out.detail_columns()) {
+    column.form = needs_logs() ? Column::Form::anchored_with_log : Column::Form::plain;
+  }
+  if (most_ >= normal_shape) {
+    normalise_about_mean(out);
+  } else if (needs_logs()) {
+    HWY_DYNAMIC_DISPATCH(divide_logs_by_sum)(out.detail_columns(), out.size());
+  } else {
+    HWY_DYNAMIC_DISPATCH(divide_by_sum)(out.detail_columns(), out.size());
+  }
 }
 
 // The huge gammas and the sum are held as relative deviations from their means.
-void DirichletKernels::draw_about_mean(RandomStream& stream, Points& out) const {
+void DirichletKernels::normalise_about_mean(Points& out) const {
   const Index n = out.size();
   Batch sum_deviation;
   std::fill_n(sum_deviation + 0, n, 0.0);
@@ -187,11 +205,6 @@ void DirichletKernels::draw_about_mean(RandomStream& stream, Points& out) const 
     const Column& column = out.detail_columns()[i];
     const double a = coordinates_[i].alpha;
     const double root = std::sqrt(a);
-    if (a < normal_shape) {
-      draw_standard_gamma(a, stream, n, column.x, column.log_offset);
-    } else {
-      stream.normal(out.values(i));
-    }
     for (Index k = 0; k < n; ++k) {
       sum_deviation[k] += (a < normal_shape ? column.x[k] - a : column.x[k] * root) / total_;
     }

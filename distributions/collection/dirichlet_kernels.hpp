@@ -15,6 +15,10 @@ class DirichletKernels {
   explicit DirichletKernels(const std::vector<double>& alpha);
 
   void draw(RandomStream& stream, Points& out) const;
+  /// Of the standard gamma that a coordinate is made from. Nothing if a standard normal stands in.
+  [[nodiscard]] std::optional<double> gamma_shape(Index coordinate) const;
+  /// Turns those variables into points.
+  void compose(Points& points) const;
   void log_density(const Points& points, double* out) const;
   /// The sum of the alphas.
   [[nodiscard]] double total() const { return total_; }
@@ -26,9 +30,10 @@ class DirichletKernels {
     std::optional<Centre> mean;
   };
 
-  void draw_plain(RandomStream& stream, Points& out) const;
-  void draw_with_logs(RandomStream& stream, Points& out) const;
-  void draw_about_mean(RandomStream& stream, Points& out) const;
+  [[nodiscard]] bool needs_logs() const;
+  /// From each variable in `x`, and each gamma's log in `log_offset` if that is needed.
+  void normalise(Points& out) const;
+  void normalise_about_mean(Points& out) const;
 
   Frame edge_{"dirichlet", 0, 1};
   std::vector<Coordinate> coordinates_;

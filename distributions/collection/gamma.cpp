@@ -6,6 +6,7 @@
 
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/gamma_fit.hpp"
@@ -16,7 +17,7 @@ namespace relent {
 namespace detail {
 namespace {
 
-class GammaModel final : public GammaShapedFamily {
+class GammaModel final : public GammaShapedFamily, public SlowQuantile {
  public:
   GammaModel(double a, double loc, double scale)
       : GammaShapedFamily(gamma_family(), {require_positive("gamma", "a", a), loc, scale}),

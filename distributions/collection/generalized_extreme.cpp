@@ -11,6 +11,7 @@
 
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/integrated_moments.hpp"
@@ -133,7 +134,7 @@ std::optional<Frame> edge_of(const Frame& frame, double c) {
   return std::isfinite(edge.origin()) ? std::optional(edge) : std::nullopt;
 }
 
-class GeneralizedExtremeModel final : public ContinuousFamily {
+class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuantile {
  public:
   GeneralizedExtremeModel(double c, double loc, double scale)
       : ContinuousFamily(generalized_extreme_family(),
@@ -220,8 +221,8 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
- return edge_ && (edge_->scale() < 0) == (end == Tail::upper) ? &*edge_ : nullptr;
-}
+    return edge_ && (edge_->scale() < 0) == (end == Tail::upper) ? &*edge_ : nullptr;
+  }
   [[nodiscard]] Interval bounds() const override { return bounds_; }
 
   [[nodiscard]] FitRules fit_rules() const override {

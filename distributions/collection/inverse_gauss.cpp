@@ -10,6 +10,7 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/centre.hpp"
 #include "distributions/collection/families.hpp"
@@ -138,7 +139,7 @@ FitRules::Found estimate(const FitSample& data, FitValues& values) {
   return FitRules::Found::maximum;
 }
 
-class InverseGaussModel final : public ContinuousFamily {
+class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
  public:
   InverseGaussModel(double mu, double loc, double scale)
       : ContinuousFamily(inverse_gauss_family(),

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <memory>
 
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/gamma_sampler.hpp"
 #include "distributions/collection/powered_gamma.hpp"
@@ -33,7 +34,7 @@ HWY_EXPORT(maxwell_from_gamma);
 
 constexpr double gamma_shape = 1.5;
 
-class MaxwellModel final : public PoweredGammaFamily {
+class MaxwellModel final : public PoweredGammaFamily, public SlowQuantile {
  public:
   MaxwellModel(double loc, double scale)
       : PoweredGammaFamily(maxwell_family(), loc, scale, gamma_shape, Power::square) {}

@@ -20,6 +20,25 @@
 
 namespace relent {
 namespace detail {
+
+void scatter(Column& from, Index count, const Index* positions, Column& to, Index n) {
+  widen(to, n, from.form);
+  widen(from, count, to.form);
+  const auto move = [=](const double* source, double* target) {
+    for (Index i = 0; i < count; ++i) {
+      target[positions[i]] = source[i];
+    }
+  };
+  move(from.x, to.x);
+  if (to.form != Column::Form::plain) {
+    move(from.origin, to.origin);
+    move(from.offset, to.offset);
+  }
+  if (to.form == Column::Form::anchored_with_log) {
+    move(from.log_offset, to.log_offset);
+  }
+}
+
 namespace {
 
 constexpr std::string_view name = "mixture";
@@ -40,25 +59,6 @@ void require_one_space(const std::vector<AnyDistribution>& parts) {
                std::to_string(i));
       }
     }
-  }
-}
-
-/// Moves `count` points to their positions among `n`, in the wider of the two columns' forms.
-void scatter(Column& from, Index count, const Index* positions, Column& to, Index n) {
-  widen(to, n, from.form);
-  widen(from, count, to.form);
-  const auto move = [=](const double* source, double* target) {
-    for (Index i = 0; i < count; ++i) {
-      target[positions[i]] = source[i];
-    }
-  };
-  move(from.x, to.x);
-  if (to.form != Column::Form::plain) {
-    move(from.origin, to.origin);
-    move(from.offset, to.offset);
-  }
-  if (to.form == Column::Form::anchored_with_log) {
-    move(from.log_offset, to.log_offset);
   }
 }
 

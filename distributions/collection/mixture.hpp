@@ -23,6 +23,9 @@ class MixtureParts : public Member {
   using Member::Member;
 };
 
+/// Moves `count` points to their positions among `n`, in the wider of the two columns' forms.
+void scatter(Column& from, Index count, const Index* positions, Column& to, Index n);
+
 /// Null for any other model.
 inline const MixtureParts* as_mixture(const Model& model) {
   return dynamic_cast<const MixtureParts*>(&model);

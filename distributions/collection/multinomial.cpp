@@ -9,6 +9,8 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/baseclass/fit.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
+#include "distributions/collection/binomial_chain.hpp"
 #include "distributions/collection/count_family.hpp"
 #include "distributions/collection/count_masses.hpp"
 #include "distributions/collection/count_samplers.hpp"
@@ -23,7 +25,7 @@ namespace {
 
 constexpr std::string_view name = "multinomial";
 
-class MultinomialModel final : public Member {
+class MultinomialModel final : public Member, public CubeMap {
  public:
   MultinomialModel(double n, std::vector<double> p)
       : Member(multinomial_family(), {n, std::move(p)}),
@@ -57,6 +59,27 @@ class MultinomialModel final : public Member {
         draw_binomial(left[k], share_of_rest_[i], stream, counts.subspan(k, 1));
         left[k] -= counts[k];
       }
+    }
+  }
+
+  [[nodiscard]] Index width() const override { return std::max<Index>(dimension() - 1, 1); }
+
+  void map(Uniforms uniforms, Points& out, double* log_weights) const override {
+    const Index n = out.size();
+    Batch left;
+    Batch log_chances;
+    std::fill_n(left + 0, n, n_);
+    std::fill_n(log_chances + 0, n, 0.0);
+    for (Index row = 0; row < dimension() - 1; ++row) {
+      double* counts = out.values(order_[row]).data();
+      invert_binomials(n, left, share_of_rest_[order_[row]], uniforms[row], counts, log_chances);
+      std::transform(left + 0, left + n, counts, left + 0, std::minus{});
+    }
+    std::copy_n(left + 0, n, out.values(order_.back()).begin());
+    Batch log_masses;
+    log_density(out, log_masses.first(n));
+    for (Index k = 0; k < n; ++k) {
+      log_weights[k] += log_masses[k] - log_chances[k];
     }
   }
 

@@ -9,6 +9,7 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/baseclass/fit.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/member.hpp"
 #include "distributions/collection/correlated_normals.hpp"
 #include "distributions/collection/families.hpp"
@@ -77,7 +78,7 @@ ParameterValue scatter(const Observations& data, const std::vector<double>& mean
   return kind == Kind::vector ? ParameterValue(variances) : ParameterValue(mean_of(variances));
 }
 
-class MultivariateNormalModel final : public Member {
+class MultivariateNormalModel final : public Member, public Composed {
  public:
   MultivariateNormalModel(std::vector<double> centre, const ParameterValue& cov)
       : Member(multivariate_normal_family(), {std::move(centre), cov}),
@@ -95,6 +96,11 @@ class MultivariateNormalModel final : public Member {
   [[nodiscard]] bool is_product() const override { return covariance_.is_diagonal(); }
 
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }
+
+  [[nodiscard]] AnyDistribution ingredient(Index /*coordinate*/) const override {
+    return Normal(0, 1);
+  }
+  void compose(Points& points) const override { normals_.correlate(points); }
 
   void log_density(const Points& points, std::span<double> out) const override {
     normals_.log_density(points, out.data());

@@ -11,6 +11,7 @@
 
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/likelihood_search.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
@@ -150,7 +151,7 @@ FitRules::Found estimate(const FitSample& data, FitValues& values) {
   return FitRules::Found::start;
 }
 
-class StudentTModel final : public ContinuousFamily {
+class StudentTModel final : public ContinuousFamily, public SlowQuantile {
  public:
   StudentTModel(double df, double loc, double scale)
       : ContinuousFamily(student_t_family(), {require_positive("student_t", "df", df), loc, scale}),

@@ -7,6 +7,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/normal_slice.hpp"
@@ -84,7 +85,7 @@ struct End {
   std::optional<Frame> edge;
 };
 
-class TruncatedNormalModel final : public ContinuousFamily {
+class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile {
  public:
   TruncatedNormalModel(double a, double b, double loc, double scale)
       : ContinuousFamily(truncated_normal_family(), checked(a, b, loc, scale)),
@@ -154,9 +155,9 @@ class TruncatedNormalModel final : public ContinuousFamily {
   [[nodiscard]] double shift() const { return base_z_ - mode(); }
 
   [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
-const std::optional<Frame>& edge = (end == Tail::lower ? lower_ : upper_).edge;
- return edge ? &*edge : nullptr;
-}
+    const std::optional<Frame>& edge = (end == Tail::lower ? lower_ : upper_).edge;
+    return edge ? &*edge : nullptr;
+  }
   [[nodiscard]] Interval bounds() const override { return {lower_.x, upper_.x}; }
   [[nodiscard]] FitRules fit_rules() const override { return truncated_normal_fit_rules(); }
 
