@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <mutex>
 
 #include "divergences/columns.hpp"
@@ -16,7 +15,7 @@ namespace relent::detail {
 namespace {
 
 /// Up to here, crowding the points towards the cube's faces gains more than its weights cost.
-const Index widest_warp = getenv("WARP") ? atoi(getenv("WARP")) : 2;
+constexpr Index widest_warp = 2;
 
 /// Moves u to u^2 (3 - 2u). The slope, which joins the weight, vanishes at 0 and 1. That tames the
 /// integrand's growth in the tails, whose few points would otherwise decide the error and skew it.
