@@ -1,4 +1,5 @@
 find_package(doctest CONFIG REQUIRED)
+find_package(nlohmann_json 3 CONFIG REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(relent_test_support OBJECT ${support_sources})
@@ -7,6 +8,7 @@ target_compile_definitions(relent_test_support PRIVATE
   RELENT_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(relent_test_support PUBLIC
   relent::relent relent_internals doctest::doctest hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(relent_test_support PRIVATE nlohmann_json::nlohmann_json)
 # The time goes into the library, so optimising the tests' own code only slows the build.
 target_compile_options(relent_test_support PUBLIC -O1)
 
@@ -33,7 +35,6 @@ foreach(folder IN ITEMS core math random distributions divergences io tensor nn 
 endforeach()
 
 if(RELENT_BUILD_CLI)
-  find_package(nlohmann_json 3 CONFIG REQUIRED)
   relent_add_tests(cli)
   add_dependencies(test_cli relent_cli)
   target_link_libraries(test_cli PRIVATE nlohmann_json::nlohmann_json)

@@ -61,9 +61,13 @@ std::string ReferenceRow::describe() const {
   return out.str();
 }
 
-std::vector<ReferenceRow> read_reference_table(const std::string& file_name) {
+std::string reference_path(const std::string& file_name) {
   const char* folder = std::getenv("RELENT_REFERENCE_DIR");
-  const std::string path = (folder != nullptr ? folder : RELENT_TEST_DATA_DIR) + ("/" + file_name);
+  return (folder != nullptr ? folder : RELENT_TEST_DATA_DIR) + ("/" + file_name);
+}
+
+std::vector<ReferenceRow> read_reference_table(const std::string& file_name) {
+  const std::string path = reference_path(file_name);
   std::ifstream file(path);
   std::string line;
   if (!std::getline(file, line)) {

@@ -27,8 +27,10 @@ class ReferenceRow {
   std::map<std::string, std::string> cells_;
 };
 
-/// The rows of a table such as "moments.tsv", from the folder that the environment variable
-/// RELENT_REFERENCE_DIR names, or else from tests/data.
+/// In the folder that the environment variable RELENT_REFERENCE_DIR names, or else in tests/data.
+std::string reference_path(const std::string& file_name);
+
+/// The rows of a table such as "moments.tsv", from its `reference_path`.
 std::vector<ReferenceRow> read_reference_table(const std::string& file_name);
 
 }  // namespace relent::test
