@@ -45,6 +45,7 @@ struct WeightPosterior {
 /// The base of layers with random weights. Each name gives the parameters NAME_mu and NAME_rho.
 class NormalBayesianLayer : public Module {
  public:
+  /// Printing adds the options that differ from their defaults to it.
   [[nodiscard]] std::string extra_repr() const override = 0;
 
   /// A tensor per name, in order: mu + sigma * eps with fresh standard normal eps, or mu when not
@@ -67,6 +68,8 @@ class NormalBayesianLayer : public Module {
                                const BayesianOptions& options = {});
 
  private:
+  void fill_posteriors(Context& context);
+
   ParameterShapes shapes_;
   BayesianOptions options_;
   std::vector<WeightPosterior> posteriors_;

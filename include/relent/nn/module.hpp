@@ -33,8 +33,8 @@ class Module {
   [[nodiscard]] virtual std::string extra_repr() const;
   [[nodiscard]] virtual std::string class_name() const;
 
-  /// Builds a child in place, named by its position, and gives it initial values from this module's
-  /// seed and that position.
+  /// Builds a child in place, named by its position. The child and its descendants get new seeds
+  /// from this module's seed and that position, and `reset_parameters` is called on each.
   template <std::derived_from<Module> T, class... Arguments>
   T& add(Arguments&&... arguments) {
     return add_named<T>(std::to_string(children_.size()), std::forward<Arguments>(arguments)...);
@@ -49,6 +49,7 @@ class Module {
   [[nodiscard]] Index child_count() const { return std::ssize(children_); }
   [[nodiscard]] const Module& child(Index position) const;
   [[nodiscard]] Module& child(Index position);
+  [[nodiscard]] const std::string& child_name(Index position) const;
   /// This module and then every descendant, under paths such as "encoder.0".
   [[nodiscard]] std::vector<std::pair<std::string, const Module*>> named_modules() const;
 
@@ -65,7 +66,8 @@ class Module {
   /// Sets `sampling` in every Bayesian layer from here down.
   virtual void sample(bool mode = true);
 
-  /// Hooks run in the order of registration. The number that is returned removes one again.
+  /// Hooks run in the order of registration. The number that is returned removes one again,
+  /// also from within a hook.
   Index register_forward_pre_hook(ForwardPreHook hook);
   Index register_forward_hook(ForwardHook hook);
   void remove_hook(Index id);
@@ -80,15 +82,18 @@ class Module {
 
  private:
   Module& adopt(std::string name, std::unique_ptr<Module> child);
+  void reseed(std::uint64_t seed);
+  void require_free_name(const std::string& name) const;
 
   std::uint64_t seed_;
   std::vector<std::pair<std::string, Parameter>> parameters_;
   std::vector<std::pair<std::string, std::unique_ptr<Module>>> children_;
-  std::vector<std::pair<Index, ForwardPreHook>> pre_hooks_;
-  std::vector<std::pair<Index, ForwardHook>> hooks_;
+  std::vector<std::pair<Index, std::shared_ptr<ForwardPreHook>>> pre_hooks_;
+  std::vector<std::pair<Index, std::shared_ptr<ForwardHook>>> hooks_;
   Index next_hook_id_ = 0;
 };
 
+/// The tree, a module to a line.
 std::ostream& operator<<(std::ostream& out, const Module& module);
 
 /// Passes its input through each child in turn.

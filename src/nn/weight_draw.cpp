@@ -1,0 +1,103 @@
+#include "nn/weight_draw.hpp"
+
+#include <array>
+#include <span>
+#include <utility>
+
+#include "math/batch.hpp"
+#include "random/float_normals.hpp"
+#include "relent/operations.hpp"
+#include "tensor/node.hpp"
+#include "tensor/pieces.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "nn/weight_draw.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/floats-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+namespace {
+
+/// Replaces each eps by the weight's derivative in rho.
+template <class T>
+HWY_INLINE void shift_and_scale(Index n, const T* mu, const T* rho, T* noise, T* weights) {
+  transform(
+      n,
+      [](auto centre, auto spread, auto eps, auto weight, auto partial) HWY_ATTR {
+        const auto [sigma, slope] = softplus_and_sigmoid(spread);
+        weight = mul_add(sigma, eps, centre);
+        partial = slope * eps;
+      },
+      mu, rho, noise, into(weights), into(noise));
+}
+
+}  // namespace
+
+void float_weights(Index n, const float* mu, const float* rho, float* noise, float* weights) {
+  shift_and_scale(n, mu, rho, noise, weights);
+}
+
+void double_weights(Index n, const double* mu, const double* rho, double* noise, double* weights) {
+  shift_and_scale(n, mu, rho, noise, weights);
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail {
+namespace {
+
+HWY_EXPORT(float_weights);
+HWY_EXPORT(double_weights);
+
+void draw_batch(RandomStream& stream, const float* mu, const float* rho, std::span<float> partials,
+                float* weights) {
+  float_normals(stream, partials);
+  HWY_DYNAMIC_DISPATCH(float_weights)(std::ssize(partials), mu, rho, partials.data(), weights);
+}
+
+void draw_batch(RandomStream& stream, const double* mu, const double* rho,
+                std::span<double> partials, double* weights) {
+  stream.normal(partials);
+  HWY_DYNAMIC_DISPATCH(double_weights)(std::ssize(partials), mu, rho, partials.data(), weights);
+}
+
+/// `partials` may be null. A batch at a time, so that the noise never leaves the first-level cache.
+template <class T>
+void draw_all(Index n, const RandomStream& root, const T* mu, const T* rho, T* weights,
+              T* partials) {
+  for_pieces_in_parallel(n, [&](Index start, Index count) {
+    RandomStream stream = root.child(start / piece_size);
+    alignas(64) std::array<T, batch_size> unwanted;
+    for_each_piece(count, batch_size, [&](Index offset, Index length) {
+      const Index i = start + offset;
+      draw_batch(stream, mu + i, rho + i,
+                 std::span(partials != nullptr ? partials + i : unwanted.data(), length),
+                 weights + i);
+    });
+  });
+}
+
+}  // namespace
+
+Tensor draw_weights(const Tensor& mu, const Tensor& rho, Context& context) {
+  Tensor weights = uninitialised(mu.shape(), mu.dtype());
+  Tensor partials = is_recorded({mu, rho}) ? uninitialised(mu.shape(), mu.dtype()) : Tensor();
+  with_dtype(mu.dtype(), [&]<class T>(T) {
+    draw_all(mu.size(), context.next_stream(), elements<T>(mu), elements<T>(rho),
+             writable<T>(weights), partials.defined() ? writable<T>(partials) : nullptr);
+  });
+  if (!partials.defined()) {
+    return weights;
+  }
+  return record(std::move(weights), {mu, rho},
+                [in_rho = std::move(partials)](const Tensor& upstream) {
+                  return std::vector{upstream, upstream * in_rho};
+                });
+}
+
+}  // namespace relent::detail
+#endif
