@@ -7,11 +7,13 @@
 #define RELENT_MATH_GAUSSIAN_INL
 #endif
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <type_traits>
 
 #include "math/convex_gaps.hpp"
-#include "math/elementary-inl.hpp"
+#include "math/floats-inl.hpp"
 #include "math/gaussian.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,6 +25,14 @@ HWY_INLINE V excess_over_log(V x, V x_less_one) {
   parts.fraction = select(equal(parts.exponent, 0), x_less_one, parts.fraction);
   return mul_add(parts.exponent, -elementary::log_two_high, x_less_one - parts.fraction) -
          elementary::log_tail(parts);
+}
+
+HWY_INLINE F excess_over_log(F x, F x_less_one) {
+  const float_elementary::Split parts = float_elementary::split(x);
+  const F f = select(equal(parts.exponent, 0), x_less_one, parts.fraction);
+  return mul_add(parts.exponent, -float_elementary::log_two_high, x_less_one - f) -
+         mul_add(f * f, float_elementary::log_curvature(f),
+                 parts.exponent * float_elementary::log_two_low);
 }
 
 inline Wide excess_over_log(Wide x, Wide x_less_one) {
@@ -125,17 +135,25 @@ HWY_INLINE auto is_plain(N gap, N p_sigma, N q_sigma) {
                  hn::And(is_plain_deviation(p_sigma), is_plain_deviation(q_sigma)));
 }
 
-/// Notes the lanes that a vector could not do by making them NaN, so that they can be redone
-/// singly.
+/// Floats cannot hold the cube of a weight that is much nearer to 0 than this.
+inline bool is_plain_for_floats(double alpha) {
+  return alpha == 0 || alpha == 1 || std::min(alpha, 1 - alpha) > 1e-6;
+}
+
+/// Marks with NaN the lanes that a vector could not do, so that they can be redone in wider
+/// numbers.
 class Leftovers {
  public:
-  HWY_INLINE V unless(Mask plain, V result) {
+  template <class M, class N>
+  HWY_INLINE N unless(M plain, N result) {
     if (HWY_LIKELY(all(plain))) {
       return result;
     }
     any_ = true;
     return select(plain, result, not_a_number);
   }
+
+  [[nodiscard]] bool empty() const { return !any_; }
 
   template <class Redo>
   HWY_INLINE void for_each(Index n, const double* results, const Redo& redo) const {
@@ -149,6 +167,18 @@ class Leftovers {
  private:
   bool any_ = false;
 };
+
+HWY_INLINE double sum_in_doubles(Index n, const float* values) {
+  const hn::Rebind<float, hn::ScalableTag<double>> halves;
+  V even = splat(0);
+  V odd = splat(0);
+  Index i = 0;
+  for (; i + 2 * lanes <= n; i += 2 * lanes) {
+    even = even + hn::PromoteTo(doubles, hn::LoadU(halves, values + i));
+    odd = odd + hn::PromoteTo(doubles, hn::LoadU(halves, values + i + lanes));
+  }
+  return std::accumulate(values + i, values + n, sum_of_lanes(even + odd));
+}
 
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -2,7 +2,10 @@
 
 #include <cmath>
 
+#include "math/arrays.hpp"
+#include "math/batch.hpp"
 #include "math/scalar.hpp"
+#include "math/widen.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "math/gaussian.cpp"
@@ -23,15 +26,29 @@ GaussianTerms<Wide> wide_terms(const GaussianPair<const double*>& pairs, Index i
   return gaussian_terms(gap, deviation(p), deviation(q), alpha);
 }
 
-void geometric_js_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
-                         double* out) {
+template <class T>
+Leftovers values_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha, T* out) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
   Leftovers leftovers;
-  const auto kernel = [=, &leftovers](V p_mu, V p, V q_mu, V q, Out result) HWY_ATTR {
-    const V gap = p_mu - q_mu;
+  const auto kernel = [=, &leftovers](N p_mu, N p, N q_mu, N q, auto result) HWY_ATTR {
+    const N gap = p_mu - q_mu;
     result = leftovers.unless(is_plain(gap, p, q),
                               gaussian_terms(gap, deviation(p), deviation(q), alpha).value);
   };
   transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, into(out));
+  return leftovers;
+}
+
+double float_values_kernel(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                           float* out) {
+  return is_plain_for_floats(alpha) && values_in_lanes(n, pairs, alpha, out).empty()
+             ? sum_in_doubles(n, out)
+             : not_a_number;
+}
+
+void geometric_js_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                         double* out) {
+  const Leftovers leftovers = values_in_lanes(n, pairs, alpha, out);
   leftovers.for_each(n, out, [&](Index i) HWY_ATTR {
     out[i] = static_cast<double>(wide_terms(pairs, i, alpha).value);
   });
@@ -45,15 +62,18 @@ HWY_INLINE GaussianPair<N> partials(const GaussianTerms<N>& terms, const Deviati
           terms.by_log_q_sigma * q.inverse * upstream};
 }
 
-void partials_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
-                     const double* upstream, const GaussianPair<double*>& out) {
+template <class T>
+Leftovers partials_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha,
+                            const T* upstream, const GaussianPair<T*>& out) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+  using To = decltype(into(out.p_mu));
   Leftovers leftovers;
-  const auto kernel = [=, &leftovers](V p_mu, V p_sigma, V q_mu, V q_sigma, V factor, Out by_p_mu,
-                                      Out by_p_sigma, Out by_q_mu, Out by_q_sigma) HWY_ATTR {
-    const V gap = p_mu - q_mu;
-    const Deviation<V> p = deviation(p_sigma);
-    const Deviation<V> q = deviation(q_sigma);
-    const GaussianPair<V> by = partials(gaussian_terms(gap, p, q, alpha), p, q, factor);
+  const auto kernel = [=, &leftovers](N p_mu, N p_sigma, N q_mu, N q_sigma, N factor, To by_p_mu,
+                                      To by_p_sigma, To by_q_mu, To by_q_sigma) HWY_ATTR {
+    const N gap = p_mu - q_mu;
+    const Deviation<N> p = deviation(p_sigma);
+    const Deviation<N> q = deviation(q_sigma);
+    const GaussianPair<N> by = partials(gaussian_terms(gap, p, q, alpha), p, q, factor);
     by_p_mu = leftovers.unless(is_plain(gap, p_sigma, q_sigma), by.p_mu);
     by_p_sigma = by.p_sigma;
     by_q_mu = by.q_mu;
@@ -61,6 +81,17 @@ void partials_kernel(Index n, const GaussianPair<const double*>& pairs, double a
   };
   transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, upstream,
             into(out.p_mu), into(out.p_sigma), into(out.q_mu), into(out.q_sigma));
+  return leftovers;
+}
+
+bool float_partials_kernel(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                           const float* upstream, const GaussianPair<float*>& out) {
+  return is_plain_for_floats(alpha) && partials_in_lanes(n, pairs, alpha, upstream, out).empty();
+}
+
+void partials_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                     const double* upstream, const GaussianPair<double*>& out) {
+  const Leftovers leftovers = partials_in_lanes(n, pairs, alpha, upstream, out);
   leftovers.for_each(n, out.p_mu, [&](Index i) HWY_ATTR {
     const GaussianPair<Wide> by =
         partials<Wide>(wide_terms(pairs, i, alpha), deviation<Wide>(pairs.p_sigma[i]),
@@ -80,15 +111,61 @@ namespace relent::detail {
 
 HWY_EXPORT(geometric_js_kernel);
 HWY_EXPORT(partials_kernel);
+HWY_EXPORT(float_values_kernel);
+HWY_EXPORT(float_partials_kernel);
+
+namespace {
+
+GaussianPair<const double*> widened(Index n, const GaussianPair<const float*>& pairs,
+                                    GaussianPair<Batch>& room) {
+  return {widen(n, pairs.p_mu, room.p_mu), widen(n, pairs.p_sigma, room.p_sigma),
+          widen(n, pairs.q_mu, room.q_mu), widen(n, pairs.q_sigma, room.q_sigma)};
+}
+
+}  // namespace
 
 void gaussian_geometric_js_each(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                 double* out) {
   HWY_DYNAMIC_DISPATCH(geometric_js_kernel)(n, pairs, alpha, out);
 }
 
+double gaussian_geometric_js_sum(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                                 double weight, double* out) {
+  gaussian_geometric_js_each(n, pairs, alpha, out);
+  return weighted_sum(n, out, weight);
+}
+
+double gaussian_geometric_js_sum(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                                 double weight, float* out) {
+  double sum = weight * HWY_DYNAMIC_DISPATCH(float_values_kernel)(n, pairs, alpha, out);
+  if (std::isnan(sum)) {
+    GaussianPair<Batch> room;
+    Batch values;
+    sum = gaussian_geometric_js_sum(n, widened(n, pairs, room), alpha, weight, values);
+    narrow(n, values, out);
+  }
+  return sum;
+}
+
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                     const double* upstream, const GaussianPair<double*>& out) {
   HWY_DYNAMIC_DISPATCH(partials_kernel)(n, pairs, alpha, upstream, out);
+}
+
+void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                                    const float* upstream, const GaussianPair<float*>& out) {
+  if (HWY_DYNAMIC_DISPATCH(float_partials_kernel)(n, pairs, alpha, upstream, out)) {
+    return;
+  }
+  GaussianPair<Batch> room;
+  GaussianPair<Batch> by;
+  Batch factors;
+  gaussian_geometric_js_partials(n, widened(n, pairs, room), alpha, widen(n, upstream, factors),
+                                 {by.p_mu, by.p_sigma, by.q_mu, by.q_sigma});
+  narrow(n, by.p_mu, out.p_mu);
+  narrow(n, by.p_sigma, out.p_sigma);
+  narrow(n, by.q_mu, out.q_mu);
+  narrow(n, by.q_sigma, out.q_sigma);
 }
 
 double gaussian_kl(const GaussianPair<double>& pair) {

@@ -20,9 +20,18 @@ struct GaussianPair {
 void gaussian_geometric_js_each(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                 double* out);
 
-/// Writes `upstream` times the partial derivative in each of the four arguments.
+/// The same for at most a batch, and it returns the sum of `weight` times each, taken in doubles.
+/// Floats are worked on as floats, unless the batch has magnitudes that need doubles.
+double gaussian_geometric_js_sum(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                                 double weight, double* out);
+double gaussian_geometric_js_sum(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                                 double weight, float* out);
+
+/// Writes `upstream` times the partial derivative in each of the four, for at most a batch.
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                     const double* upstream, const GaussianPair<double*>& out);
+void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                                    const float* upstream, const GaussianPair<float*>& out);
 
 double gaussian_kl(const GaussianPair<double>& pair);
 

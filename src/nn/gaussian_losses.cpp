@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "core/checks.hpp"
-#include "core/compensated_sum.hpp"
 #include "nn/gaussian_weights.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/divergences.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
+#include "tensor/piece_sums.hpp"
 
 namespace relent::nn {
 
@@ -17,29 +16,15 @@ using namespace detail;
 
 namespace {
 
-template <class T>
-double sum_in_pieces(const WeightDivergence& divergence, Index size, const T* mu, const T* rho) {
-  if (size <= piece_size) {
-    return sum_over_weights(divergence, size, mu, rho);
-  }
-  std::vector<double> sums(count_pieces(size));
-  for_pieces_in_parallel(size, [&](Index start, Index n) {
-    sums[start / piece_size] = sum_over_weights(divergence, n, mu + start, rho + start);
-  });
-  CompensatedSum total;
-  for (const double sum : sums) {
-    total.add(sum);
-  }
-  return total.value();
-}
-
 Tensor closed_form_sum(const WeightPosterior& weights, const NormalBayesianLayer& layer,
                        double alpha) {
   const WeightDivergence divergence{layer.prior_mu(), layer.prior_sigma(), alpha};
   const Tensor& mu = weights.mu.value();
   const Tensor& rho = weights.rho.value();
   const double sum = with_dtype(mu.dtype(), [&]<class T>(T) {
-    return sum_in_pieces(divergence, mu.size(), elements<T>(mu), elements<T>(rho));
+    return sum_over_pieces(mu.size(), [&](Index start, Index n) {
+      return sum_over_weights(divergence, n, elements<T>(mu) + start, elements<T>(rho) + start);
+    });
   });
   Tensor out = full({}, sum, DType::float64);
   if (!is_recorded({mu, rho})) {

@@ -5,6 +5,7 @@
 
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
+#include "math/widen.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/gaussian_weights.cpp"
@@ -29,11 +30,43 @@ struct Spread {
   N log_slope;
 };
 
-/// Right wherever sigma is plain, and sigma is not plain wherever it is wrong.
-HWY_INLINE Spread<V> spread_of(V rho) {
-  const V small = exp(-hn::Min(hn::Abs(rho), splat(100)));
-  const V sigma = select(rho < 0, 0, rho) + elementary::log_of(elementary::split_one_plus(small));
-  return {sigma, select(rho < 0, small, 1) / mul_add(small, sigma, sigma)};
+/// e^-|rho|. Past the bound, either it is lost in rounding or sigma is not plain.
+HWY_INLINE V decay_of(V rho) { return exp(-hn::Min(hn::Abs(rho), splat(100))); }
+
+HWY_INLINE F decay_of(F rho) {
+  return float_elementary::exp_of_plain(-hn::Min(hn::Abs(rho), splat_float(20)));
+}
+
+HWY_INLINE V log1p_of_decay(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
+
+HWY_INLINE F log1p_of_decay(F x) {
+  return float_elementary::log_of(float_elementary::split_one_plus(x));
+}
+
+/// The deviations of a batch. Each step has a pass of its own, since a single chain from rho to the
+/// divergence is too long for the processor to overlap one vector with the next.
+template <class T>
+struct Sigmas {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+
+  Sigmas(Index n, const T* rho) {
+    transform(
+        n, [](N rhos, auto out) HWY_ATTR { out = decay_of(rhos); }, rho, into(decay));
+    const auto kernel = [](N rhos, N decays, auto out)
+                            HWY_ATTR { out = select(rhos < 0, 0, rhos) + log1p_of_decay(decays); };
+    transform(n, kernel, rho, +decay, into(sigma));
+  }
+
+  alignas(64) T decay[batch_size + 2 * batch_padding];
+  alignas(64) T sigma[batch_size];
+};
+
+/// mu - prior_mu
+HWY_INLINE V gap_of(V mu, double prior_mu) { return mu - prior_mu; }
+
+HWY_INLINE F gap_of(F mu, double prior_mu) {
+  const double rounded = static_cast<float>(prior_mu);
+  return (mu - rounded) - (prior_mu - rounded);
 }
 
 template <class N>
@@ -56,34 +89,70 @@ WeightTerms<Wide> wide_weight_terms(const WeightDivergence& divergence, double m
   return terms;
 }
 
+template <class T>
+Leftovers values_in_lanes(const WeightDivergence& divergence, Index n, const T* mu, const T* rho,
+                          T* out) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+  Leftovers leftovers;
+  const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
+  const auto kernel = [=, &leftovers](N mus, N sigma, auto result) HWY_ATTR {
+    const N gap = gap_of(mus, divergence.prior_mu);
+    result = leftovers.unless(is_plain(gap, sigma, prior.sigma),
+                              gaussian_terms(gap, deviation(sigma), prior, divergence.alpha).value);
+  };
+  const Sigmas<T> sigmas(n, rho);
+  transform(n, kernel, mu, +sigmas.sigma, into(out));
+  return leftovers;
+}
+
+/// NaN if the batch needs doubles.
+double float_weight_sum(const WeightDivergence& divergence, Index n, const float* mu,
+                        const float* rho) {
+  alignas(64) float values[batch_size];
+  return is_plain_for_floats(divergence.alpha) &&
+                 values_in_lanes(divergence, n, mu, rho, values).empty()
+             ? sum_in_doubles(n, values)
+             : not_a_number;
+}
+
 void weight_values(const WeightDivergence& divergence, Index n, const double* mu, const double* rho,
                    double* out) {
-  Leftovers leftovers;
-  const Deviation<V> prior = deviation(splat(divergence.prior_sigma));
-  const auto kernel = [=, &leftovers](V mus, V rhos, Out result) HWY_ATTR {
-    const V gap = mus - divergence.prior_mu;
-    const Spread<V> spread = spread_of(rhos);
-    result = leftovers.unless(is_plain(gap, spread.sigma, prior.sigma),
-                              weight_terms(gap, spread, prior, divergence.alpha).value);
-  };
-  transform(n, kernel, mu, rho, into(out));
+  const Leftovers leftovers = values_in_lanes(divergence, n, mu, rho, out);
   leftovers.for_each(n, out, [&](Index i) HWY_ATTR {
     out[i] = static_cast<double>(wide_weight_terms(divergence, mu[i], rho[i]).value);
   });
 }
 
-void weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
-                      const double* mu, const double* rho, double* by_mu, double* by_rho) {
+template <class T>
+Leftovers gradients_in_lanes(const WeightDivergence& divergence, double upstream, Index n,
+                             const T* mu, const T* rho, T* by_mu, T* by_rho) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
   Leftovers leftovers;
-  const Deviation<V> prior = deviation(splat(divergence.prior_sigma));
-  const auto kernel = [=, &leftovers](V mus, V rhos, Out by_mus, Out by_rhos) HWY_ATTR {
-    const V gap = mus - divergence.prior_mu;
-    const Spread<V> spread = spread_of(rhos);
-    const WeightTerms<V> terms = weight_terms(gap, spread, prior, divergence.alpha);
+  const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
+  const auto kernel = [=, &leftovers](N mus, N rhos, N decay, N sigma, auto by_mus,
+                                      auto by_rhos) HWY_ATTR {
+    const N gap = gap_of(mus, divergence.prior_mu);
+    const Spread<N> spread{sigma, select(rhos < 0, decay, 1) / mul_add(decay, sigma, sigma)};
+    const WeightTerms<N> terms = weight_terms(gap, spread, prior, divergence.alpha);
     by_mus = leftovers.unless(is_plain(gap, spread.sigma, prior.sigma), terms.by_mu * upstream);
     by_rhos = terms.by_rho * upstream;
   };
-  transform(n, kernel, mu, rho, into(by_mu), into(by_rho));
+  const Sigmas<T> sigmas(n, rho);
+  transform(n, kernel, mu, rho, +sigmas.decay, +sigmas.sigma, into(by_mu), into(by_rho));
+  return leftovers;
+}
+
+/// False if the batch needs doubles.
+bool float_weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
+                            const float* mu, const float* rho, float* by_mu, float* by_rho) {
+  return is_plain_for_floats(divergence.alpha) &&
+         (upstream == 0 || std::isnormal(static_cast<float>(upstream))) &&
+         gradients_in_lanes(divergence, upstream, n, mu, rho, by_mu, by_rho).empty();
+}
+
+void weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
+                      const double* mu, const double* rho, double* by_mu, double* by_rho) {
+  const Leftovers leftovers = gradients_in_lanes(divergence, upstream, n, mu, rho, by_mu, by_rho);
   leftovers.for_each(n, by_mu, [&](Index i) HWY_ATTR {
     const WeightTerms<Wide> terms = wide_weight_terms(divergence, mu[i], rho[i]);
     by_mu[i] = static_cast<double>(terms.by_mu * upstream);
@@ -99,15 +168,8 @@ namespace relent::detail {
 
 HWY_EXPORT(weight_values);
 HWY_EXPORT(weight_gradients);
-
-namespace {
-
-const double* widened(Index n, const float* values, Batch& room) {
-  std::copy_n(values, n, +room);
-  return room;
-}
-
-}  // namespace
+HWY_EXPORT(float_weight_sum);
+HWY_EXPORT(float_weight_gradients);
 
 double sum_over_weights(const WeightDivergence& divergence, Index n, const double* mu,
                         const double* rho) {
@@ -124,31 +186,42 @@ double sum_over_weights(const WeightDivergence& divergence, Index n, const float
                         const float* rho) {
   double sum = 0;
   for_each_piece(n, batch_size, [&](Index start, Index count) {
-    Batch mus;
-    Batch rhos;
-    sum += sum_over_weights(divergence, count, widened(count, mu + start, mus),
-                            widened(count, rho + start, rhos));
+    double part =
+        HWY_DYNAMIC_DISPATCH(float_weight_sum)(divergence, count, mu + start, rho + start);
+    if (std::isnan(part)) {
+      Batch mus;
+      Batch rhos;
+      part = sum_over_weights(divergence, count, widen(count, mu + start, mus),
+                              widen(count, rho + start, rhos));
+    }
+    sum += part;
   });
   return sum;
 }
 
 void gradient_in_weights(const WeightDivergence& divergence, double upstream, Index n,
                          const double* mu, const double* rho, double* by_mu, double* by_rho) {
-  HWY_DYNAMIC_DISPATCH(weight_gradients)(divergence, upstream, n, mu, rho, by_mu, by_rho);
+  for_each_piece(n, batch_size, [&](Index start, Index count) {
+    const auto kernel = HWY_DYNAMIC_DISPATCH(weight_gradients);
+    kernel(divergence, upstream, count, mu + start, rho + start, by_mu + start, by_rho + start);
+  });
 }
 
 void gradient_in_weights(const WeightDivergence& divergence, double upstream, Index n,
                          const float* mu, const float* rho, float* by_mu, float* by_rho) {
   for_each_piece(n, batch_size, [&](Index start, Index count) {
+    if (HWY_DYNAMIC_DISPATCH(float_weight_gradients)(divergence, upstream, count, mu + start,
+                                                     rho + start, by_mu + start, by_rho + start)) {
+      return;
+    }
     Batch mus;
     Batch rhos;
     Batch by_mus;
     Batch by_rhos;
-    gradient_in_weights(divergence, upstream, count, widened(count, mu + start, mus),
-                        widened(count, rho + start, rhos), by_mus, by_rhos);
-    const auto narrow = [](double x) { return static_cast<float>(x); };
-    std::transform(+by_mus, by_mus + count, by_mu + start, narrow);
-    std::transform(+by_rhos, by_rhos + count, by_rho + start, narrow);
+    gradient_in_weights(divergence, upstream, count, widen(count, mu + start, mus),
+                        widen(count, rho + start, rhos), by_mus, by_rhos);
+    narrow(count, by_mus, by_mu + start);
+    narrow(count, by_rhos, by_rho + start);
   });
 }
 

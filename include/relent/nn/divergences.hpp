@@ -6,7 +6,9 @@
 
 namespace relent {
 
-/// The closed forms for normals on tensors, with broadcasting and a gradient in all four.
+/// The closed forms for normals on tensors, with broadcasting and a gradient in all four. As
+/// on arrays, each mu must be finite and each sigma positive and finite. The result has the widest
+/// of their dtypes, and an empty one has no mean.
 Tensor gaussian_kullback_leibler_divergence(const Tensor& posterior_mu,
                                             const Tensor& posterior_sigma, const Tensor& prior_mu,
                                             const Tensor& prior_sigma,
@@ -29,7 +31,7 @@ class DivergenceLoss {
  public:
   virtual ~DivergenceLoss() = default;
 
-  /// A scalar. Throws for a network with no Bayesian layer.
+  /// A scalar of the weights' widest dtype. Throws for a network with no Bayesian layer.
   Tensor operator()(const Module& network, Context& context) const;
 
   [[nodiscard]] Reduction reduction() const { return reduction_; }
@@ -52,6 +54,7 @@ struct GaussianKullbackLeiblerLossOptions {
   Reduction reduction = Reduction::sum;
 };
 
+/// KL(posterior, prior) in closed form. It draws nothing from the context.
 class GaussianKullbackLeiblerDivergence final : public DivergenceLoss {
  public:
   GaussianKullbackLeiblerDivergence() : DivergenceLoss(Reduction::sum) {}
@@ -64,10 +67,12 @@ class GaussianKullbackLeiblerDivergence final : public DivergenceLoss {
 };
 
 struct GeometricJensenShannonLossOptions {
+  /// Between 0, which gives KL, and 1, which gives KL(prior, posterior).
   double alpha = 0.5;
   Reduction reduction = Reduction::sum;
 };
 
+/// `Divergence::geometric_js` in closed form. It draws nothing from the context.
 class GeometricJensenShannonDivergence final : public DivergenceLoss {
  public:
   explicit GeometricJensenShannonDivergence(const GeometricJensenShannonLossOptions& options = {});
