@@ -214,16 +214,21 @@ void moments_and_entropy_are_expectations(const Model& model, RandomStream& /*st
   }
   const double deviation = std::sqrt(moments.variance);
   const std::array<double, 4> claimed{0, 1, moments.skewness, moments.excess_kurtosis + 3};
+  // The mean is rounded to a double, which may move it by many deviations. The higher moments are
+  // about the true one.
+  double mean_error = 0;
   for (int order = 1; order <= 4 && !is_out_of_reach(model, order); ++order) {
     CAPTURE(order);
     const auto power = [&](const Point& point) {
-      return std::pow(distance_from(moments.mean, point) / deviation, order);
+      return std::pow(distance_from(moments.mean, point) / deviation - mean_error, order);
     };
-    // The mean is rounded to a double, however narrow the distribution is.
+    // The origins of points are rounded too, however narrow the distribution is.
     const double blur = 16 * epsilon * std::abs(moments.mean) / deviation;
     const double tolerance = (1e-7 + blur) * (1 + std::abs(claimed[order - 1]));
     REQUIRE(std::isfinite(tolerance));
-    CHECK(std::abs(expectation(power, tolerance) - claimed[order - 1]) <= tolerance);
+    const double moment = expectation(power, tolerance);
+    CHECK(std::abs(moment - claimed[order - 1]) <= tolerance);
+    mean_error = order == 1 ? moment : mean_error;
   }
 }
 
