@@ -9,6 +9,8 @@ AliasTable::AliasTable(std::span<const double> masses, double first)
   std::vector<double> shares(masses.size());
   std::vector<Index> light;
   std::vector<Index> heavy;
+  light.reserve(masses.size());
+  heavy.reserve(masses.size());
   for (Index i = 0; i < std::ssize(masses); ++i) {
     shares[i] = masses[i] * static_cast<double>(masses.size());
     aliases_[i] = static_cast<double>(i);

@@ -65,15 +65,13 @@ Interval CountFamily::bounds() const {
   return {loc_ + count_bounds().lower, loc_ + count_bounds().upper};
 }
 
-const CountFamily::Table* CountFamily::table_for(Index n) const {
-  if (n < least_tabulated_batch) {
-    return nullptr;
-  }
-  std::call_once(table_once_, [this] {
+bool CountFamily::is_tabulated(Index n) const {
+  return n >= least_tabulated_batch && count_moments().variance <= greatest_tabulated_variance;
+}
+
+const CountFamily::Table& CountFamily::table() const {
+  return table_.get([this] {
     const Moments moments = count_moments();
-    if (moments.variance > greatest_tabulated_variance) {
-      return;
-    }
     const double reach = 9 * std::sqrt(moments.variance) + 28;  // Bernstein's inequality.
     const double first = std::max(count_bounds().lower, std::floor(moments.mean - reach));
     const double last = std::min(count_bounds().upper, std::ceil(moments.mean + reach));
@@ -85,19 +83,24 @@ const CountFamily::Table* CountFamily::table_for(Index n) const {
       }
       log_masses(size, counts, logs.data() + start);
     });
-    std::vector<double> masses(logs.size());
-    exp_each(std::ssize(logs), logs.data(), masses.data());
-    table_ = std::make_unique<const Table>(
-        Table{loc_ + first, std::move(logs), AliasTable(masses, loc_ + first)});
+    return Table{loc_ + first, std::move(logs)};
   });
-  return table_.get();
+}
+
+const AliasTable& CountFamily::sampler() const {
+  return sampler_.get([this] {
+    const Table& logs = table();
+    std::vector<double> masses(logs.log_masses.size());
+    exp_each(std::ssize(masses), logs.log_masses.data(), masses.data());
+    return AliasTable(masses, logs.first);
+  });
 }
 
 void CountFamily::draw_batch(RandomStream& stream, Index n, Column& out) const {
   out.form = Column::Form::plain;
   const std::span<double> values(out.x, n);
-  if (const Table* table = table_for(n)) {
-    table->sampler.draw(stream, values);
+  if (is_tabulated(n)) {
+    sampler().draw(stream, values);
     return;
   }
   draw_counts(stream, values);
@@ -107,9 +110,11 @@ void CountFamily::draw_batch(RandomStream& stream, Index n, Column& out) const {
 }
 
 void CountFamily::log_density_batch(const Column& points, Index n, double* out) const {
-  const Table* table = table_for(n);
-  const Index done =
-      table != nullptr ? look_up_leading(table->log_masses, table->first, n, points.x, out) : 0;
+  Index done = 0;
+  if (is_tabulated(n)) {
+    const Table& logs = table();
+    done = look_up_leading(logs.log_masses, logs.first, n, points.x, out);
+  }
   if (done < n) {
     Batch counts;
     // Subtracting loc could round a fraction away.

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/alias_table.hpp"
+#include "distributions/collection/reused_table.hpp"
 #include "math/special_incomplete.hpp"
 
 namespace relent::detail {
@@ -49,18 +48,19 @@ class CountFamily : public UnivariateFamily {
   struct Table {
     double first = 0;
     std::vector<double> log_masses;
-    AliasTable sampler;
   };
 
   [[nodiscard]] Interval bounds() const final;
   void draw_batch(RandomStream& stream, Index n, Column& out) const final;
   void log_density_batch(const Column& points, Index n, double* out) const final;
-  /// Built when first worth its cost. Null for a short batch or a wide law.
-  [[nodiscard]] const Table* table_for(Index n) const;
+  /// Not for a short batch or a wide law. Draws depend on this, so it must not depend on past use.
+  [[nodiscard]] bool is_tabulated(Index n) const;
+  [[nodiscard]] const Table& table() const;
+  [[nodiscard]] const AliasTable& sampler() const;
 
   double loc_;
-  mutable std::once_flag table_once_;
-  mutable std::unique_ptr<const Table> table_;
+  ReusedTable<Table> table_;
+  ReusedTable<AliasTable> sampler_;
 };
 
 }  // namespace relent::detail

@@ -66,6 +66,24 @@ void check_frequencies(const std::vector<double>& draws, const Distribution& law
   }
 }
 
+TEST_CASE("draws and masses do not depend on which tables are at hand") {
+  const auto outcome = [](const Distribution& distribution) {
+    RandomStream stream(1);
+    const std::vector<double> draws = distribution.rvs(100, stream);
+    return std::pair(draws, distribution.log_pdf(draws));
+  };
+  // More than a thread holds, so that tables are dropped, built again and at last kept.
+  std::vector<Poisson> members;
+  for (int mean = 1; mean <= 20; ++mean) {
+    members.emplace_back(mean);
+  }
+  for (int round = 0; round < 8; ++round) {
+    for (int mean = 1; mean <= 20; ++mean) {
+      CHECK(outcome(members[mean - 1]) == outcome(Poisson(mean)));
+    }
+  }
+}
+
 TEST_CASE("the samplers without tables have the right masses") {
   RandomStream stream(1);
   std::vector<double> draws(300'000);
