@@ -106,7 +106,9 @@ Units units_for(Interval edges, const FitSample& data, const FitValues& held) {
   if (distances.least() > 0) {
     exponent = std::min(exponent, exponent_of(distances.least()) + 900);
   }
-  return {held.loc ? 0 : centre, std::max(exponent, exponent_of(largest) - 900)};
+  // Taking off a median that is small beside the spread gains nothing, and rounds the data.
+  const bool stays = held.loc || (edges.lower != 0 && std::abs(centre) / 4 < typical);
+  return {stays ? 0 : centre, std::max(exponent, exponent_of(largest) - 900)};
 }
 
 /// Rounding can leave a point just outside an edge that was fitted to it, or on one where the
@@ -124,6 +126,26 @@ std::optional<Numbers> nearest_possible(const Family& family, const Numbers& num
       if (std::isfinite(mean_log_likelihood(family, near, data))) {
         return near;
       }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Where the edges are far from loc or close together in units of the scale, no neighbouring double
+/// moves both outwards. This moves them by a few roundings of the data, with loc free.
+std::optional<Numbers> widened(const FitProblem& problem, const Numbers& numbers,
+                               const FitSample& data, const FitValues& held) {
+  const auto [lower, upper] = problem.edges;
+  const std::size_t loc = numbers.size() - 2;
+  const double rounding =
+      epsilon * std::max({std::abs(data.least()), std::abs(data.most()), std::abs(numbers[loc])});
+  for (int doublings = -1; doublings < 5 && !held.loc; ++doublings) {
+    const double gap = std::ldexp(rounding, doublings);
+    Numbers near = numbers;
+    near.back() += held.scale ? 0 : 2 * gap / (upper - lower);
+    near[loc] += std::isfinite(lower) ? -gap - lower * (near.back() - numbers.back()) : gap;
+    if (std::isfinite(mean_log_likelihood(*problem.family, near, data))) {
+      return near;
     }
   }
   return std::nullopt;
@@ -186,7 +208,10 @@ AnyDistribution ContinuousFamily::fitted(const Observations& data, const Held& h
   double& loc = numbers[numbers.size() - 2];
   loc = given.loc.value_or(units.place(loc));
   numbers.back() = given.scale.value_or(std::ldexp(numbers.back(), units.exponent));
-  const std::optional<Numbers> possible = nearest_possible(family(), numbers, sample, given);
+  std::optional<Numbers> possible = nearest_possible(family(), numbers, sample, given);
+  if (!possible) {
+    possible = widened(problem, numbers, sample, given);
+  }
   if (!possible) {
     refuse_fit(family(), fault.value_or("the likelihood is not finite at any parameters that "
                                         "doubles can hold near its maximum"));

@@ -45,7 +45,8 @@ class FitSample {
 
 /// What a continuous family knows about its own fit. The defaults serve, more slowly, for most.
 struct FitRules {
-  enum class Found { start, maximum };
+  /// The last means that there is no local maximum, and no bound as an edge closes on a point.
+  enum class Found { start, maximum, unbounded };
 
   /// Fills in as many as it likes of the values that are missing, and says whether they are the
   /// maximum itself, in which case none may be left out. Otherwise shapes that are left out start

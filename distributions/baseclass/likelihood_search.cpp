@@ -398,9 +398,14 @@ double mean_log_likelihood(const Family& family, std::span<const double> numbers
 FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
                              const FitValues& held) {
   FitValues guess = held;
-  if (problem.rules.estimate != nullptr &&
-      problem.rules.estimate(data, guess) == FitRules::Found::maximum) {
+  const FitRules::Found found = problem.rules.estimate != nullptr
+                                    ? problem.rules.estimate(data, guess)
+                                    : FitRules::Found::start;
+  if (found == FitRules::Found::maximum) {
     return judge_closed_form(problem, data, guess);
+  }
+  if (found == FitRules::Found::unbounded) {
+    return {.failure = unbounded_at_edge};
   }
   if (!held.loc && problem.edges.lower == 0) {
     return LocProfile(problem, data, held).run();

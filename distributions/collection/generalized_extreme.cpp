@@ -14,6 +14,7 @@
 #include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
+#include "distributions/collection/generalized_extreme_fit.hpp"
 #include "distributions/collection/integrated_moments.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
@@ -225,9 +226,7 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
   }
   [[nodiscard]] Interval bounds() const override { return bounds_; }
 
-  [[nodiscard]] FitRules fit_rules() const override {
-    return {.usually_held = std::vector<std::string_view>{}, .signed_shapes = {"c"}};
-  }
+  [[nodiscard]] FitRules fit_rules() const override { return generalized_extreme_fit_rules(); }
 
   [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
     const long double scale = frame().scale();
@@ -245,7 +244,7 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
       return std::nullopt;
     }
     const long double exponent = 1.0L / c_;
-    Decay decay{power_law(at_edge ? 1 - exponent : exponent - 1)};
+    Decay decay{power_law(at_edge ? 1 : -1), power_law(at_edge ? -exponent : exponent)};
     if (end == Tail::upper) {
       return decay;
     }

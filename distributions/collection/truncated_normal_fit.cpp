@@ -2,6 +2,7 @@
 // point. So free bounds are put on the ends of the data, and the search is over loc and scale.
 #include "distributions/collection/truncated_normal_fit.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string_view>
@@ -65,9 +66,46 @@ std::optional<FitOutcome> search(const FitSample& data, const FitValues& held, b
   return FitOutcome{numbers_at(ascent.at), ascent.value};
 }
 
+/// The best scale with the lower bound `a` on the least point, which is `depth` below the mean: the
+/// positive root of s^2 - a depth s - depth^2 - deviation^2.
+double touching_scale(double a, double depth, double deviation) {
+  const double half = a * depth / 2;
+  const double spread = std::hypot(depth, deviation);
+  const double sum = std::abs(half) + std::hypot(half, spread);
+  return half > 0 ? sum : spread * (spread / sum);
+}
+
+/// With both bounds held, the log likelihood is a normal's, which is concave in 1 / scale and
+/// loc / scale, and the bounds are linear constraints on those. Each can only raise the scale.
+FitRules::Found estimate_between(double a, double b, const FitSample& data, FitValues& values) {
+  if (values.loc) {
+    const double least = data.least() - *values.loc;
+    const double most = data.most() - *values.loc;
+    const double smallest = std::max(a < 0 ? least / a : 0, b > 0 ? most / b : 0);
+    double largest = infinity;
+    if (a > 0 || b < 0) {
+      largest = a > 0 ? least / a : most / b;
+    }
+    if (smallest > largest) {
+      return FitRules::Found::start;
+    }
+    fill(values.scale, std::clamp(data.deviation_about(*values.loc), smallest, largest));
+    return FitRules::Found::maximum;
+  }
+  const double mean = data.mean();
+  const double deviation = data.deviation_about(mean);
+  const double scale =
+      fill(values.scale, std::max({deviation, touching_scale(a, mean - data.least(), deviation),
+                                   touching_scale(-b, data.most() - mean, deviation),
+                                   (data.most() - data.least()) / (b - a)}));
+  values.loc =
+      std::min(std::max(mean, std::fma(-b, scale, data.most())), std::fma(-a, scale, data.least()));
+  return FitRules::Found::maximum;
+}
+
 FitRules::Found estimate(const FitSample& data, FitValues& values) {
   if (values.shapes[0] && values.shapes[1]) {
-    return FitRules::Found::start;
+    return estimate_between(*values.shapes[0], *values.shapes[1], data, values);
   }
   std::optional<FitOutcome> best = search(data, values, false);
   const std::optional<FitOutcome> touching = search(data, values, true);

@@ -160,6 +160,27 @@ TEST_CASE("a maximum in loc is found when it is narrow or next to an edge") {
   check(Beta(3, 1, 3, 2), {"a", "b", "scale"});
 }
 
+TEST_CASE("a maximum is found on a thin ridge") {
+  const auto check = [](const AnyDistribution& truth, const Names& fixed) {
+    INFO(truth.spec(), " holding ", fixed.size());
+    const Numbers data = draws(truth, 1000);
+    const AnyDistribution fitted = truth.fit(data, {.fixed = fixed});
+    const double gain = log_likelihood(fitted, data) - log_likelihood(truth, data);
+    CHECK(gain > -1e-6);
+    CHECK(gain < 25);
+  };
+  for (const double c : {0.7, -0.7, -3.5, -9.0}) {
+    check(GeneralizedExtreme(c, 0, 250), {});
+    check(GeneralizedExtreme(c, 0, 250), {"c"});
+  }
+  for (const char* spec : {"truncated_normal(-inf, -2e4, 0, 6e-12)", "truncated_normal(300, inf)",
+                           "truncated_normal(-5e-10, 2e-4, 0, 1.75)", "truncated_normal(-1, 2)"}) {
+    for (const Names& fixed : {Names{"a", "b"}, {"a", "b", "loc"}, {"a", "b", "scale"}}) {
+      check(parse_distribution(spec), fixed);
+    }
+  }
+}
+
 TEST_CASE("awkward data are fitted") {
   CHECK(parameter(Normal().fit({-1.5e308, 1.5e308}), "scale") == near(1.5e308, 1e-15));
   CHECK(parameter(Normal(1, 1).fit({4.0}, {.fixed = Names{"loc"}}), "scale") == 3);
@@ -184,6 +205,7 @@ TEST_CASE("a fit that does not exist says why") {
   CHECK_REFUSES(Gamma(1).fit(draws(Gamma(0.5), 200), all_free), "unbounded as loc rises");
   CHECK_REFUSES(Beta(1, 1).fit(draws(Beta(0.6, 0.6), 50), all_free), "unbounded");
   CHECK_REFUSES(Beta(1, 1).fit(draws(Beta(2, 0.6), 50), {.fixed = Names{"loc"}}), "unbounded");
+  CHECK_REFUSES(GeneralizedExtreme(0).fit(draws(GeneralizedExtreme(2), 500)), "unbounded");
   CHECK_REFUSES(Cauchy().fit({1, 1, 1, 1, 2, 5}), "rising as scale falls");
   CHECK_REFUSES(Lognormal(1).fit(draws(Beta(9, 2), 500), all_free), "rising as loc falls");
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/compensated_sum.hpp"
@@ -36,12 +37,17 @@ bool survive_rounding(const Model& model, std::vector<double> draws) {
          draws.end() - distinct < sample_size / 50;
 }
 
-/// A sample may be best described by a limit of its family, such as a Student's t by a normal, or
-/// have a likelihood with no bound.
-bool may_have_no_maximum(const Member& member) {
+/// Whether a sample of this member may have no maximum, for the reason that the refusal gives.
+bool may_have_no_maximum(const Member& member, std::string_view refusal) {
   const double shape = member.arguments().front().number();
   const std::string_view name = member.family().name;
-  return (name == "student_t" && shape > 8) || (name == "generalized_extreme" && shape > 0.8);
+  // A sample with tails no heavier than a normal's is best described by that limit.
+  if (name == "student_t" && shape > 8) {
+    return refusal.ends_with("rising as df grows");
+  }
+  // Beyond c = 1 the density is infinite at the edge, which can be put on a point (Smith 1985).
+  return name == "generalized_extreme" && shape > 0.8 &&
+         refusal.find("the likelihood is unbounded") != std::string_view::npos;
 }
 
 }  // namespace
@@ -57,7 +63,7 @@ void a_fit_recovers_the_member(const Model& model, RandomStream& stream) {
   try {
     fitted = truth.fit(data);
   } catch (const std::invalid_argument& error) {
-    CHECK_MESSAGE(may_have_no_maximum(member), std::string(error.what()));
+    CHECK_MESSAGE(may_have_no_maximum(member, error.what()), std::string(error.what()));
     return;
   }
   INFO("fitted: ", fitted.spec());
