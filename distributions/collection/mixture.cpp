@@ -65,11 +65,16 @@ void require_one_space(const std::vector<AnyDistribution>& parts) {
 /// Whether a's log density ends up above b's by an unbounded amount.
 bool outlasts(const Decay& a, const Decay& b) {
   std::map<std::tuple<double, double, double>, long double, std::greater<>> difference;
-  for (const Term& term : a) {
-    difference[{term.rate, term.power, term.log_power}] += term.coefficient;
+  Decay terms = a;
+  for (Term term : b) {
+    term.coefficient = -term.coefficient;
+    terms.push_back(term);
   }
-  for (const Term& term : b) {
-    difference[{term.rate, term.power, term.log_power}] -= term.coefficient;
+  // The largest first, so that they cancel before they can swallow the smallest.
+  std::ranges::sort(terms, std::greater(),
+                    [](const Term& term) { return std::abs(term.coefficient); });
+  for (const Term& term : terms) {
+    difference[{term.rate, term.power, term.log_power}] += term.coefficient;
   }
   const auto leading = std::find_if(difference.begin(), difference.end(),
                                     [](const auto& term) { return term.second != 0; });

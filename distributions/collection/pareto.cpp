@@ -189,12 +189,12 @@ class ParetoModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
- return end == Tail::lower ? &edge_ : nullptr;
-}
+    return end == Tail::lower ? &edge_ : nullptr;
+  }
   [[nodiscard]] Interval bounds() const override { return {edge_.origin(), infinity}; }
 
   [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
-    return end == Tail::lower ? Decay{} : Decay{power_law(-1.0L - b_)};
+    return end == Tail::lower ? Decay{} : Decay{power_law(-1), power_law(-b_)};
   }
 
   void place_quantiles(Index n, const double* probabilities, Column& out) const {

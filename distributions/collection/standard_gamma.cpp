@@ -149,7 +149,7 @@ std::optional<Decay> GammaShapedFamily::end_decay(Tail end) const {
   return shape == 1 ? Decay{fall} : Decay{fall, power_law(shape - 1)};
 }
 
-Decay edge_decay(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1 - a)}; }
+Decay edge_decay(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1), power_law(-a)}; }
 
 Moments standard_gamma_moments(double a) { return {a, a, 2 / std::sqrt(a), 6 / a}; }
 

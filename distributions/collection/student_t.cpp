@@ -212,7 +212,7 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
   [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate}; }
 
   [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
-    return Decay{power_law(-1.0L - df_)};
+    return Decay{power_law(-1), power_law(-df_)};
   }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

@@ -224,7 +224,8 @@ class WeibullModel final : public ContinuousFamily {
   [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
     Decay terms;
     if (c_ != 1) {
-      terms.push_back(power_law(end == Tail::lower ? 1.0L - c_ : c_ - 1.0L));
+      const double sign = end == Tail::lower ? 1 : -1;
+      terms = {power_law(sign), power_law(-sign * c_)};
     }
     if (end == Tail::lower) {
       return terms;

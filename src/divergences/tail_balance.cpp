@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace relent::detail {
@@ -53,12 +54,27 @@ class TermSum {
   std::vector<Entry> entries_;
 };
 
+/// Turns a density's decay into that of its density over log t. A power law t^(1 - a) is given as
+/// two terms, and the whole one cancels here exactly, so that an `a` of 1e-20 is not lost beside
+/// it.
+Decay over_log_t(Decay decay, double at) {
+  const Term stretch = power_law(std::isinf(at) ? 1 : -1);
+  const auto inverse = std::find_if(decay.begin(), decay.end(), [&](const Term& term) {
+    return speed_of(term) == speed_of(stretch) && term.coefficient == -stretch.coefficient;
+  });
+  if (inverse == decay.end()) {
+    decay.push_back(stretch);
+  } else {
+    decay.erase(inverse);
+  }
+  return decay;
+}
+
 /// The integral is taken over log t, so it converges just if the log of its integrand falls
 /// without bound.
-bool converges(const Decay& own, const Decay& other, const Decay* proposal, double at,
-               Growth growth, int order) {
+bool converges(const Decay& own, const Decay& other, const Decay* proposal, Growth growth,
+               int order) {
   TermSum integrand;
-  integrand.add(power_law(std::isinf(at) ? 1 : -1));
   integrand.add(own, proposal != nullptr ? order : 1);
   if (proposal != nullptr) {
     integrand.add(*proposal, 1 - order);
@@ -66,8 +82,6 @@ bool converges(const Decay& own, const Decay& other, const Decay* proposal, doub
       return false;
     }
   }
-  // A density is integrable even if its exponent, such as 1e-20 - 1, has rounded to -1.
-  const bool has_rounded = growth.rate == 0 && integrand.leading().coefficient == 0;
   if (growth.linear) {
     TermSum log_ratio;
     log_ratio.add(own, 1);
@@ -79,8 +93,7 @@ bool converges(const Decay& own, const Decay& other, const Decay* proposal, doub
     integrand.add(own, order * growth.rate);
     integrand.add(other, -order * growth.rate);
   }
-  const long double coefficient = integrand.leading().coefficient;
-  return coefficient < 0 || (has_rounded && coefficient == 0);
+  return integrand.leading().coefficient < 0;
 }
 
 /// The points at which a density may vanish or be unbounded, in order.
@@ -127,14 +140,18 @@ TailVerdict judge_tails(const Pair& pair, Source source, Growth growth, int orde
         continue;
       }
       const auto decay_of = [&](const Model* model) {
-        return model != nullptr ? model->decay(at, direction) : Decay{};
+        std::optional<Decay> decay = model != nullptr ? model->decay(at, direction) : Decay{};
+        if (decay && model != nullptr) {
+          decay = over_log_t(std::move(*decay), at);
+        }
+        return decay;
       };
       const std::optional<Decay> of_own = decay_of(&own);
       const std::optional<Decay> of_other = decay_of(other);
       const std::optional<Decay> of_proposal = decay_of(proposal);
       if (!of_own || !of_other || !of_proposal) {
         verdict = {Finiteness::unknown};
-      } else if (!converges(*of_own, *of_other, proposal != nullptr ? &*of_proposal : nullptr, at,
+      } else if (!converges(*of_own, *of_other, proposal != nullptr ? &*of_proposal : nullptr,
                             growth, order)) {
         return {Finiteness::infinite, at};
       }

@@ -75,7 +75,7 @@ TEST_CASE("a shifted Weibull gives every unbounded term, or says that it does no
     sum += term.power > 0 ? term.coefficient : 0;
   }
   CHECK(sum == 1 - 0x1p20L);
-  CHECK(upper(Weibull(100.5, 1)).value_or(Decay{}).size() == 102);
+  CHECK(upper(Weibull(100.5, 1)).value_or(Decay{}).size() == 103);
   CHECK(upper(Weibull(1e6)).has_value());
   CHECK_FALSE(upper(Weibull(1e6, 1)).has_value());
 }

@@ -39,6 +39,22 @@ TEST_CASE("an edge can diverge too") {
         "divergent_tail");
 }
 
+TEST_CASE("a shape far below the rounding of 1 still decides") {
+  for (const std::string family : {"gamma(", "beta(1, ", "student_t(", "pareto("}) {
+    CAPTURE(family);
+    const auto diverges = [&](const Divergence& divergence, const std::string& shape) {
+      return verdict(divergence, family + "2e-22)", family + shape + ")") == "divergent_tail";
+    };
+    CHECK(!diverges(Divergence::chi2(), "3.9e-22"));
+    CHECK(diverges(Divergence::chi2(), "4e-22"));
+    CHECK(!diverges(Divergence::renyi(3), "2.9e-22"));
+    CHECK(diverges(Divergence::renyi(3), "3.1e-22"));
+  }
+  CHECK(verdict(Divergence::chi2(), "weibull(3e-22)", "weibull(2e-22)") != "divergent_tail");
+  CHECK(verdict(Divergence::chi2(), "mixture([0.5, 0.5], [gamma(3e-22), gamma(1e-22)])",
+                "gamma(4e-22)") == "divergent_tail");
+}
+
 TEST_CASE("a slower term decides when the fastest cancel") {
   CHECK(verdict(Divergence::chi2(), "gamma(1)", "gamma(3, -1, 0.5)") == "heavy_tail");
   CHECK(verdict(Divergence::chi2(), "exponential", "exponential(0, 0.5)") == "divergent_tail");
