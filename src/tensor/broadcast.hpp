@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "tensor/strided.hpp"
+
+// NumPy's broadcasting: shapes are aligned at their last axes, and a length of 1 is repeated.
+namespace relent::detail {
+
+/// Refuses shapes that do not fit, in a message that starts with `owner` and shows both.
+Shape broadcast_shape(std::string_view owner, const Shape& a, const Shape& b);
+
+/// The strides that read an array of the shape `from` as one of a broadcast shape with `ndim` axes.
+Strides broadcast_strides(const Shape& from, Index ndim);
+
+/// The gradient in a tensor of this shape, from the gradient in what it was broadcast to.
+Tensor sum_to(const Tensor& gradient, const Shape& shape);
+
+}  // namespace relent::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "tensor/node.hpp"
+
+namespace relent::detail {
+
+/// `result`, recorded if need be as a function of x alone, whose gradient is `gradient(upstream)`.
+template <class Gradient>
+Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
+  if (!is_recorded({x})) {
+    return result;
+  }
+  return record(std::move(result), {x}, [gradient = std::move(gradient)](const Tensor& upstream) {
+    return std::vector<Tensor>{gradient(upstream)};
+  });
+}
+
+}  // namespace relent::detail
