@@ -254,9 +254,8 @@ struct SoftplusAndSigmoid {
   Vector sigmoid;
 };
 
-/// Both from one exponential, 3 ulps each.
-HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x) {
-  const F small = exp(-hn::Abs(x));
+/// Both from `small` = exp(-|x|), 3 ulps each.
+HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x, F small) {
   // Below 2^-25, log1p is the identity, and its square would underflow slowly.
   const FloatMask matters = small > 0x1p-25;
   const F rest =
@@ -266,9 +265,16 @@ HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x) {
 }
 
 /// The same for doubles, so that one kernel serves both.
-HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x) {
-  const V small = exp(-hn::Abs(x));
-  return {softplus(x), select(x > 0, 1, small) / (1 + small)};
+HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x, V small) {
+  const Mask matters = small > 0x1p-54;
+  const V rest = elementary::log_of(elementary::split_one_plus(select(matters, small, 0)));
+  return {select(x > 0, x, 0) + select(matters, rest, small),
+          select(x > 0, 1, small) / (1 + small)};
+}
+
+template <class Vector>
+HWY_INLINE SoftplusAndSigmoid<Vector> softplus_and_sigmoid(Vector x) {
+  return softplus_and_sigmoid(x, exp(-hn::Abs(x)));
 }
 
 HWY_INLINE F softplus(F x) { return softplus_and_sigmoid(x).softplus; }

@@ -148,10 +148,10 @@ Parameter Module::register_parameter(std::string name, const Tensor& initial) {
   return parameters_.emplace_back(std::move(name), Parameter(initial)).second;
 }
 
-Module& Module::adopt(std::string name, std::unique_ptr<Module> child) {
+Module& Module::adopt(const std::string& name, std::unique_ptr<Module> child) {
   require_free_name(name);
   child->reseed(seed_of_child(seed_, children_.size()));
-  return *children_.emplace_back(std::move(name), std::move(child)).second;
+  return *children_.emplace_back(name, std::move(child)).second;
 }
 
 // The children go first and by themselves: an override of `reset_parameters` may forget them, and

@@ -23,14 +23,19 @@ namespace {
 /// Replaces each eps by the weight's derivative in rho.
 template <class T>
 HWY_INLINE void shift_and_scale(Index n, const T* mu, const T* rho, T* noise, T* weights) {
+  // The exponential goes ahead: in one long chain of dependent operations the processor could
+  // not overlap consecutive vectors.
+  transform(
+      n, [](auto spread, auto small) HWY_ATTR { small = exp(-hn::Abs(spread)); }, rho,
+      into(weights));
   transform(
       n,
-      [](auto centre, auto spread, auto eps, auto weight, auto partial) HWY_ATTR {
-        const auto [sigma, slope] = softplus_and_sigmoid(spread);
+      [](auto centre, auto spread, auto small, auto eps, auto weight, auto partial) HWY_ATTR {
+        const auto [sigma, slope] = softplus_and_sigmoid(spread, small);
         weight = mul_add(sigma, eps, centre);
         partial = slope * eps;
       },
-      mu, rho, noise, into(weights), into(noise));
+      mu, rho, weights, noise, into(weights), into(noise));
 }
 
 }  // namespace

@@ -41,9 +41,8 @@ class Module {
   }
   /// The same with a name, which is not empty, has no dot and is not taken.
   template <std::derived_from<Module> T, class... Arguments>
-  T& add_named(std::string name, Arguments&&... arguments) {
-    return static_cast<T&>(
-        adopt(std::move(name), std::make_unique<T>(std::forward<Arguments>(arguments)...)));
+  T& add_named(const std::string& name, Arguments&&... arguments) {
+    return static_cast<T&>(adopt(name, std::make_unique<T>(std::forward<Arguments>(arguments)...)));
   }
 
   [[nodiscard]] Index child_count() const { return std::ssize(children_); }
@@ -81,7 +80,7 @@ class Module {
   Parameter register_parameter(std::string name, const Tensor& initial);
 
  private:
-  Module& adopt(std::string name, std::unique_ptr<Module> child);
+  Module& adopt(const std::string& name, std::unique_ptr<Module> child);
   void reseed(std::uint64_t seed);
   void require_free_name(const std::string& name) const;
 
