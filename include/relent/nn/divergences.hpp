@@ -1,10 +1,16 @@
 #pragma once
 
+#include <memory>
+
 #include "relent/continuous.hpp"
 #include "relent/estimate.hpp"
 #include "relent/nn/module.hpp"
 
 namespace relent {
+
+namespace detail {
+struct SamplingPlan;
+}  // namespace detail
 
 /// The closed forms for normals on tensors, with broadcasting and a gradient in all four. As
 /// on arrays, each mu must be finite and each sigma positive and finite. The result has the widest
@@ -95,7 +101,8 @@ struct MCKullbackLeiblerLossOptions {
   Reduction reduction = Reduction::sum;
 };
 
-/// Its value and its gradient are unbiased.
+/// Its value and its gradient are unbiased. That takes one distribution with a slope and a bounded
+/// density, and a pair without one is refused. A weight whose KL is inf has a gradient of 0.
 class MCKullbackLeiblerDivergence final : public DivergenceLoss {
  public:
   explicit MCKullbackLeiblerDivergence(const MCKullbackLeiblerLossOptions& options = {});
@@ -106,6 +113,7 @@ class MCKullbackLeiblerDivergence final : public DivergenceLoss {
                                 Context& context) const override;
 
   MCKullbackLeiblerLossOptions options_;
+  std::shared_ptr<const detail::SamplingPlan> plan_;
 };
 
 /// The fields mean what they do in MCKullbackLeiblerLossOptions and `Divergence::js`.
@@ -117,7 +125,7 @@ struct GeneralizedJensenShannonLossOptions {
   Reduction reduction = Reduction::sum;
 };
 
-/// Its value and its gradient are unbiased.
+/// Its value and its gradient are unbiased, on the terms of MCKullbackLeiblerDivergence.
 class GeneralizedJensenShannonDivergence final : public DivergenceLoss {
  public:
   explicit GeneralizedJensenShannonDivergence(
@@ -129,6 +137,7 @@ class GeneralizedJensenShannonDivergence final : public DivergenceLoss {
                                 Context& context) const override;
 
   GeneralizedJensenShannonLossOptions options_;
+  std::shared_ptr<const detail::SamplingPlan> plan_;
 };
 
 }  // namespace relent::nn
