@@ -1,5 +1,4 @@
 // Arithmetic and comparisons. In a gradient, `g` is the gradient in the result.
-#include <cmath>
 #include <utility>
 
 #include "core/checks.hpp"
@@ -45,7 +44,7 @@ Tensor if_b_is_larger(const Tensor& g, const Tensor& a, const Tensor& b) {
 template <class Numerator>
 Tensor in_denominator(const Tensor& g, const Numerator& a, const Tensor& b) {
   const Tensor wide = b.to(DType::float64);
-  return chain(g, a / wide) / -wide;
+  return combine(Binary::chain_inverse, chain(g, a / wide), -wide);
 }
 
 }  // namespace
@@ -69,7 +68,9 @@ Tensor operator*(const Tensor& a, const Tensor& b) {
 Tensor operator/(const Tensor& a, const Tensor& b) {
   return binary(
       Binary::divide, a, b,
-      [](const Tensor& g, const Tensor&, const Tensor& right) { return g / right; },
+      [](const Tensor& g, const Tensor&, const Tensor& right) {
+        return combine(Binary::chain_inverse, g, right);
+      },
       in_denominator<Tensor>);
 }
 

@@ -1,6 +1,9 @@
 #include "tensor/combine.hpp"
 
+#include <algorithm>
+#include <array>
 #include <type_traits>
+#include <utility>
 
 #include "math/batch.hpp"
 #include "tensor/broadcast.hpp"
@@ -42,6 +45,8 @@ HWY_INLINE Vector combined(D d, Vector a, Vector b) {
     return hn::IfThenZeroElse(a < b, hn::IfThenElse(a == b, hn::Set(d, 0.5), hn::Set(d, 1)));
   } else if constexpr (Operation == chain) {
     return hn::IfThenZeroElse(hn::Or(a == zero, b == zero), a * b);
+  } else if constexpr (Operation == chain_inverse) {
+    return hn::IfThenZeroElse(a == zero, a / b);
   } else if constexpr (Operation == where_positive) {
     return hn::IfThenZeroElse(b <= zero, a);
   } else {

@@ -21,6 +21,8 @@ enum class Binary {
   share,
   /// a * b, but 0 if either is 0, whatever the other.
   chain,
+  /// a / b, but 0 if a is 0, whatever b.
+  chain_inverse,
   /// a, but 0 where b <= 0.
   where_positive,
   /// a, but 0 where b >= 0.
