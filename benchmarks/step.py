@@ -1,0 +1,148 @@
+"""A whole training step of a Bayesian network in float32, beside PyTorch with fused Adam.
+
+A step draws the weights, runs forward, adds the Gaussian KL divergence to the mean squared error,
+runs backward and updates the parameters.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable
+
+from support.report import print_processor, print_table
+
+
+@dataclass(frozen=True)
+class Network:
+    widths: tuple[int, ...]
+    batch: int
+    # The steps that are timed together.
+    steps: int
+
+    def __str__(self) -> str:
+        return f"{'-'.join(map(str, self.widths))}, batch {self.batch}"
+
+
+@dataclass(frozen=True, order=True)
+class StepTiming:
+    seconds: float
+    # After the first run of steps. It shows that both sides train the same model.
+    kl: float
+
+
+NETWORKS = [Network((8, 50, 1), 32, steps=50), Network((784, 400, 400, 10), 128, steps=10)]
+THREADS = [1, 2]
+REPEATS = 20
+PRIOR_SIGMA = 0.1
+# The two sides draw different numbers, which moves the small network's KL by several percent.
+KL_TOLERANCE = 0.25
+
+
+def time_relent(network: Network, threads: int) -> StepTiming:
+    program = Path(os.environ["RELENT_BIN_DIR"]) / "bench_time_step"
+    command = [program, threads, network.steps, REPEATS, network.batch, *network.widths]
+    output = subprocess.check_output([str(word) for word in command], text=True)
+    return StepTiming(*map(float, output.split()))
+
+
+def make_torch_step(torch: Any, network: Network, flat: bool) -> Callable[[], Any]:
+    """The step returns its KL divergence.
+
+    With `flat`, all weights share one mu and one rho. That takes the fewest calls, but the
+    gradients must then be copied together.
+    """
+    functional = torch.nn.functional
+    shapes: list[tuple[int, ...]] = []
+    for inputs, outputs in zip(network.widths, network.widths[1:]):
+        shapes += [(outputs, inputs), (outputs,)]
+    sizes = [math.prod(shape) for shape in shapes]
+    stored: list[tuple[int, ...]] = [(sum(sizes),)] if flat else shapes
+    mus = [torch.normal(0.0, 0.1, shape).requires_grad_() for shape in stored]
+    rhos = [torch.normal(-3.0, 0.1, shape).requires_grad_() for shape in stored]
+    adam = torch.optim.Adam(mus + rhos, lr=1e-3, fused=True)
+    x = torch.randn(network.batch, network.widths[0])
+    y = torch.randn(network.batch, network.widths[-1])
+    constant = sum(sizes) * (math.log(PRIOR_SIGMA) - 0.5)
+
+    def step() -> Any:
+        weights = []
+        kl: Any = constant
+        for mu, rho in zip(mus, rhos):
+            sigma = functional.softplus(rho)
+            weights.append(torch.addcmul(mu, sigma, torch.randn_like(mu)))
+            squares = torch.addcmul(mu * mu, sigma, sigma).sum()
+            kl = torch.add(kl - sigma.log().sum(), squares, alpha=0.5 / PRIOR_SIGMA**2)
+        if flat:
+            weights = [part.view(shape) for part, shape in zip(weights[0].split(sizes), shapes)]
+        out = functional.linear(x, weights[0], weights[1])
+        for weight, bias in zip(weights[2::2], weights[3::2]):
+            out = functional.linear(out.relu_(), weight, bias)
+        adam.zero_grad()
+        torch.add(functional.mse_loss(out, y), kl, alpha=1e-3).backward()
+        adam.step()
+        return kl.detach()
+
+    return step
+
+
+def time_torch(torch: Any, network: Network, threads: int, flat: bool) -> StepTiming:
+    torch.set_num_threads(threads)
+    torch.manual_seed(7)
+    step = make_torch_step(torch, network, flat)
+    runs = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        for _ in range(network.steps):
+            kl = step()
+        runs.append(StepTiming((time.perf_counter() - start) / network.steps, float(kl)))
+    return StepTiming(min(runs).seconds, runs[0].kl)
+
+
+def measure(torch: Any, network: Network, threads: int) -> list[str]:
+    ours = time_relent(network, threads)
+    row = [str(network), str(threads), f"{1e6 * ours.seconds:.1f}"]
+    if torch is None:
+        return row + ["-"] * 3
+    theirs = [time_torch(torch, network, threads, flat) for flat in (False, True)]
+    for timing in theirs:
+        if not math.isclose(timing.kl, ours.kl, rel_tol=KL_TOLERANCE):
+            sys.exit(f"{network}: PyTorch trains to the KL {timing.kl}, but relent to {ours.kl}")
+    row += [f"{1e6 * timing.seconds:.0f}" for timing in theirs]
+    return row + [f"{min(theirs).seconds / ours.seconds:.1f}"]
+
+
+def installed_torch() -> Any:
+    try:
+        import torch
+    except ImportError as error:
+        print(f"PyTorch is left out ({error}). Set RELENT_PYTHON to a Python that has it.",
+              file=sys.stderr)
+        return None
+    print("Peer: PyTorch", torch.__version__)
+    return torch
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench step", description=__doc__)
+    parser.add_argument("filter", nargs="?", default="", help="run the rows that contain this text")
+    text = parser.parse_args().filter
+    networks = [network for network in NETWORKS if text in str(network)]
+    if not networks:
+        parser.error(f"no network contains '{text}'")
+
+    print_processor()
+    torch = installed_torch()
+    print("Microseconds per step. PyTorch keeps its parameters per layer, or flat in two tensors.",
+          flush=True)
+    print_table(["Network", "Threads", "relent", "PyTorch per layer", "PyTorch flat",
+                 "Faster PyTorch / relent"],
+                [measure(torch, network, threads) for network in networks for threads in THREADS])
+
+
+if __name__ == "__main__":
+    main()
