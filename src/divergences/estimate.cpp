@@ -143,7 +143,8 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
   EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
   data.seed = seed;
   if (monitor.stopped()) {
-    data.warnings.push_back(
+    // First, since a long list of warnings is cut short in print.
+    data.warnings.insert(data.warnings.begin(), 
         {"interrupted", "The work was stopped, and this is the estimate so far."});
   }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));

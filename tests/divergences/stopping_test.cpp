@@ -68,7 +68,7 @@ TEST_CASE("a callback stops work that would take hours, and gets the estimate so
     CHECK((fraction >= 0 && fraction < 0.01));
     CHECK(got.n_samples() < limits::samples);
     CHECK(std::abs(got.value() - right) < 6 * got.std_error());
-    CHECK(got.warnings().back().code == "interrupted");
+    CHECK(got.warnings().front().code == "interrupted");
   }
 }
 

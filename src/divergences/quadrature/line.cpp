@@ -60,7 +60,7 @@ class LineIntegral {
       return {.value = infinity,
               .method = Method::quadrature,
               .warnings = {
-                  {"divergent_tail", "The value is inf because the integral diverges towards " +
+                  {"divergent_tail", "The value is inf because the integral diverges as x goes to " +
                                          format_number(*diverges_towards_) + "."}}};
     }
     return result;
