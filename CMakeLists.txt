@@ -14,8 +14,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
-  # g++ 12 reports overlap in any "text" + std::string (GCC bug 105329).
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  # g++ 12 reports overlap and overflow in any "text" + std::string (GCC bug 105329).
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
@@ -50,6 +50,11 @@ target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 target_link_libraries(relent_internals INTERFACE Boost::headers Eigen3::Eigen)
 target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:relent_internals> hwy::hwy OpenMP::OpenMP_CXX)
+include(cmake/precompile.cmake)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(intrinsics <immintrin.h>)
+endif()
+relent_precompile(relent ${intrinsics})
 set_property(SOURCE src/core/version.cpp PROPERTY COMPILE_DEFINITIONS RELENT_VERSION="${PROJECT_VERSION}")
 
 if(RELENT_INSTALL)

@@ -4,13 +4,14 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(relent_test_support OBJECT ${support_sources})
 target_include_directories(relent_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(relent_test_support PRIVATE
+set_property(SOURCE support/reference_table.cpp PROPERTY COMPILE_DEFINITIONS
   RELENT_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(relent_test_support PUBLIC
   relent::relent relent_internals doctest::doctest hwy::hwy OpenMP::OpenMP_CXX)
 target_link_libraries(relent_test_support PRIVATE nlohmann_json::nlohmann_json)
 # The time goes into the library, so optimising the tests' own code only slows the build.
-target_compile_options(relent_test_support PUBLIC -O1)
+target_compile_options(relent_test_support PUBLIC -O0)
+relent_precompile(relent_test_support <filesystem> <fstream> <iostream> <relent/relent.hpp>)
 
 # A folder is a program and a ctest label, and each *_test.cpp in it is a ctest test.
 function(relent_add_tests folder)
@@ -20,6 +21,7 @@ function(relent_add_tests folder)
   endif()
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE relent_test_support)
+  target_precompile_headers(test_${folder} REUSE_FROM relent_test_support)
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)

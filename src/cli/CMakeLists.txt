@@ -7,6 +7,7 @@ set_target_properties(relent_cli PROPERTIES OUTPUT_NAME relent)
 target_link_libraries(relent_cli PRIVATE relent::relent CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The time goes into the library, so optimising CLI11 and the JSON writer further only slows the build.
 target_compile_options(relent_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+relent_precompile(relent_cli <filesystem> <iostream>)
 
 if(RELENT_INSTALL)
   install(TARGETS relent_cli)
