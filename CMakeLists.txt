@@ -22,7 +22,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(sanitizers "")
 if(RELENT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
-  add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
 endif()
 
 find_package(Boost 1.74 CONFIG REQUIRED)

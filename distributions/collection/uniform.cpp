@@ -144,8 +144,8 @@ class UniformModel final : public ContinuousFamily {
   [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override { return Decay{}; }
 
   [[nodiscard]] const Frame* rounded_edge(Tail end) const override {
- return end == Tail::upper ? &top_ : nullptr;
-}
+    return end == Tail::upper ? &top_ : nullptr;
+  }
   [[nodiscard]] Interval bounds() const override { return {frame().origin(), top_.origin()}; }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {

@@ -100,8 +100,9 @@ class Distribution {
   [[nodiscard]] virtual std::optional<Interval> support_of(Index coordinate) const;
   [[nodiscard]] virtual std::optional<Moments> moments_of(Index coordinate) const;
   [[nodiscard]] virtual std::optional<double> known_entropy() const;
-  /// The divergence of p from q, where this object is one of the two. An object of a user's class is
-  /// passed as itself, so `dynamic_cast` finds it; a built-in one has `spec` and `get_parameters`.
+  /// The divergence of p from q, where this object is one of the two. An object of a user's class
+  /// is passed as itself, so `dynamic_cast` finds it; a built-in one has `spec` and
+  /// `get_parameters`.
   [[nodiscard]] virtual std::optional<double> closed_form(const Divergence& divergence,
                                                           const Distribution& p,
                                                           const Distribution& q) const;

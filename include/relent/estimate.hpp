@@ -18,11 +18,11 @@ namespace relent {
 
 /// A later release may add methods.
 enum class Method {
-  automatic,  ///< The best that the pair allows; with `n_samples` set, the best that samples.
-  mixed,      ///< Only in a result, when its pairs used different methods.
-  exact,      ///< A closed form.
+  automatic,   ///< The best that the pair allows; with `n_samples` set, the best that samples.
+  mixed,       ///< Only in a result, when its pairs used different methods.
+  exact,       ///< A closed form.
   quadrature,  ///< Adaptive integration, or a sum over a discrete support.
-  mc,         ///< The plain mean over independent draws.
+  mc,          ///< The plain mean over independent draws.
   cv,          ///< The same with control variates.
   qmc,         ///< Randomised stratified or Sobol points, in replicates.
   importance,  ///< Draws from the options' `proposal`.

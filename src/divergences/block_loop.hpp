@@ -40,7 +40,8 @@ class BlockLoop {
 
   BlockLoop(const Task& task, AddBatch add_batch);
 
-  /// Goes on until there are `n_samples` in all. Only the last call may end inside a block. Returns how many there are, which is fewer if the task is stopped.
+  /// Goes on until there are `n_samples` in all. Only the last call may end inside a block. Returns
+  /// how many there are, which is fewer if the task is stopped.
   Index run_until(Index n_samples);
   [[nodiscard]] Sums total() const { return tree_.total(); }
 

@@ -144,8 +144,8 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
   data.seed = seed;
   if (monitor.stopped()) {
     // First, since a long list of warnings is cut short in print.
-    data.warnings.insert(data.warnings.begin(), 
-        {"interrupted", "The work was stopped, and this is the estimate so far."});
+    data.warnings.insert(data.warnings.begin(),
+                         {"interrupted", "The work was stopped, and this is the estimate so far."});
   }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));
 }

@@ -46,7 +46,8 @@ class Integrand {
 
   /// The integrand itself, times each point's weight, in a form that is of second order in a small
   /// log ratio where there is one. Its integral is over both supports. `log_ratio` is log(p/q) and
-  /// may be infinite; `log_mass` is the log of the weight times the larger density, and may be -inf.
+  /// may be infinite; `log_mass` is the log of the weight times the larger density, and may be
+  /// -inf.
   virtual ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
                                  double* out) const = 0;
   [[nodiscard]] virtual Growth growth(Source larger) const;
@@ -98,7 +99,8 @@ class Formula {
   /// By default the divergence is its only integral.
   [[nodiscard]] virtual Closing close(std::span<const Scaled> integrals) const;
   [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
-  /// The c for which independent parts with divergences a and b have a + b + c a b, if there is one.
+  /// The c for which independent parts with divergences a and b have a + b + c a b, if there is
+  /// one.
   [[nodiscard]] virtual std::optional<double> product_term() const { return std::nullopt; }
   [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
   /// Whether it is inf for a pair with no common support, although no integral is.

@@ -53,7 +53,8 @@ PairEstimate estimate_automatically(const Task& task, bool must_sample) {
   return allows_qmc(task) ? estimate_by_qmc(task) : estimate_by_cv(task);
 }
 
-/// A pair that is reached after a stop gets a rough estimate, so that the total still means something.
+/// A pair that is reached after a stop gets a rough estimate, so that the total still means
+/// something.
 PairEstimate estimate_hastily(Task task, Method method) {
   constexpr Index few_samples = 256;
   task.n_samples = std::min(task.n_samples, few_samples);

@@ -123,7 +123,8 @@ std::vector<double> thinned(std::vector<Cut> cuts, Interval reach, double end) {
   std::vector<double> kept;
   for (const Cut& cut : cuts) {
     const bool is_needed = kept.empty() || cut.t > kept.back() + cut.slack;
-    if (is_needed && cut.t > reach.lower + 1 && cut.t < std::min(end - cut.slack, reach.upper - 1)) {
+    if (is_needed && cut.t > reach.lower + 1 &&
+        cut.t < std::min(end - cut.slack, reach.upper - 1)) {
       kept.push_back(cut.t);
     }
   }
@@ -150,12 +151,12 @@ std::vector<Ray> rays_of(const Pair& pair) {
     const Interval gap{std::min(ray.origin, far), std::max(ray.origin, far)};
     ray.has_mass = {may_have_mass(supports[0], gap), may_have_mass(supports[1], gap)};
     const double length =
- (gap.upper - gap.lower) + (edges.error_at(gap.upper) - edges.error_at(gap.lower));
+        (gap.upper - gap.lower) + (edges.error_at(gap.upper) - edges.error_at(gap.lower));
     if ((!ray.has_mass[0] && !ray.has_mass[1]) || !(length > 0)) {
       continue;
     }
-    const double end = length < infinity ? std::log(length) - log_two
-                                         : std::log(gap.upper / 2 - gap.lower / 2);
+    const double end =
+        length < infinity ? std::log(length) - log_two : std::log(gap.upper / 2 - gap.lower / 2);
     if (!landmarks.are_built_in) {
       const double finest = std::log(std::max(0x1p-46 * std::abs(ray.origin), 1e-300));
       ray.reach = {std::min(finest, end - 1), 700};

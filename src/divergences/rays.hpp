@@ -7,8 +7,8 @@
 
 namespace relent::detail {
 
-/// The points origin + direction * e^t. In t, a power law at an edge or in a tail is an exponential,
-/// and every scale is alike.
+/// The points origin + direction * e^t. In t, a power law at an edge or in a tail is an
+/// exponential, and every scale is alike.
 struct Ray {
   double origin = 0;
   double direction = 1;

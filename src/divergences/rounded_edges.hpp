@@ -8,9 +8,9 @@
 
 namespace relent::detail {
 
-/// The edges of a univariate pair that are not doubles, such as 1 + 1e-12, where that matters beside
-/// the width of the support. An offset from such an edge is one from its true place, which only the
-/// side that owns it knows.
+/// The edges of a univariate pair that are not doubles, such as 1 + 1e-12, where that matters
+/// beside the width of the support. An offset from such an edge is one from its true place, which
+/// only the side that owns it knows.
 class RoundedEdges {
  public:
   explicit RoundedEdges(const Pair& pair);

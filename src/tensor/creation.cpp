@@ -34,9 +34,8 @@ Tensor drawn(Shape shape, Context& context, DType dtype, const Draw& draw) {
 
 Tensor full(Shape shape, double value, DType dtype) {
   Tensor out = uninitialised(std::move(shape), dtype);
-  with_dtype(dtype, [&]<class T>(T) {
-    std::fill_n(writable<T>(out), out.size(), static_cast<T>(value));
-  });
+  with_dtype(dtype,
+             [&]<class T>(T) { std::fill_n(writable<T>(out), out.size(), static_cast<T>(value)); });
   return out;
 }
 
@@ -56,22 +55,24 @@ Tensor linspace(double start, double stop, Index count, DType dtype) {
 }
 
 Tensor rand(Shape shape, Context& context, DType dtype) {
-  return drawn(std::move(shape), context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
-    // Rounding to a float must not reach 1.
-    constexpr T below_one = 1 - std::numeric_limits<T>::epsilon() / 2;
-    Batch draws;
-    stream.uniform(draws.first(n));
-    std::transform(draws + 0, draws + n, out,
-                   [=](double u) { return std::min(static_cast<T>(u), T{below_one}); });
-  });
+  return drawn(
+      std::move(shape), context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
+        // Rounding to a float must not reach 1.
+        constexpr T below_one = 1 - std::numeric_limits<T>::epsilon() / 2;
+        Batch draws;
+        stream.uniform(draws.first(n));
+        std::transform(draws + 0, draws + n, out,
+                       [=](double u) { return std::min(static_cast<T>(u), T{below_one}); });
+      });
 }
 
 Tensor randn(Shape shape, Context& context, DType dtype) {
-  return drawn(std::move(shape), context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
-    Batch draws;
-    stream.normal(draws.first(n));
-    std::transform(draws + 0, draws + n, out, [](double z) { return static_cast<T>(z); });
-  });
+  return drawn(
+      std::move(shape), context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
+        Batch draws;
+        stream.normal(draws.first(n));
+        std::transform(draws + 0, draws + n, out, [](double z) { return static_cast<T>(z); });
+      });
 }
 
 }  // namespace relent

@@ -71,7 +71,8 @@ GradientCheck check_gradients(const std::function<Tensor()>& function,
     for (Index i = 0; i < std::ssize(found); ++i) {
       const double quotient =
           difference_quotient(function, parameters[k], i, weight_values, options.step);
-      double excess = std::abs(found[i] - quotient) - options.atol - options.rtol * std::abs(quotient);
+      double excess =
+          std::abs(found[i] - quotient) - options.atol - options.rtol * std::abs(quotient);
       excess = std::isnan(excess) ? infinity : excess;
       if (excess > worst_excess) {
         worst_excess = excess;

@@ -69,9 +69,9 @@ T* writable(const Tensor& tensor) {
 bool is_recorded(std::initializer_list<std::reference_wrapper<const Tensor>> inputs);
 bool is_recorded(const std::vector<Tensor>& inputs);
 
-/// Makes a fresh `result` remember its inputs, which may be undefined. `backward` runs under NoGrad.
-/// It may skip inputs that do not require a gradient, and may return either dtype. If it needs the
-/// result it must hold `result.detach()`, or the node would own itself.
+/// Makes a fresh `result` remember its inputs, which may be undefined. `backward` runs under
+/// NoGrad. It may skip inputs that do not require a gradient, and may return either dtype. If it
+/// needs the result it must hold `result.detach()`, or the node would own itself.
 Tensor record(Tensor result, std::vector<Tensor> inputs, BackwardFunction backward);
 
 std::uint64_t next_serial();

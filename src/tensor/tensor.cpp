@@ -86,7 +86,8 @@ Tensor Tensor::to(DType wanted) const {
   if (!is_recorded({*this})) {
     return out;
   }
-  return record(std::move(out), {*this}, [](const Tensor& upstream) { return std::vector{upstream}; });
+  return record(std::move(out), {*this},
+                [](const Tensor& upstream) { return std::vector{upstream}; });
 }
 
 Tensor Tensor::detach() const { return view_of(*this, shape()); }
@@ -105,8 +106,8 @@ std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
     }
   });
   return out << (tensor.size() > most_shown ? ", ..." : "")
-             << "], shape=" << format_shape(tensor.shape()) << ", dtype=" << to_string(tensor.dtype())
-             << ")";
+             << "], shape=" << format_shape(tensor.shape())
+             << ", dtype=" << to_string(tensor.dtype()) << ")";
 }
 
 void set_threads(Index threads) { set_thread_count(threads); }

@@ -3,8 +3,8 @@
 
 #include <cmath>
 #include <memory>
-#include <relent/operations.hpp>
 #include <relent/autodiff.hpp>
+#include <relent/operations.hpp>
 #include <sstream>
 
 #include "support/checks.hpp"
@@ -17,9 +17,8 @@ Parameter vector_parameter(Values values) {
 }
 
 Tensor cube(const Tensor& x, double factor) {
-  return custom_op(x * x * x, {x}, [=](const Tensor& upstream) {
-    return std::vector{upstream * factor * x * x};
-  });
+  return custom_op(x * x * x, {x},
+                   [=](const Tensor& upstream) { return std::vector{upstream * factor * x * x}; });
 }
 
 TEST_CASE("a tensor checks its shape and says what it holds") {

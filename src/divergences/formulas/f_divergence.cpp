@@ -116,7 +116,8 @@ class UserFormula final : public Formula {
 }  // namespace
 }  // namespace detail
 
-Divergence Divergence::f_divergence(const std::string& name, const std::function<double(double)>& f) {
+Divergence Divergence::f_divergence(const std::string& name,
+                                    const std::function<double(double)>& f) {
   using namespace detail;
   if (!f) {
     refuse(name + ": f is an empty function");

@@ -14,8 +14,10 @@ namespace {
 
 class GeometricJs final : public Formula {
  public:
-  explicit GeometricJs(double alpha) : Formula("geometric-js", alpha, {excess_integrand(alpha), affinity_integrand(alpha),
-  kl_integrand(Source::p), kl_integrand(Source::q)}) {}
+  explicit GeometricJs(double alpha)
+      : Formula("geometric-js", alpha,
+                {excess_integrand(alpha), affinity_integrand(alpha), kl_integrand(Source::p),
+                 kl_integrand(Source::q)}) {}
 
   [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
     Closing closing = close_log_affinity(integrals[0], integrals[1]);

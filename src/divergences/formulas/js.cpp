@@ -24,7 +24,8 @@ void js_sampled(Index n, const double* log_ratio, double own, double other, doub
   transform(n, kernel, log_ratio, out, into(out));
 }
 
-// Each side s adds its weight times s log(s/m) - s + m, which is s (u - log(1 + u)) for u = m/s - 1.
+// Each side s adds its weight times s log(s/m) - s + m, which is s (u - log(1 + u)) for u = m/s
+// - 1.
 void js_pointwise(Index n, const double* log_ratio, const double* log_mass, double alpha,
                   double* out) {
   const auto kernel = [=](V r, V log_size, Out result) HWY_ATTR {

@@ -36,7 +36,9 @@ class Renyi final : public Formula {
 
  private:
   // Adding 0 turns -0 into 0.
-  [[nodiscard]] double from_log_affinity(double value) const { return value / (*alpha() - 1) + 0.0; }
+  [[nodiscard]] double from_log_affinity(double value) const {
+    return value / (*alpha() - 1) + 0.0;
+  }
 };
 
 class AffinityGap final : public Formula {

@@ -59,9 +59,9 @@ class LineIntegral {
     if (diverges_towards_) {
       return {.value = infinity,
               .method = Method::quadrature,
-              .warnings = {
-                  {"divergent_tail", "The value is inf because the integral diverges as x goes to " +
-                                         format_number(*diverges_towards_) + "."}}};
+              .warnings = {{"divergent_tail",
+                            "The value is inf because the integral diverges as x goes to " +
+                                format_number(*diverges_towards_) + "."}}};
     }
     return result;
   }
