@@ -7,6 +7,7 @@
 #include "core/checks.hpp"
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
+#include "tensor/storage.hpp"
 
 namespace relent {
 
@@ -58,7 +59,8 @@ struct Waiting {
 };
 
 /// The latest node first: by then every use of it has been seen.
-using Frontier = std::map<std::uint64_t, Waiting, std::greater<>>;
+using Frontier = std::map<std::uint64_t, Waiting, std::greater<>,
+                          ReusingAllocator<std::pair<const std::uint64_t, Waiting>>>;
 
 void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
   require_shape("the gradient that an operation gives its input", gradient, input.shape());

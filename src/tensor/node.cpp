@@ -24,7 +24,7 @@ thread_local std::vector<Remains>* remains = nullptr;
 bool needs_gradient(const Tensor& input) { return input.defined() && input.requires_grad(); }
 
 std::shared_ptr<TensorNode> node_without_storage(Shape shape, DType dtype) {
-  auto node = std::make_shared<TensorNode>();
+  auto node = std::allocate_shared<TensorNode>(ReusingAllocator<TensorNode>());
   node->size = size_of(shape);
   node->shape = std::move(shape);
   node->dtype = dtype;

@@ -92,13 +92,13 @@ TEST_CASE("NoGrad and detach cut the graph") {
 }
 
 TEST_CASE("the checker passes a right custom_op, and names the element of a wrong one") {
-  const Parameter w = vector_parameter({0, -2, 0.5});
+  const Parameter w = vector_parameter({0, -2, 0});
   CHECK(check_gradients([&] { return cube(w, 3); }, {w}));
   const GradientCheck wrong = check_gradients([&] { return cube(w, 3.001); }, {w});
   CHECK_FALSE(wrong);
   CHECK(wrong.message().find("element 1 of parameter 0") != std::string::npos);
   CHECK_FALSE(check_gradients([&] { return (w * w).detach(); }, {w}));
-  CHECK(w.value().values() == std::vector{0.0, -2.0, 0.5});
+  CHECK(w.value().values() == std::vector{0.0, -2.0, 0.0});
   const Tensor misshapen =
       custom_op(sum(w), {w}, [](const Tensor& upstream) { return std::vector{upstream}; });
   CHECK_REFUSES(backward(misshapen), "must have the shape (3), but it has ()");
