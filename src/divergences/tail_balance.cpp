@@ -96,6 +96,15 @@ bool converges(const Decay& own, const Decay& other, const Decay* proposal, Grow
   return integrand.leading().coefficient < 0;
 }
 
+/// The usual cases, which a long list of pairs should not pay for: the log ratio grows as a power
+/// under a density that falls faster than any, or it grows only as a logarithm.
+bool plainly_has_every_moment(const Decay& own, const Decay& other) {
+  const auto is_exponential = [](const Term& term) { return term.rate > 0; };
+  const auto is_power = [](const Term& term) { return term.power > 0; };
+  return std::ranges::none_of(other, is_exponential) &&
+         (std::ranges::any_of(own, is_power) || std::ranges::none_of(other, is_power));
+}
+
 /// The points at which a density may vanish or be unbounded, in order.
 std::vector<double> special_points(std::initializer_list<const Model*> models) {
   std::vector<double> points;
@@ -140,19 +149,23 @@ TailVerdict judge_tails(const Pair& pair, Source source, Growth growth, int orde
         continue;
       }
       const auto decay_of = [&](const Model* model) {
-        std::optional<Decay> decay = model != nullptr ? model->decay(at, direction) : Decay{};
-        if (decay && model != nullptr) {
-          decay = over_log_t(std::move(*decay), at);
-        }
-        return decay;
+        return model != nullptr ? model->decay(at, direction) : Decay{};
       };
-      const std::optional<Decay> of_own = decay_of(&own);
-      const std::optional<Decay> of_other = decay_of(other);
-      const std::optional<Decay> of_proposal = decay_of(proposal);
+      std::optional<Decay> of_own = decay_of(&own);
+      std::optional<Decay> of_other = decay_of(other);
+      std::optional<Decay> of_proposal = decay_of(proposal);
       if (!of_own || !of_other || !of_proposal) {
         verdict = {Finiteness::unknown};
-      } else if (!converges(*of_own, *of_other, proposal != nullptr ? &*of_proposal : nullptr,
-                            growth, order)) {
+        continue;
+      }
+      if (proposal == nullptr && growth.rate == 0 && plainly_has_every_moment(*of_own, *of_other)) {
+        continue;
+      }
+      const Decay of_draws =
+          proposal != nullptr ? over_log_t(std::move(*of_proposal), at) : Decay{};
+      if (!converges(over_log_t(std::move(*of_own), at),
+                     other != nullptr ? over_log_t(std::move(*of_other), at) : Decay{},
+                     proposal != nullptr ? &of_draws : nullptr, growth, order)) {
         return {Finiteness::infinite, at};
       }
     }

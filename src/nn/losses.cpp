@@ -10,6 +10,7 @@
 #include "divergences/result.hpp"
 #include "relent/operations.hpp"
 #include "tensor/node.hpp"
+#include "tensor/piece_sums.hpp"
 
 namespace relent::nn {
 
@@ -26,11 +27,38 @@ void require_target_shape(std::string_view loss, const Tensor& output, const Ten
   }
 }
 
-Tensor reduced(std::string_view loss, const Tensor& terms, Reduction reduction) {
+void require_reducible(std::string_view loss, const Tensor& terms, Reduction reduction) {
   if (checked(reduction) == Reduction::mean && terms.size() == 0) {
     refuse(std::string(loss) + ": there is no mean of the empty shape " +
            format_shape(terms.shape()));
   }
+}
+
+/// The sum of squared differences over `divisor`, as one node, for two tensors of one dtype.
+Tensor squared_distance(const Tensor& a, const Tensor& b, double divisor) {
+  const double total = with_dtype(a.dtype(), [&]<class T>(T) {
+    return sum_over_pieces(a.size(),
+                           [x = elements<T>(a), y = elements<T>(b)](Index start, Index n) {
+                             double sum = 0;
+                             for (Index i = start; i < start + n; ++i) {
+                               const double difference = double{x[i]} - y[i];
+                               sum += difference * difference;
+                             }
+                             return sum;
+                           });
+  });
+  Tensor out = full({}, total / divisor, a.dtype());
+  if (!is_recorded({a, b})) {
+    return out;
+  }
+  return record(std::move(out), {a, b}, [a, b, divisor](const Tensor& upstream) {
+    const Tensor by_a = (a - b) * (2 * upstream.item() / divisor);
+    return std::vector{by_a, b.requires_grad() ? -by_a : Tensor()};
+  });
+}
+
+Tensor reduced(std::string_view loss, const Tensor& terms, Reduction reduction) {
+  require_reducible(loss, terms, reduction);
   return reduction == Reduction::none  ? terms
          : reduction == Reduction::sum ? sum(terms)
                                        : mean(terms);
@@ -46,7 +74,13 @@ bool broadcasts_to(const Shape& shape, const Shape& wanted) {
 
 Tensor mse_loss(const Tensor& output, const Tensor& target, Reduction reduction) {
   require_target_shape("mse_loss", output, target, output.shape());
-  return reduced("mse_loss", relent::square(output - target), reduction);
+  require_reducible("mse_loss", output, reduction);
+  if (reduction == Reduction::none) {
+    return relent::square(output - target);
+  }
+  const DType dtype = wider(output.dtype(), target.dtype());
+  const Index divisor = reduction == Reduction::mean ? output.size() : 1;
+  return squared_distance(output.to(dtype), target.to(dtype), static_cast<double>(divisor));
 }
 
 Tensor gaussian_nll_loss(const Tensor& output, const Tensor& target, const Tensor& variance,

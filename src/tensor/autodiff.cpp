@@ -70,8 +70,9 @@ void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
   if (gradient.requires_grad()) {
     gradient = gradient.detach();
   }
-  Waiting& waiting = frontier[input.detail_node()->serial];
-  waiting.node = input.detail_node().get();
+  const TensorNode* node = input.detail_node().get();
+  Waiting& waiting = frontier[node->serial];
+  waiting.node = node;
   waiting.gradient = waiting.gradient.defined()
                          ? added(std::move(waiting.gradient), std::move(gradient))
                          : std::move(gradient);
