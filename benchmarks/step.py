@@ -37,7 +37,8 @@ class StepTiming:
 
 NETWORKS = [Network((8, 50, 1), 32, steps=50), Network((784, 400, 400, 10), 128, steps=10)]
 THREADS = [1, 2]
-REPEATS = 20
+ROUNDS = 6
+REPEATS = 8
 PRIOR_SIGMA = 0.1
 # The two sides draw different numbers, which moves the small network's KL by several percent.
 KL_TOLERANCE = 0.25
@@ -104,13 +105,12 @@ def time_torch(torch: Any, network: Network, threads: int, flat: bool) -> StepTi
 
 
 def measure(torch: Any, network: Network, threads: int) -> list[str]:
-    # PyTorch's runs take far longer, so relent's are spread among them to meet the same machine.
-    turns = [time_relent(network, threads)]
-    theirs = []
-    for flat in (False, True) if torch else ():
-        theirs.append(time_torch(torch, network, threads, flat))
-        turns.append(time_relent(network, threads))
-    ours = min(turns)
+    # The sides take turns, so that each meets the machine's quiet spells.
+    layouts = (False, True) if torch else ()
+    rounds = [[time_relent(network, threads),
+               *(time_torch(torch, network, threads, flat) for flat in layouts)]
+              for _ in range(ROUNDS)]
+    ours, *theirs = (min(turns) for turns in zip(*rounds))
     row = [str(network), str(threads), f"{1e6 * ours.seconds:.1f}"]
     if not theirs:
         return row + ["-"] * 3
