@@ -22,7 +22,7 @@ class Parameter {
   [[nodiscard]] const Tensor& value() const { return *value_; }
   operator const Tensor&() const { return value(); }
   /// The shape must stay as it is. The values are converted to the parameter's dtype.
-  void set(const Tensor& value);
+  void set(Tensor value);
 
   /// Whether the two are copies of one parameter.
   friend bool operator==(const Parameter& a, const Parameter& b) { return a.value_ == b.value_; }

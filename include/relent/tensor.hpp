@@ -64,9 +64,16 @@ class Tensor {
 
   // The rest is for the library and is not part of the interface.
   explicit Tensor(std::shared_ptr<detail::TensorNode> node) : node_(std::move(node)) {}
-  [[nodiscard]] const std::shared_ptr<detail::TensorNode>& detail_node() const;
+  [[nodiscard]] const std::shared_ptr<detail::TensorNode>& detail_node() const {
+    if (!node_) {
+      refuse_undefined();
+    }
+    return node_;
+  }
 
  private:
+  [[noreturn]] static void refuse_undefined();
+
   std::shared_ptr<detail::TensorNode> node_;
 };
 

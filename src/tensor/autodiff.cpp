@@ -16,7 +16,7 @@ using namespace detail;
 namespace {
 
 void require_shape(std::string_view what, const Tensor& tensor, const Shape& wanted) {
-  if (tensor.shape() != wanted) {
+  if (tensor.detail_node()->shape != wanted) {
     refuse(std::string(what) + " must have the shape " + format_shape(wanted) + ", but it has " +
            format_shape(tensor.shape()));
   }
@@ -26,8 +26,9 @@ std::uint64_t serial_of(const Parameter& parameter) {
   return parameter.value().detail_node()->serial;
 }
 
-Tensor leaf(const Tensor& value, std::uint64_t serial) {
-  Tensor tensor = value.detach();
+Tensor leaf(Tensor value, std::uint64_t serial) {
+  const bool is_spare = value.detail_node().use_count() == 1 && !value.requires_grad();
+  Tensor tensor = is_spare ? std::move(value) : value.detach();
   tensor.detail_node()->serial = serial;
   return tensor;
 }
@@ -63,14 +64,14 @@ using Frontier = std::map<std::uint64_t, Waiting, std::greater<>,
                           ReusingAllocator<std::pair<const std::uint64_t, Waiting>>>;
 
 void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
-  require_shape("the gradient that an operation gives its input", gradient, input.shape());
-  if (gradient.dtype() != input.dtype()) {
-    gradient = gradient.to(input.dtype());
+  const TensorNode* node = input.detail_node().get();
+  require_shape("the gradient that an operation gives its input", gradient, node->shape);
+  if (gradient.detail_node()->dtype != node->dtype) {
+    gradient = gradient.to(node->dtype);
   }
-  if (gradient.requires_grad()) {
+  if (gradient.detail_node()->serial != 0) {
     gradient = gradient.detach();
   }
-  const TensorNode* node = input.detail_node().get();
   Waiting& waiting = frontier[node->serial];
   waiting.node = node;
   waiting.gradient = waiting.gradient.defined()
@@ -83,9 +84,10 @@ void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
 Parameter::Parameter(const Tensor& initial)
     : value_(std::make_shared<Tensor>(leaf(initial, next_serial()))) {}
 
-void Parameter::set(const Tensor& value) {
+void Parameter::set(Tensor value) {
   require_shape("a parameter's new value", value, value_->shape());
-  *value_ = leaf(value.to(value_->dtype()), serial_of(*this));
+  value = value.to(value_->dtype());
+  *value_ = leaf(std::move(value), serial_of(*this));
 }
 
 bool Gradients::contains(const Parameter& parameter) const {

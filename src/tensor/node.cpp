@@ -21,7 +21,9 @@ struct Remains {
 /// What is left to free, while a node's destructor runs on this thread.
 thread_local std::vector<Remains>* remains = nullptr;
 
-bool needs_gradient(const Tensor& input) { return input.defined() && input.requires_grad(); }
+bool needs_gradient(const Tensor& input) {
+  return input.defined() && input.detail_node()->serial != 0;
+}
 
 std::shared_ptr<TensorNode> node_without_storage(Shape shape, DType dtype) {
   auto node = std::allocate_shared<TensorNode>(ReusingAllocator<TensorNode>());
@@ -67,11 +69,11 @@ Index size_of(const Shape& shape) {
       refuse("the lengths of a shape cannot be negative, but it is " + format_shape(shape));
     }
     // Empty axes aside, so that no stride can overflow either.
-    if (length > limits::tensor_elements / size) {
+    if (__builtin_mul_overflow(size, std::max<Index>(length, 1), &size) ||
+        size > limits::tensor_elements) {
       refuse("the shape " + format_shape(shape) + " is past the limit of " +
              std::to_string(limits::tensor_elements) + " elements in a tensor");
     }
-    size *= std::max<Index>(length, 1);
   }
   return std::find(shape.begin(), shape.end(), 0) == shape.end() ? size : 0;
 }

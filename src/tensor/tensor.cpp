@@ -39,12 +39,7 @@ Tensor::Tensor(Values values, Shape shape, DType dtype) {
   convert(values.data(), *this);
 }
 
-const std::shared_ptr<TensorNode>& Tensor::detail_node() const {
-  if (!node_) {
-    refuse("the tensor is undefined");
-  }
-  return node_;
-}
+void Tensor::refuse_undefined() { refuse("the tensor is undefined"); }
 
 const Shape& Tensor::shape() const { return detail_node()->shape; }
 Index Tensor::size() const { return detail_node()->size; }
