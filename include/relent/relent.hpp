@@ -17,6 +17,8 @@
 #include "relent/nn/losses.hpp"
 #include "relent/nn/module.hpp"
 #include "relent/nn/optimizers.hpp"
+#include "relent/nn/prediction.hpp"
+#include "relent/nn/trainer.hpp"
 #include "relent/operations.hpp"
 #include "relent/parameters.hpp"
 #include "relent/points.hpp"

@@ -38,6 +38,13 @@ double require_positive(std::string_view owner, std::string_view name, double va
   return value;
 }
 
+double require_not_negative(std::string_view owner, std::string_view name, double value) {
+  if (!(value >= 0 && std::isfinite(value))) {
+    refuse_value(owner, name, "finite and not negative", value);
+  }
+  return value;
+}
+
 double require_probability(std::string_view owner, std::string_view name, double value) {
   if (!(value >= 0 && value <= 1)) {
     refuse_value(owner, name, "in [0, 1]", value);

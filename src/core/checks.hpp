@@ -16,6 +16,7 @@ namespace relent::detail {
 
 double require_finite(std::string_view owner, std::string_view name, double value);
 double require_positive(std::string_view owner, std::string_view name, double value);
+double require_not_negative(std::string_view owner, std::string_view name, double value);
 double require_probability(std::string_view owner, std::string_view name, double value);
 Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
                     Index limit);

@@ -85,7 +85,7 @@ std::string draw_axes(const Plot& plot, const PlotScale& x, const PlotScale& y) 
               attribute("transform", "rotate(-90)"));
 }
 
-std::string draw_line(std::span<const PlotPoint> points, std::string_view dash) {
+std::string steps_through(std::span<const PlotPoint> points) {
   std::string steps;
   bool joined = false;
   for (const PlotPoint& point : points) {
@@ -95,7 +95,12 @@ std::string draw_line(std::span<const PlotPoint> points, std::string_view dash) 
     }
     joined = inside;
   }
-  return path(steps, R"( fill="none" stroke-width="2")" + attribute("stroke-dasharray", dash));
+  return steps;
+}
+
+std::string draw_line(std::span<const PlotPoint> points, std::string_view dash) {
+  return path(steps_through(points),
+              R"( fill="none" stroke-width="2")" + attribute("stroke-dasharray", dash));
 }
 
 std::string draw_markers(std::span<const PlotPoint> points) {
@@ -136,8 +141,19 @@ std::string draw_series(Mark mark, std::span<const PlotPoint> points, std::size_
     case Mark::line_with_markers:
       svg += draw_line(points, dash) + draw_markers(points);
       break;
+    case Mark::area:
+      svg += path(steps_through(points), R"( stroke="none" fill-opacity="0.3")");
+      break;
   }
   return svg + draw_overflows(points) + "</g>\n";
+}
+
+std::vector<PlotPoint> legend_sample(Mark mark, double y) {
+  const double end = legend_left + 22;
+  if (mark == Mark::area) {
+    return {{legend_left, y - 6}, {end, y - 6}, {end, y + 6}, {legend_left, y + 6}};
+  }
+  return {{legend_left, y}, {end, y}};
 }
 
 }  // namespace
@@ -158,9 +174,7 @@ std::string render_svg(const Plot& plot) {
     }
     body += draw_series(series.mark, points, i);
     if (!series.name.empty()) {
-      const std::array sample{PlotPoint{legend_left, legend_y},
-                              PlotPoint{legend_left + 22, legend_y}};
-      body += draw_series(series.mark, sample, i) +
+      body += draw_series(series.mark, legend_sample(series.mark, legend_y), i) +
               text({legend_left + 32, legend_y + 4}, "start", xml_text(series.name, longest_name));
       legend_y += legend_step;
     }

@@ -11,7 +11,8 @@ struct Axis {
 };
 
 /// How a series is drawn. Each has a case in `draw_series`, which also draws the legend's sample.
-enum class Mark { line, markers, line_with_markers };
+/// The points of an `area` go round its outline.
+enum class Mark { line, markers, line_with_markers, area };
 
 struct PlotPoint {
   double x = 0;

@@ -1,6 +1,5 @@
 #include "relent/nn/losses.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "core/text.hpp"
 #include "divergences/result.hpp"
 #include "relent/operations.hpp"
+#include "tensor/broadcast.hpp"
 #include "tensor/node.hpp"
 #include "tensor/piece_sums.hpp"
 
@@ -62,12 +62,6 @@ Tensor reduced(std::string_view loss, const Tensor& terms, Reduction reduction) 
   return reduction == Reduction::none  ? terms
          : reduction == Reduction::sum ? sum(terms)
                                        : mean(terms);
-}
-
-bool broadcasts_to(const Shape& shape, const Shape& wanted) {
-  return shape.size() <= wanted.size() &&
-         std::equal(shape.rbegin(), shape.rend(), wanted.rbegin(),
-                    [](Index length, Index other) { return length == 1 || length == other; });
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "core/checks.hpp"
-#include "math/constants.hpp"
 #include "nn/update_rules.hpp"
 #include "tensor/node.hpp"
 
@@ -14,13 +13,6 @@ namespace relent::nn {
 using namespace detail;
 
 namespace {
-
-double require_not_negative(std::string_view owner, std::string_view name, double value) {
-  if (!(value >= 0 && value < infinity)) {
-    refuse_value(owner, name, "finite and not negative", value);
-  }
-  return value;
-}
 
 template <class Options>
 void check_adam(std::string_view owner, const Options& options) {

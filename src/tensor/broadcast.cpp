@@ -27,6 +27,12 @@ Shape broadcast_shape(std::string_view owner, const Shape& a, const Shape& b) {
   return shape;
 }
 
+bool broadcasts_to(const Shape& shape, const Shape& wanted) {
+  return shape.size() <= wanted.size() &&
+         std::equal(shape.rbegin(), shape.rend(), wanted.rbegin(),
+                    [](Index length, Index other) { return length == 1 || length == other; });
+}
+
 Strides broadcast_strides(const Shape& from, Index ndim) {
   Strides strides(ndim);
   Index stride = 1;

@@ -10,6 +10,8 @@ namespace relent::detail {
 /// Refuses shapes that do not fit, in a message that starts with `owner` and shows both.
 Shape broadcast_shape(std::string_view owner, const Shape& a, const Shape& b);
 
+bool broadcasts_to(const Shape& shape, const Shape& wanted);
+
 /// The strides that read an array of the shape `from` as one of a broadcast shape with `ndim` axes.
 Strides broadcast_strides(const Shape& from, Index ndim);
 
