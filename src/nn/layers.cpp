@@ -5,6 +5,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "nn/local_reparameterization.hpp"
 #include "nn/repr.hpp"
 #include "nn/seeds.hpp"
 
@@ -84,11 +85,26 @@ ParameterShapes BayesianLinear::shapes_for(Index in_features, Index out_features
 }
 
 Tensor BayesianLinear::forward(const Tensor& x, Context& context) const {
+  if (local_reparameterization_ && sampling()) {
+    return draw_linear_outputs(x, posteriors()[0], has_bias() ? &posteriors()[1] : nullptr,
+                               context);
+  }
   const std::vector<Tensor> weights = get_bayesian_weights(context);
   return linear(x, weights[0], weights[1]);
 }
 
-std::string BayesianLinear::extra_repr() const { return linear_repr(*this); }
+std::string BayesianLinear::extra_repr() const {
+  std::string list = linear_repr(*this);
+  if (local_reparameterization_) {
+    append_option(list, "local_reparameterization", "true");
+  }
+  return list;
+}
+
+BayesianLinear& BayesianLinear::set_local_reparameterization(bool on) {
+  local_reparameterization_ = on;
+  return *this;
+}
 
 LeakyReLU::LeakyReLU(double negative_slope)
     : negative_slope_(require_finite("LeakyReLU", "negative_slope", negative_slope)) {}

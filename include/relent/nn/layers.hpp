@@ -46,7 +46,7 @@ class Linear : public Module {
   std::optional<Parameter> bias_;
 };
 
-/// A Linear whose "weight" and "bias" are drawn once in each call, for the whole batch.
+/// A Linear whose "weight" and "bias" are by default drawn once in each call, for the whole batch.
 class BayesianLinear : public NormalBayesianLayer {
  public:
   BayesianLinear(Index in_features, Index out_features, const BayesianOptions& options = {})
@@ -64,8 +64,17 @@ class BayesianLinear : public NormalBayesianLayer {
   [[nodiscard]] Index out_features() const { return posteriors()[0].mu.value().shape()[0]; }
   [[nodiscard]] bool has_bias() const { return posteriors().size() == 2; }
 
+  /// Draws the outputs in place of the weights, as if each row of the input had weights of its own
+  /// (Kingma, Salimans and Welling 2015). A row's output keeps its distribution, and the gradient
+  /// of a batch varies less. Rows then no longer belong to one function, so turn it off to draw
+  /// curves.
+  BayesianLinear& set_local_reparameterization(bool on = true);
+  [[nodiscard]] bool local_reparameterization() const { return local_reparameterization_; }
+
  private:
   static ParameterShapes shapes_for(Index in_features, Index out_features, bool bias);
+
+  bool local_reparameterization_ = false;
 };
 
 // Each activation applies the function of its name in operations.hpp.
