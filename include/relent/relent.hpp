@@ -17,6 +17,7 @@
 #include "relent/nn/losses.hpp"
 #include "relent/nn/module.hpp"
 #include "relent/nn/optimizers.hpp"
+#include "relent/nn/pooling.hpp"
 #include "relent/nn/prediction.hpp"
 #include "relent/nn/trainer.hpp"
 #include "relent/operations.hpp"
