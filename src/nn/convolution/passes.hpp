@@ -1,0 +1,21 @@
+#pragma once
+
+#include "nn/convolution/geometry.hpp"
+#include "relent/tensor.hpp"
+
+// A convolution and its gradients. The tensors share a dtype and the batch is not empty. Each pass
+// fills its last arguments, which nobody else has seen yet.
+namespace relent::detail {
+
+/// The bias may be undefined.
+void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor& weight,
+              const Tensor& bias, const Tensor& out);
+
+void convolution_input_gradient(const ConvolutionGeometry& geometry, const Tensor& weight,
+                                const Tensor& upstream, const Tensor& in_x);
+
+void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
+                                  const Tensor& upstream, const Tensor& in_weight,
+                                  const Tensor& in_bias);
+
+}  // namespace relent::detail
