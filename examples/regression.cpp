@@ -1,58 +1,40 @@
-// Fits y = 0.4 sin 4x + 0.5 cos 12x with a Bayesian network, once with each divergence loss.
+// Learns y = 0.4 sin 4x + 0.5 cos 12x and its noise, and draws the 95% band in regression.svg.
+#include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <iostream>
 #include <relent/relent.hpp>
 
-namespace {
-
-using namespace relent;
-
-constexpr double noise = 0.1;
-
-Tensor curve(const Tensor& x) { return 0.4 * sin(4 * x) + 0.5 * cos(12 * x); }
-
-/// Returns whether the mean prediction is nearer to the curve than the data are.
-bool fit(const char* name, const nn::DivergenceLoss& divergence) {
+int main() {
+  using namespace relent;
   Context context(1);
-  const Tensor x = reshape(linspace(-1, 1, 200), {-1, 1});
-  const Tensor y = curve(x) + noise * randn(x.shape(), context);
+  const auto measure = [&](Index count) {
+    const Tensor x = 2 * rand({count, 1}, context) - 1;
+    return nn::Dataset{x, 0.4 * sin(4 * x) + 0.5 * cos(12 * x) + 0.1 * randn(x.shape(), context)};
+  };
+  const nn::Dataset train = measure(300);
 
   // The first layer's prior is wide, since the curve turns quickly.
-  nn::Sequential network;
-  network.add<nn::BayesianLinear>(
-      1, 24, nn::BayesianOptions{.prior_sigma = 5, .posterior_mu_initial = {0, 5}});
-  network.add<nn::Tanh>();
-  network.add<nn::BayesianLinear>(
-      24, 1, nn::BayesianOptions{.prior_sigma = 0.5, .posterior_rho_initial = {-5, 0.1}});
+  nn::Sequential net;
+  net.add<nn::BayesianLinear>(
+      1, 24, nn::BayesianOptions{.prior_sigma = 8, .posterior_mu_initial = {0, 8}});
+  net.add<nn::Tanh>();
+  net.add<nn::BayesianLinear>(24, 1, nn::BayesianOptions{.prior_sigma = 0.5});
+  nn::Adam adam(net.parameters(), {.lr = 0.02});
+  nn::BBBTrainer trainer(net, adam,
+                         {.epochs = 2000,
+                          .schedule = nn::cosine_schedule(2000),.warmup_epochs = 1000,
+                          .progress = nn::progress_bar(std::cerr)});
+  trainer.run(train);
 
-  constexpr int steps = 10'000;
-  const Tensor variance = full({}, noise * noise);
-  nn::Adam adam(network.parameters());
-  for (int step = 0; step < steps; ++step) {
-    adam.set_lr(0.03 * (steps - step) / steps);
-    const Tensor misfit = nn::gaussian_nll_loss(network(x, context), y, variance, Reduction::sum);
-    adam.step(backward(misfit + divergence(network, context)));
-  }
+  const nn::Dataset fresh = measure(2000);
+  const nn::Prediction prediction = nn::predict(net, fresh.inputs, trainer.noise(), context);
+  std::ofstream("regression.svg") << nn::to_svg(prediction, fresh.inputs, train);
 
-  const NoGrad no_grad;
-  std::vector<Tensor> draws(200);
-  for (Tensor& draw : draws) {
-    draw = network(x, context);
-  }
-  const Tensor predictions = stack(draws);
-  const double error = std::sqrt(nn::mse_loss(mean(predictions, 0), curve(x)).item());
-  const double spread = std::sqrt(mean(var(predictions, 0)).item());
-  std::cout << name << ": error " << error << ", spread " << spread << '\n';
-  return error < noise;
-}
-
-}  // namespace
-
-int main() {
-  bool good = fit("Gaussian KL", nn::GaussianKullbackLeiblerDivergence());
-  good &= fit("geometric JS", nn::GeometricJensenShannonDivergence({.alpha = 0.01}));
-  good &= fit("Monte Carlo KL, Student t prior",
-              nn::MCKullbackLeiblerDivergence({.prior_distribution = StudentT(4), .n_samples = 8}));
-  good &= fit("generalized JS", nn::GeneralizedJensenShannonDivergence({.n_samples = 8}));
-  return good ? 0 : 1;
+  const auto [lower, upper] = prediction.interval(0.95);
+  const Tensor outside = abs(fresh.targets - minimum(maximum(fresh.targets, lower), upper));
+  const double coverage = static_cast<double>(std::ranges::count(outside.values(), 0.0)) / 2000;
+  const double noise = trainer.noise().item();
+  std::cout << "noise " << noise << ", and the band holds " << coverage << " of fresh data\n";
+  return coverage > 0.9 && coverage < 0.995 && std::abs(noise - 0.1) < 0.04 ? 0 : 1;
 }
