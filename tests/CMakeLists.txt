@@ -1,5 +1,4 @@
 find_package(doctest CONFIG REQUIRED)
-find_package(nlohmann_json 3 CONFIG REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(relent_test_support OBJECT ${support_sources})

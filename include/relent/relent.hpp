@@ -12,6 +12,7 @@
 #include "relent/functional.hpp"
 #include "relent/multivariate.hpp"
 #include "relent/nn/bayesian.hpp"
+#include "relent/nn/checkpoint.hpp"
 #include "relent/nn/divergences.hpp"
 #include "relent/nn/layers.hpp"
 #include "relent/nn/losses.hpp"

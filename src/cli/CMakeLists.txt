@@ -1,5 +1,4 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(nlohmann_json 3 CONFIG REQUIRED)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(relent_cli ${cli_sources})

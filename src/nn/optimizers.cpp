@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/checks.hpp"
+#include "nn/repr.hpp"
 #include "nn/update_rules.hpp"
 #include "tensor/node.hpp"
 
@@ -25,8 +26,8 @@ void check_adam(std::string_view owner, const Options& options) {
   require_not_negative(owner, "weight_decay", options.weight_decay);
 }
 
-void make_buffers(std::vector<Tensor>& buffers, std::size_t count, const Tensor& like) {
-  while (buffers.size() < count) {
+void make_buffers(std::vector<Tensor>& buffers, Index count, const Tensor& like) {
+  while (std::ssize(buffers) < count) {
     buffers.push_back(zeros(like.shape(), like.dtype()));
   }
 }
@@ -56,10 +57,13 @@ Optimizer::Optimizer(std::vector<Parameter> parameters, double lr)
 
 void Optimizer::set_lr(double lr) { lr_ = require_not_negative("optimizer", "lr", lr); }
 
+std::string Optimizer::class_name() const { return class_name_of(typeid(*this)); }
+
 void Optimizer::step(const Gradients& gradients) {
   const NoGrad no_grad;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     if (Parameter& parameter = parameters_[i]; gradients.contains(parameter)) {
+      make_buffers(states_[i].buffers, detail_buffer_count().value_or(0), parameter.value());
       ++states_[i].steps;
       parameter.set(updated(parameter.value(), gradients[parameter], states_[i]));
     }
@@ -77,7 +81,6 @@ SGD::SGD(std::vector<Parameter> parameters, const SGDOptions& options)
 }
 
 Tensor SGD::updated(const Tensor& value, const Tensor& gradient, State& state) const {
-  make_buffers(state.buffers, 1, value);
   const bool is_damped = state.steps > 1 && options_.momentum > 0;
   const SgdRule rule{.penalty = options_.weight_decay,
                      .momentum = options_.momentum,
@@ -93,7 +96,6 @@ Adam::Adam(std::vector<Parameter> parameters, const AdamOptions& options)
 }
 
 Tensor Adam::updated(const Tensor& value, const Tensor& gradient, State& state) const {
-  make_buffers(state.buffers, 2, value);
   AdamRule rule = adam_rule(options_, lr(), state.steps);
   rule.penalty = options_.weight_decay;
   return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
@@ -105,7 +107,6 @@ AdamW::AdamW(std::vector<Parameter> parameters, const AdamWOptions& options)
 }
 
 Tensor AdamW::updated(const Tensor& value, const Tensor& gradient, State& state) const {
-  make_buffers(state.buffers, 2, value);
   AdamRule rule = adam_rule(options_, lr(), state.steps);
   rule.shrink = 1 - lr() * options_.weight_decay;
   return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);

@@ -80,15 +80,16 @@ std::string tree_of(const Module& module, const std::string& indent) {
 
 std::string Module::extra_repr() const { return {}; }
 
-std::string Module::class_name() const {
-  const char* mangled = typeid(*this).name();
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
-  return without_scopes(readable ? readable.get() : mangled);
-}
+std::string Module::class_name() const { return class_name_of(typeid(*this)); }
 
 std::ostream& operator<<(std::ostream& out, const Module& module) {
   return out << tree_of(module, "");
 }
 
 }  // namespace relent::nn
+
+std::string relent::detail::class_name_of(const std::type_info& type) {
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
+  return nn::without_scopes(readable ? readable.get() : type.name());
+}

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 namespace relent::detail {
 
@@ -9,5 +10,8 @@ namespace relent::detail {
 inline void append_option(std::string& list, std::string_view name, std::string_view value) {
   list.append(list.empty() ? "" : ", ").append(name).append("=").append(value);
 }
+
+/// Without namespaces.
+std::string class_name_of(const std::type_info& type);
 
 }  // namespace relent::detail

@@ -61,9 +61,13 @@ std::string ReferenceRow::describe() const {
   return out.str();
 }
 
+std::string fixture_path(const std::string& file_name) {
+  return RELENT_TEST_DATA_DIR "/" + file_name;
+}
+
 std::string reference_path(const std::string& file_name) {
   const char* folder = std::getenv("RELENT_REFERENCE_DIR");
-  return (folder != nullptr ? folder : RELENT_TEST_DATA_DIR) + ("/" + file_name);
+  return folder != nullptr ? folder + ("/" + file_name) : fixture_path(file_name);
 }
 
 std::vector<ReferenceRow> read_reference_table(const std::string& file_name) {

@@ -27,6 +27,9 @@ class ReferenceRow {
   std::map<std::string, std::string> cells_;
 };
 
+/// In tests/data.
+std::string fixture_path(const std::string& file_name);
+
 /// In the folder that the environment variable RELENT_REFERENCE_DIR names, or else in tests/data.
 std::string reference_path(const std::string& file_name);
 

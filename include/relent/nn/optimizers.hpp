@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -21,13 +23,17 @@ class Optimizer {
   [[nodiscard]] double lr() const { return lr_; }
   void set_lr(double lr);
 
+  /// A checkpoint loads only into an optimizer of the name that it was saved from. The name is by
+  /// default the class's own, without namespaces.
+  [[nodiscard]] virtual std::string class_name() const;
+
  protected:
   /// There is at least one parameter, and none is listed twice.
   Optimizer(std::vector<Parameter> parameters, double lr);
   Optimizer(Optimizer&&) = default;
   Optimizer& operator=(Optimizer&&) = default;
 
-  /// What an optimizer remembers of one parameter.
+  /// What an optimizer remembers of one parameter, and a checkpoint keeps.
   struct State {
     /// Counting the present one.
     Index steps = 0;
@@ -36,6 +42,14 @@ class Optimizer {
   };
   /// A parameter's next value. It runs under NoGrad.
   virtual Tensor updated(const Tensor& value, const Tensor& gradient, State& state) const = 0;
+
+ public:
+  // The rest is for the library and is not part of the interface.
+  using DetailState = State;
+  [[nodiscard]] const std::vector<State>& detail_states() const { return states_; }
+  [[nodiscard]] std::vector<State>& detail_states() { return states_; }
+  /// Given if `updated` relies on so many buffers, each of the parameter's shape and dtype.
+  [[nodiscard]] virtual std::optional<Index> detail_buffer_count() const { return std::nullopt; }
 
  private:
   std::vector<Parameter> parameters_;
@@ -59,6 +73,7 @@ class SGD final : public Optimizer {
 
  private:
   Tensor updated(const Tensor& value, const Tensor& gradient, State& state) const override;
+  [[nodiscard]] std::optional<Index> detail_buffer_count() const override { return 1; }
 
   SGDOptions options_;
 };
@@ -79,6 +94,7 @@ class Adam final : public Optimizer {
 
  private:
   Tensor updated(const Tensor& value, const Tensor& gradient, State& state) const override;
+  [[nodiscard]] std::optional<Index> detail_buffer_count() const override { return 2; }
 
   AdamOptions options_;
 };
@@ -98,6 +114,7 @@ class AdamW final : public Optimizer {
 
  private:
   Tensor updated(const Tensor& value, const Tensor& gradient, State& state) const override;
+  [[nodiscard]] std::optional<Index> detail_buffer_count() const override { return 2; }
 
   AdamWOptions options_;
 };

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// For the library and its command line, and not part of the interface.
+namespace relent::detail {
+
+/// A regular file is written whole or not at all: the bytes go to a temporary file beside it, which
+/// `commit` renames. Anything else, such as a pipe, a device or /dev/stdout, is written in place.
+///
+/// The constructors throw std::invalid_argument for a destination that cannot be written. A failed
+/// write throws std::system_error.
+class OutputFile {
+ public:
+  /// Told the temporary file's path before it is made, and null once it is gone.
+  using Watcher = void (*)(const char* path);
+
+  explicit OutputFile(
+      const std::string& path, Watcher watcher = [](const char*) {});
+  /// Writes to a copy of an open descriptor, which messages call `label`.
+  OutputFile(int descriptor, std::string label);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Unbuffered, so give it large pieces.
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  int open_path(const std::string& path);
+  int open_temporary(const std::string& destination, unsigned permissions);
+  void forget_temporary();
+  void require_open() const;
+  [[noreturn]] void fail() const;
+
+  std::string label_;
+  Watcher watcher_ = nullptr;
+  std::string destination_;
+  std::string temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace relent::detail
