@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+#include <limits>
 #include <relent/nn/layers.hpp>
 #include <relent/operations.hpp>
 
@@ -12,17 +12,12 @@
 namespace relent::uci {
 namespace {
 
-double env(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-
 constexpr Index hidden_units = 50;
-const Index batch_size = env("BS", 64);
-const Index steps = env("STEPS", 10'000);
-constexpr Index folds = 5;
+constexpr Index batch_size = 64;
+constexpr Index steps = 12'000;
+constexpr Index folds = 4;
 /// The weights of the divergence that are tried. Mean-field posteriors underfit at 1.
-constexpr std::array betas{1.0, 0.1, 0.01};
+constexpr std::array betas{1.0, 0.25, 0.06};
 
 /// Gives each column a mean of 0 and, unless it is constant, a deviation of 1.
 struct Standardiser {
@@ -47,23 +42,16 @@ nn::Prediction train_and_predict(const nn::Dataset& train, const Tensor& inputs,
                                  std::uint64_t seed) {
   const Standardiser x(train.inputs);
   const Standardiser y(train.targets);
-  const nn::BayesianOptions options{.prior_sigma = env("PS", 1),
-                                    .posterior_mu_initial = {0, env("MI", 0.2)},
-                                    .posterior_rho_initial = {env("RHO", -5), 0.1}};
+  const nn::BayesianOptions options{.prior_sigma = 1, .posterior_rho_initial = {-5, 0.1}};
   nn::Sequential net(seed);
   net.add<nn::BayesianLinear>(inputs.shape()[1], hidden_units, options)
       .set_local_reparameterization();
-  if (env("ACT", 0) == 0)
-    net.add<nn::ReLU>();
-  else if (env("ACT", 0) == 1)
-    net.add<nn::GELU>();
-  else
-    net.add<nn::Tanh>();
+  net.add<nn::ReLU>();
   net.add<nn::BayesianLinear>(hidden_units, 1, options).set_local_reparameterization();
 
   const Index batches = (train.inputs.shape()[0] - 1) / batch_size + 1;
   const Index epochs = std::max<Index>(steps / batches, 10);
-  nn::Adam adam(net.parameters(), {.lr = env("LR", 0.01)});
+  nn::Adam adam(net.parameters(), {.lr = 0.01});
   nn::BBBTrainer trainer(net, adam,
                          {.epochs = epochs,
                           .batch_size = batch_size,
@@ -82,11 +70,45 @@ nn::Prediction with_noise_times(const nn::Prediction& prediction, double factor)
   return {prediction.draws(), factor * prediction.noise_spread()};
 }
 
+struct Choice {
+  double beta = 1;
+  /// Errors on the training rows are smaller than on fresh ones, and so is the learned noise.
+  double noise_factor = 1;
+  double log_likelihood = -std::numeric_limits<double>::infinity();
+};
+
+/// The noise factor that suits this beta best, by cross-validation.
+Choice validate(const nn::Dataset& train, double beta, std::uint64_t seed) {
+  std::vector<std::pair<nn::Prediction, Tensor>> held_out;
+  for (Index fold = 0; fold < folds; ++fold) {
+    std::vector<Index> rows;
+    for (Index row = fold; row < train.inputs.shape()[0]; row += folds) {
+      rows.push_back(row);
+    }
+    const auto [rest, held] = hold_out(train, rows);
+    held_out.emplace_back(train_and_predict(rest, held.inputs, beta, seed), held.targets);
+  }
+  Choice best;
+  for (int quarter_octaves = -2; quarter_octaves <= 16; ++quarter_octaves) {
+    Choice each{beta, std::exp2(quarter_octaves / 4.0), 0};
+    for (const auto& [prediction, targets] : held_out) {
+      each.log_likelihood +=
+          sum(with_noise_times(prediction, each.noise_factor).log_pdf(targets)).item();
+    }
+    best = std::ranges::max(best, each, {}, &Choice::log_likelihood);
+  }
+  return best;
+}
+
 }  // namespace
 
 nn::Prediction learn_and_predict(const nn::Dataset& train, const Tensor& inputs,
                                  std::uint64_t seed) {
-  return with_noise_times(train_and_predict(train, inputs, env("BETA", 1), seed), env("F", 1));
+  Choice best;
+  for (const double beta : betas) {
+    best = std::ranges::max(best, validate(train, beta, seed), {}, &Choice::log_likelihood);
+  }
+  return with_noise_times(train_and_predict(train, inputs, best.beta, seed), best.noise_factor);
 }
 
 }  // namespace relent::uci
