@@ -1,7 +1,8 @@
 """A whole training step of a Bayesian network in float32, beside PyTorch with fused Adam.
 
-A step draws the weights, runs forward, adds the Gaussian KL divergence to the mean squared error,
-runs backward and updates the parameters.
+A step draws the weights, runs forward, adds the Gaussian KL divergence to the misfit, runs
+backward and updates the parameters. The misfit is the cross entropy for images, and otherwise the
+mean squared error.
 """
 
 import argparse
@@ -23,9 +24,12 @@ class Network:
     batch: int
     # The steps that are timed together.
     steps: int
+    # Of images and of the convolutions that come first, each with a 2 x 2 maximum and a ReLU.
+    channels: tuple[int, ...] = ()
 
     def __str__(self) -> str:
-        return f"{'-'.join(map(str, self.widths))}, batch {self.batch}"
+        convolutions = f"conv {'-'.join(map(str, self.channels))}, " if self.channels else ""
+        return f"{convolutions}{'-'.join(map(str, self.widths))}, batch {self.batch}"
 
 
 @dataclass(frozen=True, order=True)
@@ -35,7 +39,11 @@ class StepTiming:
     kl: float
 
 
-NETWORKS = [Network((8, 50, 1), 32, steps=50), Network((784, 400, 400, 10), 128, steps=10)]
+NETWORKS = [Network((8, 50, 1), 32, steps=50), Network((784, 400, 400, 10), 128, steps=10),
+            # That of examples/fashion_mnist.cpp, but without local reparameterisation.
+            Network((512, 128, 10), 128, steps=3, channels=(1, 16, 32))]
+IMAGE_SIDE = 28
+KERNEL_SIZE = 5
 THREADS = [1, 2]
 ROUNDS = 6
 REPEATS = 8
@@ -47,11 +55,14 @@ KL_TOLERANCE = 0.25
 def time_relent(network: Network, threads: int) -> StepTiming:
     program = Path(os.environ["RELENT_BIN_DIR"]) / "bench_time_step"
     command = [program, threads, network.steps, REPEATS, network.batch, *network.widths]
+    if network.channels:
+        command += ["channels", *network.channels]
     output = subprocess.check_output([str(word) for word in command], text=True)
     return StepTiming(*map(float, output.split()))
 
 
-def make_torch_step(torch: Any, network: Network, flat: bool) -> Callable[[], Any]:
+def make_torch_step(torch: Any, network: Network, flat: bool,
+                    channels_last: bool) -> Callable[[], Any]:
     """The step returns its KL divergence.
 
     With `flat`, all weights share one mu and one rho. That takes the fewest calls, but the
@@ -59,6 +70,9 @@ def make_torch_step(torch: Any, network: Network, flat: bool) -> Callable[[], An
     """
     functional = torch.nn.functional
     shapes: list[tuple[int, ...]] = []
+    for inputs, outputs in zip(network.channels, network.channels[1:]):
+        shapes += [(outputs, inputs, KERNEL_SIZE, KERNEL_SIZE), (outputs,)]
+    convolutions = len(shapes) // 2
     for inputs, outputs in zip(network.widths, network.widths[1:]):
         shapes += [(outputs, inputs), (outputs,)]
     sizes = [math.prod(shape) for shape in shapes]
@@ -66,8 +80,16 @@ def make_torch_step(torch: Any, network: Network, flat: bool) -> Callable[[], An
     mus = [torch.normal(0.0, 0.1, shape).requires_grad_() for shape in stored]
     rhos = [torch.normal(-3.0, 0.1, shape).requires_grad_() for shape in stored]
     adam = torch.optim.Adam(mus + rhos, lr=1e-3, fused=True)
-    x = torch.randn(network.batch, network.widths[0])
-    y = torch.randn(network.batch, network.widths[-1])
+    memory_format = torch.channels_last if channels_last else torch.contiguous_format
+    if network.channels:
+        x = torch.randn(network.batch, network.channels[0], IMAGE_SIDE, IMAGE_SIDE)
+        x = x.to(memory_format=memory_format)
+        y = torch.randint(network.widths[-1], (network.batch,))
+        misfit = functional.cross_entropy
+    else:
+        x = torch.randn(network.batch, network.widths[0])
+        y = torch.randn(network.batch, network.widths[-1])
+        misfit = functional.mse_loss
     constant = sum(sizes) * (math.log(PRIOR_SIGMA) - 0.5)
 
     def step() -> Any:
@@ -80,21 +102,27 @@ def make_torch_step(torch: Any, network: Network, flat: bool) -> Callable[[], An
             kl = torch.add(kl - sigma.log().sum(), squares, alpha=0.5 / PRIOR_SIGMA**2)
         if flat:
             weights = [part.view(shape) for part, shape in zip(weights[0].split(sizes), shapes)]
-        out = functional.linear(x, weights[0], weights[1])
-        for weight, bias in zip(weights[2::2], weights[3::2]):
+        layers = list(zip(weights[::2], weights[1::2]))
+        out = x
+        for weight, bias in layers[:convolutions]:
+            out = functional.conv2d(out, weight.to(memory_format=memory_format), bias)
+            out = functional.max_pool2d(out, 2).relu_()
+        out = functional.linear(out.flatten(1) if convolutions else out, *layers[convolutions])
+        for weight, bias in layers[convolutions + 1:]:
             out = functional.linear(out.relu_(), weight, bias)
         adam.zero_grad()
-        torch.add(functional.mse_loss(out, y), kl, alpha=1e-3).backward()
+        torch.add(misfit(out, y), kl, alpha=1e-3).backward()
         adam.step()
         return kl.detach()
 
     return step
 
 
-def time_torch(torch: Any, network: Network, threads: int, flat: bool) -> StepTiming:
+def time_torch(torch: Any, network: Network, threads: int, flat: bool,
+               channels_last: bool) -> StepTiming:
     torch.set_num_threads(threads)
     torch.manual_seed(7)
-    step = make_torch_step(torch, network, flat)
+    step = make_torch_step(torch, network, flat, channels_last)
     runs = []
     for _ in range(REPEATS):
         start = time.perf_counter()
@@ -107,8 +135,10 @@ def time_torch(torch: Any, network: Network, threads: int, flat: bool) -> StepTi
 def measure(torch: Any, network: Network, threads: int) -> list[str]:
     # The sides take turns, so that each meets the machine's quiet spells.
     layouts = (False, True) if torch else ()
+    formats = (False, True) if network.channels else (False,)
     rounds = [[time_relent(network, threads),
-               *(time_torch(torch, network, threads, flat) for flat in layouts)]
+               *(min(time_torch(torch, network, threads, flat, last) for last in formats)
+                 for flat in layouts)]
               for _ in range(ROUNDS)]
     ours, *theirs = (min(turns) for turns in zip(*rounds))
     row = [str(network), str(threads), f"{1e6 * ours.seconds:.1f}"]
@@ -142,7 +172,8 @@ def main() -> None:
 
     print_processor()
     torch = installed_torch()
-    print("Microseconds per step. PyTorch keeps its parameters per layer, or flat in two tensors.",
+    print("Microseconds per step. PyTorch keeps its parameters per layer, or flat in two tensors.\n"
+          "With images, its time is that of the faster memory format: contiguous or channels_last.",
           flush=True)
     print_table(["Network", "Threads", "relent", "PyTorch per layer", "PyTorch flat",
                  "Faster PyTorch / relent"],

@@ -13,6 +13,7 @@
 #include "relent/multivariate.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/checkpoint.hpp"
+#include "relent/nn/convolution.hpp"
 #include "relent/nn/divergences.hpp"
 #include "relent/nn/layers.hpp"
 #include "relent/nn/losses.hpp"

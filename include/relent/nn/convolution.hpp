@@ -92,10 +92,9 @@ class BayesianConv : public BayesianConvolution {
                Index groups = 1, bool bias = true, const BayesianOptions& options = {})
       : BayesianConvolution(SpatialAxes, in_channels, out_channels, kernel_size,
                             {stride, padding, dilation, groups}, bias, options) {}
-  /// A template, so that `{2, 1}` in fourth place means a stride and not the options.
-  template <std::same_as<BayesianOptions> Options = BayesianOptions>
+  /// A braced list in fourth and last place must name its type, which is Extents for a stride.
   BayesianConv(Index in_channels, Index out_channels, const Extents& kernel_size,
-               const Options& options)
+               const BayesianOptions& options)
       : BayesianConv(in_channels, out_channels, kernel_size, 1, 0, 1, 1, true, options) {}
 
   [[nodiscard]] std::string class_name() const override {
