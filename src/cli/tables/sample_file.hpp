@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "relent/estimate.hpp"
+#include "relent/types.hpp"
+
+// Sample files: text tables and NumPy's .npy, told apart by their content. Bad input throws
+// std::invalid_argument with the file, the line and the cause.
+namespace relent::cli {
+
+/// The chosen columns of a file. There is at least one row, and every value is finite.
+struct SampleTable {
+  /// The file as messages name it: "'loads.csv'" or "standard input".
+  std::string source{};
+  /// An item per chosen column, which is empty if the file gives it no name.
+  std::vector<std::string> names{};
+  /// Row by row.
+  std::vector<double> values{};
+  /// What was left out, with codes such as "rows_skipped" and "columns_skipped".
+  std::vector<Warning> warnings{};
+
+  [[nodiscard]] Index n_columns() const { return std::ssize(names); }
+  [[nodiscard]] Index n_rows() const { return std::ssize(values) / n_columns(); }
+};
+
+/// Names, or numbers from 1, in the order wanted. None means every column of numbers.
+using ColumnChoice = std::vector<std::string>;
+
+/// Reads the value of --columns, such as "load,span" or "2,3".
+ColumnChoice parse_columns(std::string_view text);
+
+/// "-" is standard input.
+SampleTable read_sample_file(std::string_view path, const ColumnChoice& columns = {});
+
+/// The same for a file's bytes. `source` is what messages call it.
+SampleTable read_sample_bytes(std::string_view bytes, const std::string& source,
+                              const ColumnChoice& columns = {});
+
+}  // namespace relent::cli
