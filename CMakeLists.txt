@@ -28,6 +28,7 @@ endif()
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(nanoflann CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
@@ -51,7 +52,8 @@ target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 target_link_libraries(relent_internals INTERFACE Boost::headers Eigen3::Eigen)
 target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:relent_internals> hwy::hwy OpenMP::OpenMP_CXX)
-target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+  $<BUILD_INTERFACE:nanoflann::nanoflann>)
 include(cmake/precompile.cmake)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(intrinsics <immintrin.h>)

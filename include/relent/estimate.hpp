@@ -18,20 +18,24 @@ namespace relent {
 
 /// A later release may add methods.
 enum class Method {
-  automatic,   ///< The best that the pair allows; with `n_samples` set, the best that samples.
-  mixed,       ///< Only in a result, when its pairs used different methods.
-  exact,       ///< A closed form.
-  quadrature,  ///< Adaptive integration, or a sum over a discrete support.
-  mc,          ///< The plain mean over independent draws.
-  cv,          ///< The same with control variates.
-  qmc,         ///< Randomised stratified or Sobol points, in replicates.
-  importance,  ///< Draws from the options' `proposal`.
+  automatic,     ///< The best that the pair allows; with `n_samples` set, the best that samples.
+  mixed,         ///< Only in a result, when its pairs used different methods.
+  exact,         ///< A closed form.
+  quadrature,    ///< Adaptive integration, or a sum over a discrete support.
+  mc,            ///< The plain mean over independent draws.
+  cv,            ///< The same with control variates.
+  qmc,           ///< Randomised stratified or Sobol points, in replicates.
+  importance,    ///< Draws from the options' `proposal`.
+  knn,           ///< Nearest neighbours with their bias corrected, when a side is a sample.
+  knn_textbook,  ///< Nearest neighbours as published by Wang, Kulkarni and Verdú (2009).
+  counts,        ///< Frequencies with their bias corrected, for a sample of a discrete quantity.
 };
 
 /// How the pairs of two lists are combined.
 enum class Reduction { sum, mean, none };
 
-/// The command line's names. `Method::automatic` is "auto".
+/// The command line's names. `Method::automatic` is "auto", and `Method::knn_textbook` is
+/// "knn-textbook".
 std::string_view to_string(Method method);
 std::string_view to_string(Reduction reduction);
 Method parse_method(std::string_view name);
@@ -64,7 +68,8 @@ class Estimate {
 
   [[nodiscard]] Reduction reduction() const;
   [[nodiscard]] Method method() const;
-  /// The most that any pair drew (from each side, where both are sampled).
+  /// The most that any pair drew (from each side, where both are sampled). With a sample on either
+  /// side, the rows of the larger sample.
   [[nodiscard]] Index n_samples() const;
   /// Pass it back to get the same bits, on any number of threads.
   [[nodiscard]] std::uint64_t seed() const;
@@ -104,6 +109,9 @@ struct EstimateOptions {
   /// What Method::importance draws from.
   std::optional<AnyDistribution> proposal{};
   ProgressCallback progress{};
+  /// The k of the nearest-neighbour methods. By default it is 5 for Method::knn_textbook, and
+  /// Method::knn chooses its own.
+  std::optional<Index> neighbors{};
 };
 
 /// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an
@@ -113,5 +121,9 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
 
 /// Short for `estimate(Divergence::kl(), p, q, options)`.
 Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options = {});
+
+/// The entropy of the distribution that a sample came from, in nats: differential by the
+/// nearest-neighbour methods, and Shannon's by Method::counts.
+Estimate entropy(const Sample& sample, const EstimateOptions& options = {});
 
 }  // namespace relent

@@ -26,6 +26,7 @@
 #include "relent/parameters.hpp"
 #include "relent/points.hpp"
 #include "relent/random.hpp"
+#include "relent/sample.hpp"
 #include "relent/side.hpp"
 #include "relent/spec.hpp"
 #include "relent/study.hpp"

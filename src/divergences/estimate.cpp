@@ -111,6 +111,9 @@ void share_pairs(Index count, Index threads, Index n_samples, const Run& run) {
 Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                   const EstimateOptions& options) {
   using namespace detail;
+  if (p.sample() || q.sample() || options.method >= Method::knn) {
+    refuse("the methods for samples are not available yet");
+  }
   const Method method = method_of(options);
   const Reduction reduction = checked(options.reduction);
   const std::optional<Tolerance> tolerance = tolerance_of(options);
@@ -148,6 +151,10 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                          {"interrupted", "The work was stopped, and this is the estimate so far."});
   }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));
+}
+
+Estimate entropy(const Sample& /*sample*/, const EstimateOptions& /*options*/) {
+  detail::refuse("the methods for samples are not available yet");
 }
 
 Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options) {

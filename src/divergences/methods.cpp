@@ -28,6 +28,9 @@ constexpr std::array entries{
     Entry{Method::cv, "cv", estimate_by_cv},
     Entry{Method::qmc, "qmc", estimate_by_qmc},
     Entry{Method::importance, "importance", estimate_by_importance},
+    Entry{Method::knn, "knn", nullptr},
+    Entry{Method::knn_textbook, "knn-textbook", nullptr},
+    Entry{Method::counts, "counts", nullptr},
 };
 
 const Entry& entry_of(Method method) {
