@@ -25,6 +25,7 @@ class Network:
     # The steps that are timed together.
     steps: int
     # Of images and of the convolutions that come first, each with a 2 x 2 maximum and a ReLU.
+    # The linear layers then use local reparameterisation.
     channels: tuple[int, ...] = ()
 
     def __str__(self) -> str:
@@ -40,7 +41,7 @@ class StepTiming:
 
 
 NETWORKS = [Network((8, 50, 1), 32, steps=50), Network((784, 400, 400, 10), 128, steps=10),
-            # That of examples/fashion_mnist.cpp, but without local reparameterisation.
+            # That of examples/fashion_mnist.cpp.
             Network((512, 128, 10), 128, steps=3, channels=(1, 16, 32))]
 IMAGE_SIDE = 28
 KERNEL_SIZE = 5
@@ -61,6 +62,57 @@ def time_relent(network: Network, threads: int) -> StepTiming:
     return StepTiming(*map(float, output.split()))
 
 
+# From the stored tensors, a weight and a bias for each layer in turn.
+PerLayer = Callable[[list[Any]], list[Any]]
+# Of the stored means and deviations.
+Misfit = Callable[[list[Any], list[Any]], Any]
+
+
+def draw(torch: Any, means: list[Any], deviations: list[Any]) -> list[Any]:
+    return [torch.addcmul(mu, sigma, torch.randn_like(mu)) for mu, sigma in zip(means, deviations)]
+
+
+def make_regression_misfit(torch: Any, network: Network, per_layer: PerLayer) -> Misfit:
+    functional = torch.nn.functional
+    x = torch.randn(network.batch, network.widths[0])
+    y = torch.randn(network.batch, network.widths[-1])
+
+    def misfit(mus: list[Any], sigmas: list[Any]) -> Any:
+        weights = per_layer(draw(torch, mus, sigmas))
+        out = functional.linear(x, weights[0], weights[1])
+        for weight, bias in zip(weights[2::2], weights[3::2]):
+            out = functional.linear(out.relu_(), weight, bias)
+        return functional.mse_loss(out, y)
+
+    return misfit
+
+
+def make_image_misfit(torch: Any, network: Network, per_layer: PerLayer,
+                      channels_last: bool) -> Misfit:
+    functional = torch.nn.functional
+    memory_format = torch.channels_last if channels_last else torch.contiguous_format
+    x = torch.randn(network.batch, network.channels[0], IMAGE_SIDE, IMAGE_SIDE)
+    x = x.to(memory_format=memory_format)
+    y = torch.randint(network.widths[-1], (network.batch,))
+    first_linear = 2 * (len(network.channels) - 1)
+
+    def misfit(mus: list[Any], sigmas: list[Any]) -> Any:
+        mus, sigmas = per_layer(mus), per_layer(sigmas)
+        weights = draw(torch, mus[:first_linear], sigmas[:first_linear])
+        out = x
+        for weight, bias in zip(weights[::2], weights[1::2]):
+            out = functional.conv2d(out, weight.to(memory_format=memory_format), bias)
+            out = functional.max_pool2d(out, 2).relu_()
+        for i in range(first_linear, len(mus), 2):
+            out = out.flatten(1) if i == first_linear else out.relu_()
+            mean = functional.linear(out, mus[i], mus[i + 1])
+            variance = functional.linear(out.square(), sigmas[i].square(), sigmas[i + 1].square())
+            out = torch.addcmul(mean, variance.sqrt(), torch.randn_like(mean))
+        return functional.cross_entropy(out, y)
+
+    return misfit
+
+
 def make_torch_step(torch: Any, network: Network, flat: bool,
                     channels_last: bool) -> Callable[[], Any]:
     """The step returns its KL divergence.
@@ -72,7 +124,6 @@ def make_torch_step(torch: Any, network: Network, flat: bool,
     shapes: list[tuple[int, ...]] = []
     for inputs, outputs in zip(network.channels, network.channels[1:]):
         shapes += [(outputs, inputs, KERNEL_SIZE, KERNEL_SIZE), (outputs,)]
-    convolutions = len(shapes) // 2
     for inputs, outputs in zip(network.widths, network.widths[1:]):
         shapes += [(outputs, inputs), (outputs,)]
     sizes = [math.prod(shape) for shape in shapes]
@@ -80,38 +131,24 @@ def make_torch_step(torch: Any, network: Network, flat: bool,
     mus = [torch.normal(0.0, 0.1, shape).requires_grad_() for shape in stored]
     rhos = [torch.normal(-3.0, 0.1, shape).requires_grad_() for shape in stored]
     adam = torch.optim.Adam(mus + rhos, lr=1e-3, fused=True)
-    memory_format = torch.channels_last if channels_last else torch.contiguous_format
-    if network.channels:
-        x = torch.randn(network.batch, network.channels[0], IMAGE_SIDE, IMAGE_SIDE)
-        x = x.to(memory_format=memory_format)
-        y = torch.randint(network.widths[-1], (network.batch,))
-        misfit = functional.cross_entropy
-    else:
-        x = torch.randn(network.batch, network.widths[0])
-        y = torch.randn(network.batch, network.widths[-1])
-        misfit = functional.mse_loss
     constant = sum(sizes) * (math.log(PRIOR_SIGMA) - 0.5)
 
+    def per_layer(tensors: list[Any]) -> list[Any]:
+        if not flat:
+            return tensors
+        return [part.view(shape) for part, shape in zip(tensors[0].split(sizes), shapes)]
+
+    misfit = (make_image_misfit(torch, network, per_layer, channels_last) if network.channels
+              else make_regression_misfit(torch, network, per_layer))
+
     def step() -> Any:
-        weights = []
+        sigmas = [functional.softplus(rho) for rho in rhos]
         kl: Any = constant
-        for mu, rho in zip(mus, rhos):
-            sigma = functional.softplus(rho)
-            weights.append(torch.addcmul(mu, sigma, torch.randn_like(mu)))
+        for mu, sigma in zip(mus, sigmas):
             squares = torch.addcmul(mu * mu, sigma, sigma).sum()
             kl = torch.add(kl - sigma.log().sum(), squares, alpha=0.5 / PRIOR_SIGMA**2)
-        if flat:
-            weights = [part.view(shape) for part, shape in zip(weights[0].split(sizes), shapes)]
-        layers = list(zip(weights[::2], weights[1::2]))
-        out = x
-        for weight, bias in layers[:convolutions]:
-            out = functional.conv2d(out, weight.to(memory_format=memory_format), bias)
-            out = functional.max_pool2d(out, 2).relu_()
-        out = functional.linear(out.flatten(1) if convolutions else out, *layers[convolutions])
-        for weight, bias in layers[convolutions + 1:]:
-            out = functional.linear(out.relu_(), weight, bias)
         adam.zero_grad()
-        torch.add(misfit(out, y), kl, alpha=1e-3).backward()
+        torch.add(misfit(mus, sigmas), kl, alpha=1e-3).backward()
         adam.step()
         return kl.detach()
 

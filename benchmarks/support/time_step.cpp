@@ -39,7 +39,8 @@ nn::Sequential make_network(const std::vector<Index>& channels, const std::vecto
     if (i > 1) {
       net.add<nn::ReLU>();
     }
-    net.add<nn::BayesianLinear>(widths[i - 1], widths[i]);
+    net.add<nn::BayesianLinear>(widths[i - 1], widths[i])
+        .set_local_reparameterization(!channels.empty());
   }
   return net;
 }
