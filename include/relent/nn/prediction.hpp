@@ -12,7 +12,7 @@ namespace relent::nn {
 struct PredictOptions {
   /// Draws of the weights.
   Index n_samples = 200;
-  /// The most inputs that go through the model at once. Each batch gets the same weights.
+  /// The most inputs that go through the model at once. Each batch gets the same draws.
   Index batch_size = 256;
 };
 
