@@ -7,6 +7,7 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "nn/convolution/passes.hpp"
+#include "nn/convolution/sparse_gradients.hpp"
 #include "nn/extents.hpp"
 #include "nn/repr.hpp"
 #include "tensor/node.hpp"
@@ -97,25 +98,27 @@ ConvolutionGeometry geometry_of(std::string_view owner, const Shape& x, const Sh
 
 std::vector<Tensor> gradients_of(const ConvolutionGeometry& geometry, const Tensor& x,
                                  const Tensor& weight, const Tensor& bias, const Tensor& upstream) {
-  std::vector<Tensor> gradients(3);
-  const auto blank = [&](const Shape& shape) {
-    return geometry.batch == 0 ? zeros(shape, x.dtype()) : uninitialised(shape, x.dtype());
-  };
-  if (x.requires_grad()) {
-    gradients[0] = blank(x.shape());
-    if (geometry.batch > 0) {
-      convolution_input_gradient(geometry, weight, upstream, gradients[0]);
+  const DType dtype = x.dtype();
+  const Shape bias_shape{weight.shape()[0]};
+  if (geometry.batch == 0) {
+    return {zeros(x.shape(), dtype), zeros(weight.shape(), dtype),
+            bias.defined() ? zeros(bias_shape, dtype) : Tensor()};
+  }
+  const bool learns = weight.requires_grad() || (bias.defined() && bias.requires_grad());
+  const Tensor in_x = x.requires_grad() ? uninitialised(x.shape(), dtype) : Tensor();
+  const Tensor in_weight = learns ? uninitialised(weight.shape(), dtype) : Tensor();
+  const Tensor in_bias = learns ? uninitialised(bias_shape, dtype) : Tensor();
+  if (learns && suits_sparse_gradients(geometry, upstream)) {
+    sparse_convolution_gradients(geometry, x, weight, upstream, in_x, in_weight, in_bias);
+  } else {
+    if (in_x.defined()) {
+      convolution_input_gradient(geometry, weight, upstream, in_x);
+    }
+    if (learns) {
+      convolution_weight_gradients(geometry, x, upstream, in_weight, in_bias);
     }
   }
-  if (weight.requires_grad() || (bias.defined() && bias.requires_grad())) {
-    gradients[1] = blank(weight.shape());
-    const Tensor in_bias = blank({weight.shape()[0]});
-    if (geometry.batch > 0) {
-      convolution_weight_gradients(geometry, x, upstream, gradients[1], in_bias);
-    }
-    gradients[2] = bias.defined() ? in_bias : Tensor();
-  }
-  return gradients;
+  return {in_x, in_weight, bias.defined() ? in_bias : Tensor()};
 }
 
 Tensor convolve_and_record(const ConvolutionGeometry& geometry, const Tensor& x,

@@ -25,6 +25,8 @@ struct Problem {
   Shape x;
   Shape weight;
   ConvolutionOptions options;
+  /// Zeros replace all but about one in this many elements of the upstream gradient.
+  Index sparseness = 1;
 };
 
 std::ostream& operator<<(std::ostream& out, const Problem& problem) {
@@ -129,8 +131,14 @@ Results by_library(const Problem& problem, const Operands& operands) {
 
 template <class Fill>
 Operands operands_of(const Problem& problem, const Fill& fill) {
+  const Tensor dense = fill(output_shape(problem));
+  Numbers upstream = dense.values();
+  std::mt19937_64 engine(upstream.size());
+  for (double& value : upstream) {
+    value = engine() % problem.sparseness == 0 ? value : 0;
+  }
   return {Parameter(fill(problem.x)), Parameter(fill(problem.weight)),
-          Parameter(fill({problem.weight[0]})), fill(output_shape(problem))};
+          Parameter(fill({problem.weight[0]})), Tensor(upstream, dense.shape(), dense.dtype())};
 }
 
 /// Small whole numbers have exact sums in any order, so the results must be equal.
@@ -210,12 +218,27 @@ TEST_CASE("convolution follows its definition across tiles") {
   }
 }
 
+TEST_CASE("convolution follows its definition where the upstream is mostly zeros") {
+  std::mt19937_64 engine(13);
+  for (int i = 0; i < 24; ++i) {
+    Problem problem = random_problem(engine);
+    const Index taps = detail::size_of({problem.weight.begin() + 2, problem.weight.end()});
+    problem.x[0] = problem.x.size() == 3 ? 1 + i : 1;
+    problem.x[1] = problem.weight[1] = 8 + 128 / taps + i % 3;
+    problem.weight[0] = 16 + i % 3;
+    problem.options.groups = 1;
+    problem.sparseness = 8;
+    check_against_definition(problem, i % 2 == 0 ? DType::float32 : DType::float64, engine);
+  }
+}
+
 TEST_CASE("convolution gives the same bits on any number of threads") {
   const Index threads = get_threads();
   const std::vector<Problem> problems{
       {{37, 6, 14, 14}, {20, 3, 3, 3}, {{1, 1}, "same", {1, 1}, 2}},
       {{1, 24, 50, 50}, {70, 24, 3, 3}, {{1, 1}, {0, 0}, {1, 1}}},
       {{500, 16, 9}, {16, 16, 3}, {}},
+      {{37, 16, 8, 8}, {16, 16, 3, 3}, {{1, 1}, "same", {1, 1}}, 8},
   };
   for (const Problem& problem : problems) {
     INFO(problem);

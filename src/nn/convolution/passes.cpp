@@ -11,9 +11,9 @@
 #include "core/parallel.hpp"
 #include "math/matrix_product.hpp"
 #include "nn/convolution/patches.hpp"
+#include "nn/convolution/scratch.hpp"
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
-#include "tensor/storage.hpp"
 
 namespace relent::detail {
 namespace {
@@ -84,11 +84,6 @@ struct Tiling : ConvolutionGeometry {
   Index blocks;
   Index bundles;
 };
-
-template <class T>
-std::shared_ptr<T[]> scratch(Index size) {
-  return std::static_pointer_cast<T[]>(allocate_storage(size * sizeof(T)));
-}
 
 /// One thread's matrices for a tile, each with a column per position of each example. It is
 /// quickest if successive tiles share their block.

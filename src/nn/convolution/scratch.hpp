@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "relent/types.hpp"
+#include "tensor/storage.hpp"
+
+namespace relent::detail {
+
+/// Uninitialised, and reused as a tensor's memory is.
+template <class T>
+std::shared_ptr<T[]> scratch(Index size) {
+  return std::static_pointer_cast<T[]>(allocate_storage(size * sizeof(T)));
+}
+
+}  // namespace relent::detail

@@ -1,0 +1,255 @@
+// Examples and kernels are copied with their channels last, so that a patch is a list of whole
+// cells. Each upstream element then adds a multiple of a patch to a kernel's gradient, and a
+// multiple of that kernel to the patch's gradient.
+#include "nn/convolution/sparse_gradients.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "math/matrix_product.hpp"
+#include "nn/convolution/scratch.hpp"
+#include "nn/convolution/weighted_sums.hpp"
+#include "tensor/node.hpp"
+#include "tensor/piece_sums.hpp"
+
+namespace relent::detail {
+namespace {
+
+template <class T>
+Index in_whole_cells(Index channels) {
+  return count_pieces(channels, cell_size<T>) * cell_size<T>;
+}
+
+/// Long enough for the input and for every patch.
+Index padded_length(const ConvolutionAxis& axis) {
+  return std::max(axis.padding + axis.input,
+                  (axis.output - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1);
+}
+
+/// Where things lie in the copies: that of an example, which has its padding, and that of a kernel.
+template <class T>
+struct Layout : ConvolutionGeometry {
+  explicit Layout(const ConvolutionGeometry& geometry)
+      : ConvolutionGeometry(geometry),
+        channels(in_whole_cells<T>(inputs)),
+        kernel_size(taps() * channels),
+        example_size(channels * padded_length(axes[0]) * padded_length(axes[1]) *
+                     padded_length(axes[2])),
+        pixels(grid(&ConvolutionAxis::input,
+                    [](const ConvolutionAxis& axis, Index i) { return axis.padding + i; })),
+        patches(grid(&ConvolutionAxis::output,
+                     [](const ConvolutionAxis& axis, Index i) { return axis.stride * i; })) {
+    for (const Index tap : grid(&ConvolutionAxis::kernel, [](const ConvolutionAxis&axis, Index i) {
+           return axis.dilation * i;
+         })) {
+      for (Index channel = 0; channel < channels; channel += cell_size<T>) {
+        kernel_cells.push_back(std::ssize(patch_cells) * cell_size<T>);
+        patch_cells.push_back(tap + channel);
+      }
+    }
+  }
+
+  /// The places in an example of `coordinate(axis, i)` for i below `count`, in row-major order.
+  template <class Coordinate>
+  [[nodiscard]] std::vector<Index> grid(Index ConvolutionAxis::*count,
+                                        const Coordinate& coordinate) const {
+    std::vector<Index> places{0};
+    for (const ConvolutionAxis& axis : axes) {
+      std::vector<Index> finer;
+      for (const Index place : places) {
+        for (Index i = 0; i < axis.*count; ++i) {
+          finer.push_back(place * padded_length(axis) + coordinate(axis, i) * channels);
+        }
+      }
+      places = std::move(finer);
+    }
+    return places;
+  }
+
+  /// Each calls `body(i, place)` for element i of the tensor and its place in the copy.
+  template <class Body>
+  void for_each_input(const Body& body) const {
+    for (Index channel = 0, i = 0; channel < inputs; ++channel) {
+      for (const Index pixel : pixels) {
+        body(i++, pixel + channel);
+      }
+    }
+  }
+  template <class Body>
+  void for_each_weight(const Body& body) const {
+    for (Index output = 0, i = 0; output < outputs; ++output) {
+      for (Index channel = 0; channel < inputs; ++channel) {
+        for (Index tap = 0; tap < kernel_size; tap += channels) {
+          body(i++, output * kernel_size + tap + channel);
+        }
+      }
+    }
+  }
+
+  Index channels;
+  Index kernel_size;
+  Index example_size;
+  std::vector<Index> pixels;
+  std::vector<Index> patches;
+  std::vector<Index> patch_cells;
+  std::vector<Index> kernel_cells;
+};
+
+template <class T>
+std::shared_ptr<T[]> zeroed(Index size) {
+  std::shared_ptr<T[]> memory = scratch<T>(size);
+  std::fill_n(memory.get(), size, T{0});
+  return memory;
+}
+
+/// One thread's work on one example at a time.
+template <class T>
+class Worker {
+ public:
+  explicit Worker(const Layout<T>& layout)
+      : layout_(layout),
+        example_(zeroed<T>(layout.example_size)),
+        in_example_(scratch<T>(layout.example_size)),
+        terms_(std::max(layout.positions(), layout.outputs)) {}
+
+  void add_to_weights(const T* x, const T* upstream, T* in_kernels, double* in_bias) {
+    layout_.for_each_input([x, to = example_.get()](Index i, Index place) { to[place] = x[i]; });
+    const Index positions = layout_.positions();
+    for (Index output = 0; output < layout_.outputs; ++output) {
+      const auto terms = nonzeros(upstream + output * positions, positions, 1,
+                                  [starts = layout_.patches.data()](Index i) { return starts[i]; });
+      add_weighted_sums({terms, example_.get(), layout_.patch_cells,
+                         in_kernels + output * layout_.kernel_size, layout_.kernel_cells});
+      for (const WeightedTerm<T>& term : terms) {
+        in_bias[output] += term.weight;
+      }
+    }
+  }
+
+  void fill_input(const T* kernels, const T* upstream, T* in_x) {
+    T* const in_example = in_example_.get();
+    std::fill_n(in_example, layout_.example_size, T{0});
+    const Index positions = layout_.positions();
+    for (Index position = 0; position < positions; ++position) {
+      const auto terms = nonzeros(upstream + position, layout_.outputs, positions,
+                                  [size = layout_.kernel_size](Index i) { return i * size; });
+      if (!terms.empty()) {
+        add_weighted_sums({terms, kernels, layout_.kernel_cells,
+                           in_example + layout_.patches[position], layout_.patch_cells});
+      }
+    }
+    layout_.for_each_input([=](Index i, Index place) { in_x[i] = in_example[place]; });
+  }
+
+ private:
+  /// Without a branch, which would often be mispredicted.
+  template <class Start>
+  std::span<const WeightedTerm<T>> nonzeros(const T* values, Index count, Index stride,
+                                            const Start& start) {
+    WeightedTerm<T>* next = terms_.data();
+    for (Index i = 0; i < count; ++i) {
+      const T value = values[i * stride];
+      *next = {start(i), value};
+      next += static_cast<int>(value != 0);
+    }
+    return {terms_.data(), next};
+  }
+
+  const Layout<T>& layout_;
+  std::shared_ptr<T[]> example_;
+  std::shared_ptr<T[]> in_example_;
+  std::vector<WeightedTerm<T>> terms_;
+};
+
+template <class T>
+void sparse_pass(const Layout<T>& layout, const T* x, const T* weight, const T* upstream, T* in_x,
+                 T* in_weight, T* in_bias) {
+  // The batch is summed in parts that do not depend on the threads.
+  constexpr Index most_parts = 16;
+  const Index parts = std::min(layout.batch, most_parts);
+  const Index size = layout.outputs * layout.kernel_size;
+  const std::shared_ptr<T[]> kernels = zeroed<T>(size);
+  layout.for_each_weight([&](Index i, Index place) { kernels[place] = weight[i]; });
+  const std::shared_ptr<T[]> in_kernels = scratch<T>(parts * size);
+  std::vector<std::vector<double>> in_biases(parts);
+
+  const Index inputs = layout.inputs * layout.input_size();
+  const Index outputs = layout.outputs * layout.positions();
+  const auto run_part = [&](Index part) {
+    Worker<T> worker(layout);
+    T* const sums = in_kernels.get() + part * size;
+    std::fill_n(sums, size, T{0});
+    in_biases[part].resize(layout.outputs);
+    const Index begin = layout.batch * part / parts;
+    const Index end = layout.batch * (part + 1) / parts;
+    // Two loops, so that the kernels and their gradients do not compete for the cache.
+    for (Index i = begin; i < end; ++i) {
+      worker.add_to_weights(x + i * inputs, upstream + i * outputs, sums, in_biases[part].data());
+    }
+    for (Index i = begin; in_x != nullptr && i < end; ++i) {
+      worker.fill_input(kernels.get(), upstream + i * outputs, in_x + i * inputs);
+    }
+  };
+  const double products =
+      static_cast<double>(layout.batch * outputs) * static_cast<double>(layout.kernel_size);
+  parallel_for(parts, threads_for_products(products), std::cref(run_part));
+
+  T* const total = in_kernels.get();
+  for (Index part = 1; part < parts; ++part) {
+    std::transform(total, total + size, total + part * size, total, std::plus<>());
+    std::ranges::transform(in_biases[0], in_biases[part], in_biases[0].begin(), std::plus<>());
+  }
+  layout.for_each_weight([&](Index i, Index place) { in_weight[i] = total[place]; });
+  std::ranges::transform(in_biases[0], in_bias, [](double sum) { return static_cast<T>(sum); });
+}
+
+template <class T>
+bool suits(const ConvolutionGeometry& geometry, std::span<const T> upstream) {
+  // The copies must stay in cache, and the products must outweigh the search for zeros.
+  constexpr Index largest_copy = Index{1} << 17;
+  constexpr Index least_patch_size = 128;
+  constexpr Index least_outputs = 16;
+  // A product takes about this many times as long as in a matrix product.
+  constexpr double slowness = 3;
+  const Index channels = in_whole_cells<T>(geometry.inputs);
+  auto example_size = static_cast<double>(channels);
+  for (const ConvolutionAxis& axis : geometry.axes) {
+    example_size *= static_cast<double>(padded_length(axis));
+  }
+  if (geometry.groups > 1 || geometry.patch_size() < least_patch_size ||
+      geometry.outputs < least_outputs || example_size > largest_copy ||
+      geometry.outputs * geometry.taps() * channels > largest_copy) {
+    return false;
+  }
+  const double nonzeros = sum_over_pieces(std::ssize(upstream), [&](Index start, Index count) {
+    int found = 0;
+#pragma omp simd reduction(+ : found)
+    for (Index i = start; i < start + count; ++i) {
+      found += static_cast<int>(upstream[i] != 0);
+    }
+    return static_cast<double>(found);
+  });
+  return slowness * nonzeros * static_cast<double>(channels) <=
+         static_cast<double>(upstream.size()) * static_cast<double>(geometry.inputs);
+}
+
+}  // namespace
+
+bool suits_sparse_gradients(const ConvolutionGeometry& geometry, const Tensor& upstream) {
+  return with_dtype(upstream.dtype(),
+                    [&]<class T>(T) { return suits(geometry, upstream.data<T>()); });
+}
+
+void sparse_convolution_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
+                                  const Tensor& weight, const Tensor& upstream, const Tensor& in_x,
+                                  const Tensor& in_weight, const Tensor& in_bias) {
+  with_dtype(x.dtype(), [&]<class T>(T) {
+    sparse_pass(Layout<T>(geometry), elements<T>(x), elements<T>(weight), elements<T>(upstream),
+                in_x.defined() ? writable<T>(in_x) : nullptr, writable<T>(in_weight),
+                writable<T>(in_bias));
+  });
+}
+
+}  // namespace relent::detail
