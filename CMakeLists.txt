@@ -33,7 +33,7 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS distributions/*.cpp src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/(tables/)?[^/]*$")
 add_library(relent ${library_sources})
 add_library(relent::relent ALIAS relent)
 set_target_properties(relent PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,5 +39,9 @@ SampleTable read_sample_file(std::string_view path, const ColumnChoice& columns 
 /// The same for a file's bytes. `source` is what messages call it.
 SampleTable read_sample_bytes(std::string_view bytes, const std::string& source,
                               const ColumnChoice& columns = {});
+
+/// Two files, with the second's columns in the order of the first's.
+std::array<SampleTable, 2> read_sample_files(std::string_view first, std::string_view second,
+                                             const ColumnChoice& columns = {});
 
 }  // namespace relent::cli

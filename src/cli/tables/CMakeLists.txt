@@ -1,0 +1,12 @@
+find_package(FastFloat CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+# The readers of sample files. libcsv is under the LGPL, so they stay out of the library.
+file(GLOB table_sources CONFIGURE_DEPENDS *.cpp)
+add_library(relent_tables STATIC ${table_sources})
+target_include_directories(relent_tables INTERFACE ${PROJECT_SOURCE_DIR}/src PRIVATE ${CSV_INCLUDE_DIR})
+target_link_libraries(relent_tables PUBLIC relent::relent
+  PRIVATE FastFloat::fast_float Iconv::Iconv ${CSV_LIBRARY})
+relent_precompile(relent_tables)

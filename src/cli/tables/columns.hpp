@@ -1,0 +1,19 @@
+#pragma once
+
+#include "reader.hpp"
+
+// Choosing a file's columns, and pairing those of two files.
+namespace relent::cli::tables {
+
+Positions find_columns(const Reader& file, const ColumnChoice& choice);
+
+/// The choice has names, and the file has none.
+bool lacks_names_for(const Reader& file, const ColumnChoice& choice);
+
+/// The columns of a file without names that stand for `chosen` in a file with names.
+Positions find_counterparts(const Reader& nameless, const Reader& named, const Positions& chosen);
+
+/// Puts the columns of `second` in the order of those of `first`.
+void match_columns(const SampleTable& first, SampleTable& second);
+
+}  // namespace relent::cli::tables

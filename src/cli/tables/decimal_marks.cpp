@@ -1,0 +1,65 @@
+#include "decimal_marks.hpp"
+
+#include <cmath>
+
+#include "messages.hpp"
+
+namespace relent::cli::tables {
+
+void ColumnMarks::add(const Cell& cell, std::string_view text, Index line, std::size_t position) {
+  if (cell.mark == 0) {
+    has_hundreds_ |= std::abs(cell.value) >= 100 && std::abs(cell.value) < 1000;
+    return;
+  }
+  Mark& mark = cell.mark == '.' ? point_ : comma_;
+  if (!cell.is_ambiguous) {
+    mark.sure.keep_first(line, text);
+  } else if (!mark.sure) {
+    mark.ambiguous.keep_first(line, text);
+    mark.ambiguous_positions.push_back(static_cast<std::uint32_t>(position));
+  }
+}
+
+void ColumnMarks::settle(std::vector<double>& values, const MarkEvidence& file, char separator,
+                         const std::string& source) const {
+  if (point_.sure && comma_.sure) {
+    const bool point_first = point_.sure.line < comma_.sure.line;
+    const Sighting& first = point_first ? point_.sure : comma_.sure;
+    const Sighting& second = point_first ? comma_.sure : point_.sure;
+    refuse(source, second.line,
+           shown(second.text) + " has another decimal mark than " + shown(first.text) +
+               " on line " + std::to_string(first.line));
+  }
+  for (const bool is_point : {true, false}) {
+    const Mark& mark = is_point ? point_ : comma_;
+    const Mark& other = is_point ? comma_ : point_;
+    if (!mark.ambiguous || mark.sure) {
+      continue;
+    }
+    const bool is_decimal_elsewhere = is_point ? file.point : file.comma;
+    const bool other_is_decimal = is_point ? file.comma : file.point;
+    if (!other.sure && !other.ambiguous && !other_is_decimal) {
+      // Semicolons come from places that write decimal commas.
+      const bool is_usual = is_point ? separator != ';' || !has_hundreds_ : separator == ';';
+      if (is_decimal_elsewhere || is_usual) {
+        continue;
+      }
+    }
+    const bool is_thousands =
+        other.sure ? file.thousands
+                   : other_is_decimal && !is_decimal_elsewhere &&
+                         (file.thousands || has_hundreds_ || (!is_point && separator == ','));
+    if (is_thousands) {
+      for (const std::uint32_t position : mark.ambiguous_positions) {
+        values[position] = std::round(values[position] * 1000);
+      }
+    } else if (other.sure || other_is_decimal || !is_decimal_elsewhere) {
+      refuse(source, mark.ambiguous.line,
+             shown(mark.ambiguous.text) + " is ambiguous: its " + (is_point ? "point" : "comma") +
+                 " may mark decimals or thousands; remove marks of thousands, or add a fourth "
+                 "decimal");
+    }
+  }
+}
+
+}  // namespace relent::cli::tables

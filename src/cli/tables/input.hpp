@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "relent/types.hpp"
+
+namespace relent::cli::tables {
+
+/// The bytes of a file, a pipe or memory, seen through a window that moves forward. If the size is
+/// known, a copy reads on independently.
+class Input {
+ public:
+  /// "-" is standard input.
+  static Input open(std::string_view path);
+  /// Borrows `bytes`.
+  Input(std::string_view bytes, std::string source);
+
+  /// What messages call it.
+  [[nodiscard]] const std::string& source() const { return source_; }
+  /// The bytes not yet skipped. A pipe does not tell.
+  [[nodiscard]] std::optional<Index> remaining() const;
+
+  /// At least `count` bytes, unless the input ends first. They last until the next peek.
+  std::string_view peek(std::size_t count) {
+    if (window().size() < count && file_) {
+      fill(count);
+    }
+    return window();
+  }
+  void skip(std::size_t count) { position_ += count; }
+
+ private:
+  [[nodiscard]] std::string_view window() const {
+    return (buffer_.empty() ? memory_ : std::string_view(buffer_)).substr(position_);
+  }
+  void fill(std::size_t count);
+
+  std::string source_;
+  std::string_view memory_;
+  /// Null for memory, and once the file has ended.
+  std::shared_ptr<std::FILE> file_;
+  /// Where the next read starts, and the size, of a regular file.
+  Index offset_ = 0;
+  std::optional<Index> size_;
+  std::string buffer_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace relent::cli::tables

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "input.hpp"
+#include "relent/sample.hpp"
+#include "sample_file.hpp"
+
+namespace relent::cli::tables {
+
+struct Column {
+  std::string name{};
+  /// As far as the start of the file shows.
+  bool is_numeric = true;
+  /// It labels the rows, as pandas and R write them.
+  bool is_index = false;
+};
+
+/// Positions among a file's columns, from 0. None means every column of numbers.
+using Positions = std::vector<std::size_t>;
+
+/// A file whose columns are known, and whose rows are still to be read.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  [[nodiscard]] virtual const std::string& source() const = 0;
+  [[nodiscard]] virtual const std::vector<Column>& columns() const = 0;
+  /// Can be called once.
+  virtual SampleTable read(const Positions& chosen) = 0;
+};
+
+bool is_npy(Input& input);
+std::unique_ptr<Reader> npy_reader(Input input);
+std::unique_ptr<Reader> text_reader(Input input);
+
+/// "'load'", or for a column without a name, its number.
+std::string column_label(std::span<const Column> columns, std::size_t position);
+
+[[noreturn]] void refuse_too_many_values(const std::string& source);
+void check_dimension(const std::string& source, Index n_columns);
+
+/// Removes each row that holds a NaN, with a warning. `first_place` is where the first one was.
+void skip_incomplete_rows(SampleTable& table, const std::string& first_place);
+
+}  // namespace relent::cli::tables

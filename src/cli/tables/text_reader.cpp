@@ -1,0 +1,247 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "messages.hpp"
+#include "reader.hpp"
+#include "records.hpp"
+#include "row_kinds.hpp"
+#include "shape.hpp"
+
+namespace relent::cli::tables {
+namespace {
+
+/// What has been seen in one column.
+struct Tally {
+  std::size_t position = 0;
+  Index n_numbers = 0;
+  Index n_words = 0;
+  Index first_missing = 0;
+  Sighting word{};
+  Sighting infinity{};
+  ColumnMarks marks{};
+
+  /// Labels are sometimes digits, so a few numbers among words do not count.
+  [[nodiscard]] bool is_text() const { return n_words > 3 * n_numbers; }
+};
+
+/// The whole lines at the start.
+std::string_view start_of(Input& input) {
+  constexpr std::size_t size = 2 * longest_line;
+  const std::string_view text = input.peek(size).substr(0, size);
+  const std::size_t end = text.find_last_of("\r\n");
+  return text.size() < size || end < size - longest_line ? text : text.substr(0, end);
+}
+
+class TextReader final : public Reader {
+ public:
+  explicit TextReader(Input input)
+      : input_(std::move(input)), shape_(find_shape(start_of(input_), input_.source())) {}
+
+  [[nodiscard]] const std::string& source() const override { return input_.source(); }
+  [[nodiscard]] const std::vector<Column>& columns() const override { return shape_.columns; }
+
+  SampleTable read(const Positions& chosen) override {
+    for (const std::size_t position : chosen) {
+      tallies_.push_back({.position = position});
+    }
+    for (std::size_t position = 0; chosen.empty() && position < columns().size(); ++position) {
+      if (columns()[position].is_index) {
+        left_out_.push_back(column_label(columns(), position) + " (row labels)");
+      } else {
+        tallies_.push_back({.position = position});
+      }
+    }
+    check_dimension(source(), std::ranges::count_if(tallies_, [&](const Tally& tally) {
+                      return columns()[tally.position].is_numeric;
+                    }));
+    table_.source = source();
+    make_room();
+    read_rows();
+    keep_numbers(!chosen.empty());
+    warn();
+    return std::move(table_);
+  }
+
+ private:
+  [[nodiscard]] Index most_rows() const { return limits::sample_values / std::ssize(columns()); }
+
+  void make_room() {
+    const Index bytes = input_.remaining().value_or(0);
+    // Counting lines is many times quicker than reading them, and takes no memory.
+    if (bytes > limits::sample_values) {
+      Input copy = input_;
+      Lines lines(copy);
+      Index n_rows = 0;
+      while (const std::optional<std::string_view> line = lines.next()) {
+        if (lines.number() >= shape_.first_line && !line->empty() && !is_comment(*line) &&
+            ++n_rows > most_rows()) {
+          refuse_too_many_values(source());
+        }
+      }
+    }
+    const Index n_values = std::min(bytes / shape_.row_bytes, most_rows()) * std::ssize(tallies_);
+    table_.values.reserve(static_cast<std::size_t>(std::min(n_values + n_values / 4, bytes)));
+  }
+
+  void read_rows() {
+    Records records(input_, shape_.separator);
+    Index n_rows = 0;
+    Sighting summary;
+    bool summary_words_are_labels = false;
+    while (records.next()) {
+      const std::span<const std::string_view> cells = records.cells();
+      if (cells.empty()) {
+        note_comment(records);
+      } else if (records.line() >= shape_.first_line && records.text() != shape_.header) {
+        if (++n_rows > most_rows()) {
+          refuse_too_many_values(source());
+        }
+        check_width(records);
+        if ((cells[0].empty() || cells[0].front() > '9') && is_summary_row(cells)) {
+          summary.keep_first(records.line(), records.text());
+          summary_words_are_labels |= n_rows == 1;
+        } else if (summary) {
+          summary_words_are_labels = true;
+        }
+        for (Tally& tally : tallies_) {
+          add(tally, cells[tally.position], records.line());
+        }
+      }
+    }
+    if (summary && !summary_words_are_labels) {
+      refuse(source(), summary.line,
+             shown(summary.text) +
+                 " looks like a summary of the rows above, not a point; "
+                 "remove it, or put # before it");
+    }
+  }
+
+  /// A row whose label starts with # is lost as a comment, which the user must hear of.
+  void note_comment(const Records& records) {
+    const std::string_view text = records.text();
+    if (!columns().front().is_numeric && text.size() > 1 && text[1] != ' ' &&
+        text.find(shape_.separator) != std::string_view::npos &&
+        std::ranges::any_of(text, is_digit)) {
+      shape_.doubtful_lines.push_back(records.line());
+    }
+  }
+
+  void check_width(const Records& records) const {
+    const std::span<const std::string_view> cells = records.cells();
+    const std::size_t width = columns().size();
+    if (cells.size() < width ||
+        !std::ranges::all_of(cells.subspan(width), &std::string_view::empty)) {
+      refuse(source(), records.line(),
+             "the row " + shown(records.text()) + " has " + counted(std::ssize(cells), "cell") +
+                 ", but the table has " + counted(std::ssize(columns()), "column"));
+    }
+  }
+
+  void add(Tally& tally, std::string_view text, Index line) {
+    const Cell cell = read_cell(text);
+    if (cell.is_number()) {
+      ++tally.n_numbers;
+      shape_.marks.add(cell);
+      tally.marks.add(cell, text, line, table_.values.size());
+      if (std::isinf(cell.value)) {
+        tally.infinity.keep_first(line, text);
+      }
+    } else if (cell.is_word()) {
+      ++tally.n_words;
+      tally.word.keep_first(line, text);
+    } else if (tally.first_missing == 0) {
+      tally.first_missing = line;
+    }
+    table_.values.push_back(cell.is_number() ? cell.value
+                                             : std::numeric_limits<double>::quiet_NaN());
+  }
+
+  void check_numbers(const Tally& tally) const {
+    const std::string column = "column " + column_label(columns(), tally.position);
+    if (tally.word) {
+      refuse(source(), tally.word.line,
+             shown(tally.word.text) + " in " + column + " is not a number");
+    }
+    if (tally.infinity) {
+      refuse(source(), tally.infinity.line,
+             shown(tally.infinity.text) + " in " + column + " is not a finite number");
+    }
+    if (tally.n_numbers == 0) {
+      refuse(source(), column + " has no values");
+    }
+  }
+
+  void keep_numbers(bool were_chosen) {
+    std::vector<double>& values = table_.values;
+    std::vector<std::size_t> kept;
+    for (std::size_t i = 0; i < tallies_.size(); ++i) {
+      const Tally& tally = tallies_[i];
+      const std::string& name = columns()[tally.position].name;
+      if (!were_chosen && (tally.is_text() || tally.n_numbers == 0)) {
+        if (tally.is_text() || !name.empty()) {
+          left_out_.push_back(column_label(columns(), tally.position) +
+                              (tally.is_text() ? " (text)" : " (empty)"));
+        }
+        continue;
+      }
+      check_numbers(tally);
+      tally.marks.settle(values, shape_.marks, shape_.separator, source());
+      if (tally.first_missing != 0) {
+        first_missing_ =
+            std::min(first_missing_.value_or(tally.first_missing), tally.first_missing);
+      }
+      kept.push_back(i);
+      table_.names.push_back(name);
+    }
+    if (kept.empty()) {
+      check_numbers(tallies_.back());
+    }
+    check_dimension(source(), std::ssize(kept));
+    if (kept.size() < tallies_.size()) {
+      std::size_t size = 0;
+      for (std::size_t row = 0; row < values.size(); row += tallies_.size()) {
+        for (const std::size_t i : kept) {
+          values[size++] = values[row + i];
+        }
+      }
+      values.resize(size);
+    }
+  }
+
+  void warn() {
+    if (first_missing_) {
+      skip_incomplete_rows(table_, "on line " + std::to_string(*first_missing_));
+    }
+    if (!left_out_.empty()) {
+      table_.warnings.push_back({"columns_skipped", source() + ": left out column" +
+                                                        (left_out_.size() > 1 ? "s " : " ") +
+                                                        listed(left_out_)});
+    }
+    std::vector<std::string> lines;
+    for (const Index line : shape_.doubtful_lines) {
+      lines.push_back(std::to_string(line));
+    }
+    if (!lines.empty()) {
+      table_.warnings.push_back(
+          {"lines_skipped", source() + ": took line" + (lines.size() > 1 ? "s " : " ") +
+                                listed(lines) + " for a heading or a comment, not for data"});
+    }
+  }
+
+  Input input_;
+  Shape shape_;
+  std::vector<Tally> tallies_;
+  std::vector<std::string> left_out_;
+  std::optional<Index> first_missing_;
+  SampleTable table_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> text_reader(Input input) {
+  return std::make_unique<TextReader>(std::move(input));
+}
+
+}  // namespace relent::cli::tables
