@@ -60,6 +60,9 @@ struct FitRules {
   std::optional<std::vector<std::string_view>> usually_held{};
   /// The shapes that need not be positive. Only these may move an edge of the standard support.
   std::vector<std::string_view> signed_shapes{};
+  /// Whether a shape that grows without end leads to a distribution, as df leads to the normal. If
+  /// the likelihood rises all the way, the fit is a member that data cannot tell from that limit.
+  bool has_limit_in_shape = false;
 };
 
 }  // namespace relent::detail

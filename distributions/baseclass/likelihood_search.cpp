@@ -115,7 +115,9 @@ class JointSearch {
       if (ascent.end == Ascent::End::plateau && !is_edge && free_ == std::vector{loc_}) {
         return outcome;
       }
-      if (ascent.end != Ascent::End::plateau || !is_edge) {
+      const bool is_limit =
+          problem_->rules.has_limit_in_shape && free_[runner] < loc_ && heading[runner] > 0;
+      if (ascent.end != Ascent::End::plateau || !(is_edge || is_limit)) {
         return {.failure = describe_failure(ascent.end, free_[runner], heading[runner])};
       }
       pinned[runner] = true;
@@ -288,7 +290,8 @@ class LocProfile {
     const bool has_free_shape =
         std::count(held_->shapes.begin(), held_->shapes.end(), std::nullopt) > 0;
     const double farthest = std::log(spread) + (has_free_shape && std::isinf(room_) ? 7 : 20);
-    const Scan wide = scan(nearest, farthest, std::max(0.75, (farthest - nearest) / 60));
+    const double stride = std::max(0.75, (farthest - nearest) / 60);
+    const Scan wide = scan(nearest, farthest, stride);
     if (wide.peak) {
       return *wide.peak;
     }
@@ -296,6 +299,14 @@ class LocProfile {
     const auto best = std::max_element(heights.begin(), heights.end());
     if (best == heights.end() || *best == -infinity) {
       return fit_at(std::log(spread));
+    }
+    // The rise ends where the other parameters have no maximum, and that is the cause.
+    if (best + 1 != heights.end() && best[1] == -infinity) {
+      const FitOutcome beyond =
+          fit_at(nearest + static_cast<double>(best + 1 - heights.begin()) * stride);
+      if (beyond.failure == unbounded_at_edge) {
+        return {.failure = unbounded_at_edge};
+      }
     }
     if (std::none_of(heights.begin(), best, [](double x) { return std::isfinite(x); })) {
       return approach_least_point(nearest);

@@ -209,7 +209,9 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
   [[nodiscard]] double tail_shape() const { return std::min(half_df_, normal_df / 2); }
 
   [[nodiscard]] Interval bounds() const override { return {-infinity, infinity}; }
-  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate}; }
+  [[nodiscard]] FitRules fit_rules() const override {
+    return {.estimate = estimate, .has_limit_in_shape = true};
+  }
 
   [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
     return Decay{power_law(-1), power_law(-df_)};

@@ -160,6 +160,17 @@ TEST_CASE("a maximum in loc is found when it is narrow or next to an edge") {
   check(Beta(3, 1, 3, 2), {"a", "b", "scale"});
 }
 
+TEST_CASE("tails no heavier than a normal's give a Student t as likely as that limit") {
+  const Numbers data = draws(Uniform(5, 3), 50);
+  CHECK(log_likelihood(StudentT(1).fit(data), data) ==
+        near(log_likelihood(Normal().fit(data), data), 1e-11));
+}
+
+TEST_CASE("a rise in loc that ends at an unbounded edge is named as that") {
+  const Numbers data{0.9, 0.97, 0.99, 0.997, 0.999, 0.9995};
+  CHECK_REFUSES(Beta(300, 2).fit(data, {.fixed = Names{"a"}}), "unbounded, since the density");
+}
+
 TEST_CASE("a maximum is found on a thin ridge") {
   const auto check = [](const AnyDistribution& truth, const Names& fixed) {
     INFO(truth.spec(), " holding ", fixed.size());

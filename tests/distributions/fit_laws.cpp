@@ -41,10 +41,6 @@ bool survive_rounding(const Model& model, std::vector<double> draws) {
 bool may_have_no_maximum(const Member& member, std::string_view refusal) {
   const double shape = member.arguments().front().number();
   const std::string_view name = member.family().name;
-  // A sample with tails no heavier than a normal's is best described by that limit.
-  if (name == "student_t" && shape > 8) {
-    return refusal.ends_with("rising as df grows");
-  }
   // Beyond c = 1 the density is infinite at the edge, which can be put on a point (Smith 1985).
   return name == "generalized_extreme" && shape > 0.8 &&
          refusal.find("the likelihood is unbounded") != std::string_view::npos;
