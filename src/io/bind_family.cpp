@@ -30,29 +30,6 @@ FamilyIndex index_families() {
   return index;
 }
 
-const Family& find_family(Syntax call) {
-  static const FamilyIndex index = index_families();
-  const auto found = index.by_folded_name.find(fold_name(call.name()));
-  if (found == index.by_folded_name.end()) {
-    call.refuse(unknown_name_message("family", call.name(), index.names));
-  }
-  return *found->second;
-}
-
-std::string label(const Family& family, std::size_t parameter) {
-  return std::string(family.name) + ": " + std::string(family.parameters[parameter].name);
-}
-
-/// Runs `action`, and adds the place of `node` in the text to what it refuses.
-template <class Action>
-auto at(Syntax node, const Action& action) {
-  try {
-    return action();
-  } catch (const std::invalid_argument& error) {
-    node.refuse(error.what());
-  }
-}
-
 template <class Read>
 auto read_list(Syntax list, const Read& read) {
   std::vector<decltype(read(list))> items;
@@ -72,18 +49,53 @@ std::vector<double> read_vector(Syntax list, const std::string& what) {
   });
 }
 
-Arguments read_arguments(const Family& family, Syntax call);
+Arguments read_arguments(const Family& family, Syntax call) {
+  Arguments arguments;
+  arguments.reserve(family.parameters.size());
+  for (const std::optional<Syntax>& value : match_arguments(family, call)) {
+    const std::size_t parameter = arguments.size();
+    const auto& default_value = family.parameters[parameter].default_value;
+    if (!value && !default_value) {
+      call.refuse(label(family, parameter) + " is missing; write " + signature(family));
+    }
+    arguments.push_back(value ? read_value(family, parameter, *value) : *default_value);
+  }
+  return arguments;
+}
 
 Copula bind_copula(Syntax call) {
+  const CopulaKind& kind = find_copula(call);
+  const double theta = read_arguments(kind.family, call)[0].number();
+  return at(call, [&] { return kind.make(theta); });
+}
+
+}  // namespace
+
+const Family& find_family(Syntax call) {
+  if (call.kind() != SyntaxKind::call) {
+    call.refuse_kind("a spec", "a distribution such as normal(0, 1)");
+  }
+  static const FamilyIndex index = index_families();
+  const auto found = index.by_folded_name.find(fold_name(call.name()));
+  if (found == index.by_folded_name.end()) {
+    call.refuse(unknown_name_message("family", call.name(), index.names));
+  }
+  return *found->second;
+}
+
+const CopulaKind& find_copula(Syntax call) {
   std::vector<std::string_view> names;
   for (const CopulaKind* kind : {&clayton_kind(), &frank_kind(), &gumbel_kind()}) {
     if (kind->family.name == fold_name(call.name())) {
-      const double theta = read_arguments(kind->family, call)[0].number();
-      return at(call, [&] { return kind->make(theta); });
+      return *kind;
     }
     names.push_back(kind->family.name);
   }
   call.refuse(unknown_name_message("copula", call.name(), names));
+}
+
+std::string label(const Family& family, std::size_t parameter) {
+  return std::string(family.name) + ": " + std::string(family.parameters[parameter].name);
 }
 
 ParameterValue read_value(const Family& family, std::size_t parameter, Syntax value) {
@@ -120,7 +132,6 @@ ParameterValue read_value(const Family& family, std::size_t parameter, Syntax va
   value.refuse_kind(what, describe_kinds(info));
 }
 
-/// The value written for each of the family's parameters, if one is.
 std::vector<std::optional<Syntax>> match_arguments(const Family& family, Syntax call) {
   std::vector<std::optional<Syntax>> values(family.parameters.size());
   std::size_t next_position = 0;
@@ -142,22 +153,6 @@ std::vector<std::optional<Syntax>> match_arguments(const Family& family, Syntax 
   return values;
 }
 
-Arguments read_arguments(const Family& family, Syntax call) {
-  Arguments arguments;
-  arguments.reserve(family.parameters.size());
-  for (const std::optional<Syntax>& value : match_arguments(family, call)) {
-    const std::size_t parameter = arguments.size();
-    const auto& default_value = family.parameters[parameter].default_value;
-    if (!value && !default_value) {
-      call.refuse(label(family, parameter) + " is missing; write " + signature(family));
-    }
-    arguments.push_back(value ? read_value(family, parameter, *value) : *default_value);
-  }
-  return arguments;
-}
-
-}  // namespace
-
 std::string signature(const Family& family) {
   std::string text = std::string(family.name) + "(";
   for (const ParameterInfo& parameter : family.parameters) {
@@ -171,9 +166,6 @@ std::string signature(const Family& family) {
 }
 
 AnyDistribution bind_distribution(Syntax call) {
-  if (call.kind() != SyntaxKind::call) {
-    call.refuse_kind("a spec", "a distribution such as normal(0, 1)");
-  }
   const Family& family = find_family(call);
   const Arguments arguments = read_arguments(family, call);
   return at(call, [&] { return family.make(arguments); });

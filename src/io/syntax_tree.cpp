@@ -83,6 +83,8 @@ class SyntaxTree::Parser {
       if (round && lone) {
         tree_.nodes_[node].kind = SyntaxKind::group;
       }
+    } else if (accept('?')) {
+      tree_.nodes_[node].kind = SyntaxKind::unknown;
     } else if (!accept_number()) {
       tree_.nodes_[node].kind = SyntaxKind::call;
       parse_call(node);
@@ -226,6 +228,8 @@ void Syntax::refuse_kind(std::string_view what, std::string_view wanted) const {
   std::string found = "the name " + quote_excerpt(name());
   if (kind() == SyntaxKind::list) {
     found = "a list";
+  } else if (kind() == SyntaxKind::unknown) {
+    found = "'?', which stands only for a whole parameter in a fit";
   } else if (kind() == SyntaxKind::number) {
     found = "the number " + quote_excerpt(leading_number(text_onwards()).text);
   }

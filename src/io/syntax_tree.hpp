@@ -12,7 +12,8 @@ namespace relent::detail {
 
 enum class SyntaxKind : std::uint8_t {
   number,
-  list,   ///< Its children are its items.
+  unknown,  ///< A question mark.
+  list,     ///< Its children are its items.
   call,   ///< Its children are its positional arguments, then its named ones. A bare name has none.
   named,  ///< name=value, with the value as its one child.
   group,  ///< Parentheses around one value. A Syntax looks through them, so it never has this kind.

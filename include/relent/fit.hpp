@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "relent/any_distribution.hpp"
+#include "relent/sample.hpp"
+
+namespace relent {
+
+/// A fit that is ready to run, as `start.fit(data.values(), options)`.
+struct FitPlan {
+  /// Has the values of the fixed parameters, and stand-ins for the others.
+  AnyDistribution start;
+  FitOptions options{};
+  /// The count that AIC takes: probabilities that sum to 1 count one fewer than their length, and
+  /// a covariance matrix its lower triangle.
+  Index n_free = 0;
+};
+
+/// Reads a spec in which `?` marks what to estimate and the rest is fixed: "gamma(a=?, scale=2)".
+/// A bare name estimates what `fit` does by default, and so do "binomial(10)" and
+/// "truncated_normal(0, inf)", which give only what cannot be left out. The data give the lengths
+/// of the lists that are to be estimated.
+FitPlan parse_fit(std::string_view text, const Sample& data);
+
+}  // namespace relent
