@@ -1,4 +1,6 @@
 #include "command.hpp"
+#include "plot_option.hpp"
+#include "process.hpp"
 #include "relent/estimate.hpp"
 #include "relent/spec.hpp"
 #include "result.hpp"
@@ -52,9 +54,15 @@ void run(std::string_view name, const Arguments& arguments) {
   const EstimateOptions options = read_options(arguments);
   const Side p = arguments.get("P", parse_side);
   const Side q = arguments.get("Q", parse_side);
+  const std::unique_ptr<Output> plot = open_plot(arguments);
+  const std::string svg = plot ? draw_sides(arguments, p, q) : "";
   const Estimate result =
       watched(options, [&](const EstimateOptions& all) { return estimate(divergence, p, q, all); });
   print_result(arguments, divergence, result);
+  if (plot && !was_interrupted()) {
+    plot->write(svg);
+    plot->commit();
+  }
 }
 
 Command divergence_command(std::string_view name) {
@@ -81,6 +89,7 @@ Command divergence_command(std::string_view name) {
                "Repeats a run bit for bit (default: a fresh one, which is reported)"},
               {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
               {"--reduction", "R", "How pairs are combined: sum (default), mean or none"},
+              {"--plot", "FILE.svg", "Draw P and Q, which must be univariate"},
               {"--json", "", "Print one JSON object"},
           },
       .examples = {std::string("'normal(0, 1)' 'normal(1, 2)'") + (alpha ? " --alpha 0.3" : ""),

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "command.hpp"
+#include "plot_option.hpp"
 #include "process.hpp"
 #include "relent/spec.hpp"
 #include "relent/study.hpp"
@@ -23,14 +24,6 @@ std::vector<StudyMethod> parse_methods(std::string_view text) {
   return methods;
 }
 
-std::string_view parse_plot_path(std::string_view path) {
-  if (!has_extension(path, ".svg")) {
-    throw std::invalid_argument("the plot is SVG, so the name must end in .svg, but it is " +
-                                quote(path));
-  }
-  return path;
-}
-
 StudyOptions read_options(const Arguments& arguments) {
   StudyOptions options;
   options.methods = arguments.read("--methods", parse_methods).value_or(options.methods);
@@ -49,10 +42,7 @@ void run(const Arguments& arguments) {
   const AnyDistribution p = arguments.get("P", parse_distribution);
   const AnyDistribution q = arguments.get("Q", parse_distribution);
   const StudyOptions options = read_options(arguments);
-  std::optional<Output> plot;
-  if (const auto path = arguments.read("--plot", parse_plot_path)) {
-    blaming("--plot", [&] { plot.emplace(*path); });
-  }
+  const std::unique_ptr<Output> plot = open_plot(arguments);
 
   const Study result =
       watched(options, [&](const StudyOptions& all) { return study(divergence, p, q, all); });
