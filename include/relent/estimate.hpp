@@ -12,6 +12,7 @@
 
 #include "relent/divergence.hpp"
 #include "relent/side.hpp"
+#include "relent/team.hpp"
 #include "relent/types.hpp"
 
 namespace relent {
@@ -112,6 +113,8 @@ struct EstimateOptions {
   /// The k of the nearest-neighbour methods. By default it is 5 for Method::knn_textbook, and
   /// Method::knn chooses its own.
   std::optional<Index> neighbors{};
+  /// Processes that share the work, each with `threads` of its own.
+  Team* team = nullptr;
 };
 
 /// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an

@@ -60,6 +60,8 @@ struct StudyOptions {
   std::optional<AnyDistribution> proposal{};
   /// After a stop, the study has the rows that were finished.
   ProgressCallback progress{};
+  /// Processes that share the repeats.
+  Team* team = nullptr;
 };
 
 /// One method at one size, over all the repeats.

@@ -1,6 +1,7 @@
 // The entry point: checks the options, pairs up the two sides and shares the pairs among threads.
 #include "relent/estimate.hpp"
 
+#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -8,10 +9,11 @@
 #include "core/checks.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
-#include "divergences/block_loop.hpp"
 #include "divergences/methods.hpp"
 #include "divergences/result.hpp"
+#include "divergences/sharing.hpp"
 #include "divergences/supports.hpp"
+#include "divergences/tree_loop.hpp"
 
 namespace relent {
 namespace detail {
@@ -19,6 +21,8 @@ namespace {
 
 constexpr Index default_samples = Index{1} << 20;
 constexpr Index default_cap = 10'000'000'000;
+// Past this many pairs per thread or rank, the idle time at the end of the list is small.
+constexpr Index many = 16;
 
 std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
   if (!options.rtol && !options.atol) {
@@ -89,8 +93,9 @@ void require_valid_pairs(const Formula& formula, const Side& p, const Side& q,
 /// one after another with all the threads.
 template <class Run>
 void share_pairs(Index count, Index threads, Index n_samples, const Run& run) {
-  // Past this many pairs per thread, the idle time at the end of the list is small.
-  constexpr Index many = 16;
+  if (count == 0) {
+    return;
+  }
   const Stopwatch stopwatch;
   run(0, threads);
   const bool pairs_are_short = n_samples <= many * block_size || stopwatch.seconds() < 1e-3;
@@ -105,15 +110,13 @@ void share_pairs(Index count, Index threads, Index n_samples, const Run& run) {
   }
 }
 
-}  // namespace
-}  // namespace detail
+/// Otherwise all the ranks work on each pair in turn.
+bool ranks_take_whole_pairs(const Team& team, Index count, Index n_samples) {
+  return count > many * team.size() || (count > 1 && n_samples <= many * block_size);
+}
 
-Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
-                  const EstimateOptions& options) {
-  using namespace detail;
-  if (p.sample() || q.sample() || options.method >= Method::knn) {
-    refuse("the methods for samples are not available yet");
-  }
+Estimate estimate_distributions(const Divergence& divergence, const Side& p, const Side& q,
+                                const EstimateOptions& options) {
   const Method method = method_of(options);
   const Reduction reduction = checked(options.reduction);
   const std::optional<Tolerance> tolerance = tolerance_of(options);
@@ -128,9 +131,14 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
   const std::uint64_t seed = options.seed ? *options.seed : fresh_seed();
   const RandomStream root(seed);
   std::vector<PairEstimate> pairs(count);
-  Monitor monitor(options.progress, count);
-  share_pairs(count, threads, n_samples, [&](Index i, Index own_threads) {
-    PairProgress progress(monitor, n_samples);
+  const Index owners =
+      options.team != nullptr && ranks_take_whole_pairs(*options.team, count, n_samples)
+          ? options.team->size()
+          : 1;
+  Monitor monitor(options.progress, (count + owners - 1) / owners);
+  Sharing sharing(options.team, monitor);
+  const auto run = [&](Index i, Index own_threads) {
+    PairProgress progress(monitor, n_samples, owners == 1 ? &sharing : nullptr);
     pairs[i] = estimate_pair({.divergence = divergence,
                               .pair = {item(p, i), item(q, i)},
                               .stream = root.child(i),
@@ -141,16 +149,46 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                               .progress = progress},
                              method, options.n_samples.has_value());
     monitor.finish_pair();
-  });
+  };
+  if (owners == sharing.ranks()) {
+    sharing.fill(pairs, [&](Index first, Index stride, Index own) {
+      share_pairs(own, threads, n_samples,
+                  [&](Index i, Index own_threads) { run(first + i * stride, own_threads); });
+    });
+  } else {
+    for (Index i = 0; i < count; ++i) {
+      run(i, threads);
+    }
+  }
 
   EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
   data.seed = seed;
-  if (monitor.stopped()) {
+  if (sharing.stopped()) {
     // First, since a long list of warnings is cut short in print.
     data.warnings.insert(data.warnings.begin(),
                          {"interrupted", "The work was stopped, and this is the estimate so far."});
   }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));
+}
+
+}  // namespace
+}  // namespace detail
+
+Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
+                  const EstimateOptions& options) {
+  using namespace detail;
+  const auto describe = [&] {
+    std::string job = describe_job(divergence, p, q, options.n_samples);
+    pack(std::array{options.rtol.value_or(0), options.atol.value_or(0)}, job);
+    pack(options.method, job);
+    return job;
+  };
+  return on_every_rank(options, describe, [&](const EstimateOptions& agreed) {
+    if (p.sample() || q.sample() || options.method >= Method::knn) {
+      refuse("the methods for samples are not available yet");
+    }
+    return estimate_distributions(divergence, p, q, agreed);
+  });
 }
 
 Estimate entropy(const Sample& /*sample*/, const EstimateOptions& /*options*/) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "divergences/formula.hpp"
@@ -11,6 +12,12 @@
 #include "math/constants.hpp"
 #include "relent/estimate.hpp"
 #include "relent/random.hpp"
+
+namespace relent {
+
+inline auto fields_of(Warning& w) { return std::tie(w.code, w.message, w.pair); }
+
+}  // namespace relent
 
 namespace relent::detail {
 
@@ -54,6 +61,10 @@ struct PairEstimate {
   Method method = Method::exact;
   std::vector<Warning> warnings{};
 };
+
+inline auto fields_of(PairEstimate& e) {
+  return std::tie(e.value, e.std_error, e.degrees_of_freedom, e.n_samples, e.method, e.warnings);
+}
 
 /// A method. Its result depends on the task's stream, and not on its threads.
 using Estimator = PairEstimate (*)(const Task&);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "divergences/sharing.hpp"
+
 namespace relent::detail {
 
 void Monitor::report(double fraction) {
@@ -22,6 +24,15 @@ void Monitor::finish_pair() {
   if (callback_ && ++finished_ < pairs_) {
     report(0);
   }
+}
+
+PairProgress::PairProgress(Monitor& monitor, Index n_samples, Sharing* sharing)
+    : monitor_(monitor),
+      expected_(n_samples),
+      sharing_(sharing != nullptr && sharing->ranks() > 1 ? sharing : nullptr) {}
+
+bool PairProgress::stopped() const {
+  return sharing_ != nullptr ? sharing_->stopped() : monitor_.stopped();
 }
 
 }  // namespace relent::detail

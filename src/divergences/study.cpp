@@ -16,6 +16,7 @@
 #include "core/text.hpp"
 #include "divergences/methods.hpp"
 #include "divergences/result.hpp"
+#include "divergences/sharing.hpp"
 #include "divergences/supports.hpp"
 #include "math/scalar.hpp"
 
@@ -67,6 +68,8 @@ struct Run {
   double seconds = 0;
   std::vector<Warning> warnings{};
 };
+
+auto fields_of(Run& run) { return std::tie(run.trial, run.seconds, run.warnings); }
 
 /// How far outside an interval the reference may lie through its own rounding or quadrature.
 double slack_of(const Estimate& reference) {
@@ -166,7 +169,8 @@ class Experiment {
             require_count("study", "n_samples", options.n_samples, 1, limits::samples))),
         threads_(thread_count(options.threads)),
         seed_(options.seed ? *options.seed : fresh_seed()),
-        monitor_(options.progress, 1) {
+        monitor_(options.progress, 1),
+        sharing_(options.team, monitor_) {
     for (const Index size : sizes_) {
       total_ += static_cast<double>(size) * static_cast<double>(repeats_ * std::ssize(methods_));
     }
@@ -216,7 +220,8 @@ class Experiment {
       return !monitor_.stopped();
     };
     Monitor monitor(relay, 1);
-    PairProgress progress(monitor, static_cast<Index>(length));
+    Sharing sharing(options_.team, monitor);
+    PairProgress progress(monitor, static_cast<Index>(length), &sharing);
     const Pair pair{Access::model(p_.distributions()[0]), Access::model(q_.distributions()[0])};
     require_same_space(pair);
     const PairEstimate found = estimate_pair({.divergence = divergence_,
@@ -275,16 +280,20 @@ class Experiment {
     // Methods share their seeds, so a row does not depend on what else is in the study.
     const RandomStream seeds = RandomStream(seed_).child(size);
     std::vector<Run> runs(repeats_);
-    parallel_for(repeats_, threads_, [&](Index i) {
-      if (report(static_cast<double>(finished_) * static_cast<double>(size))) {
-        runs[i] = run_once(method, size, seeds.child(i)());
-        ++finished_;
-      }
+    finished_ = 0;
+    sharing_.fill(runs, [&](Index first, Index stride, Index count) {
+      parallel_for(count, threads_, [&](Index own) {
+        if (report(static_cast<double>(finished_) * static_cast<double>(size))) {
+          const Index i = first + own * stride;
+          runs[i] = run_once(method, size, seeds.child(i)());
+          finished_ += stride;
+        }
+      });
     });
-    if (monitor_.stopped()) {
+    if (sharing_.stopped()) {
       return;
     }
-    done_ += static_cast<double>(finished_.exchange(0)) * static_cast<double>(size);
+    done_ += static_cast<double>(repeats_) * static_cast<double>(size);
     StudyRow& row = record.rows.emplace_back(summarise(runs, reference));
     row.method = method.name();
     row.n_samples = size;
@@ -309,7 +318,7 @@ class Experiment {
           {"coarse_reference",
            "Some RMSE is under 3 times the reference's own error, so its row cannot be trusted."});
     }
-    if (monitor_.stopped()) {
+    if (sharing_.stopped()) {
       study.warnings.push_back(
           {"interrupted", "The work was stopped, and these are the rows that were finished."});
     }
@@ -325,6 +334,7 @@ class Experiment {
   Index threads_;
   std::uint64_t seed_;
   Monitor monitor_;
+  Sharing sharing_;
   /// Work is counted in samples.
   double total_ = 0;
   double done_ = 0;
@@ -337,7 +347,16 @@ class Experiment {
 
 Study study(const Divergence& divergence, const Distribution& p, const Distribution& q,
             const StudyOptions& options) {
-  return detail::Experiment(divergence, p, q, options).conduct();
+  const auto describe = [&] {
+    std::string job = detail::describe_job(divergence, p, q, options.n_samples);
+    for (const StudyMethod& method : options.methods) {
+      job += method.name();
+    }
+    return job + std::to_string(options.repeats);
+  };
+  return detail::on_every_rank(options, describe, [&](const StudyOptions& agreed) {
+    return detail::Experiment(divergence, p, q, agreed).conduct();
+  });
 }
 
 }  // namespace relent

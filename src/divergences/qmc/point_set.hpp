@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "divergences/block_loop.hpp"
 #include "divergences/estimator.hpp"
+#include "divergences/tree_loop.hpp"
 
 namespace relent::detail {
 
