@@ -5,7 +5,7 @@ set -euo pipefail
 # Debian's names for everything that a bare Debian 12 lacks.
 declare -A packages=(
   [build]="g++ cmake ninja-build libboost-dev libeigen3-dev libhwy-dev libnanoflann-dev libcli11-dev nlohmann-json3-dev libcsv-dev libfast-float-dev"
-  [test]="doctest-dev python3 zlib1g-dev dataset-fashion-mnist"
+  [test]="doctest-dev python3 zlib1g-dev dataset-fashion-mnist libopenmpi-dev openmpi-bin dpkg-dev file"
   [bench]="python3"
   [lint]="git clang-format clang-tidy libomp-dev flake8 mypy shellcheck"
 )
@@ -103,7 +103,8 @@ configure() {
 }
 
 configure_everything() {
-  configure -DRELENT_BUILD_CLI=ON -DRELENT_BUILD_TESTS=ON -DRELENT_BUILD_BENCHMARKS=ON
+  configure -DRELENT_BUILD_CLI=ON -DRELENT_BUILD_TESTS=ON -DRELENT_BUILD_BENCHMARKS=ON \
+    -DRELENT_BUILD_MPI=ON
 }
 
 run_build() {

@@ -41,3 +41,21 @@ if(RELENT_BUILD_CLI)
   target_link_libraries(test_cli PRIVATE relent_tables nlohmann_json::nlohmann_json)
   target_compile_definitions(test_cli PRIVATE RELENT_PROGRAM="$<TARGET_FILE:relent_cli>")
 endif()
+
+# Open MPI's settings for several ranks on this machine alone, as any user and on any number of cores.
+set(local_mpi OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+  OMPI_MCA_orte_execute_quiet=1 OMPI_MCA_odls_base_sigkill_timeout=0 MPIEXEC=${MPIEXEC_EXECUTABLE})
+
+if(RELENT_BUILD_MPI AND RELENT_BUILD_CLI)
+  foreach(name IN ITEMS same_bits one_voice)
+    add_test(NAME mpi.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/mpi/${name}.sh
+      $<TARGET_FILE:relent_cli> $<TARGET_FILE:relent_mpi_cli>)
+    set_tests_properties(mpi.${name} PROPERTIES LABELS mpi ENVIRONMENT "${local_mpi}" TIMEOUT 600)
+  endforeach()
+endif()
+
+if(RELENT_INSTALL)
+  add_subdirectory(install)
+endif()

@@ -1,18 +1,26 @@
 find_package(CLI11 CONFIG REQUIRED)
 add_subdirectory(tables)
 
+# All that relent and relent-mpi share.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(relent_cli ${cli_sources})
-set_target_properties(relent_cli PROPERTIES OUTPUT_NAME relent)
-target_link_libraries(relent_cli PRIVATE relent_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
+list(REMOVE_ITEM cli_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+add_library(relent_commands STATIC ${cli_sources})
+target_include_directories(relent_commands INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(relent_commands PUBLIC relent::relent
+  PRIVATE relent_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The time goes into the library, so optimising CLI11 and the JSON writer further only slows the build.
-target_compile_options(relent_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-relent_precompile(relent_cli <filesystem> <iostream>)
+target_compile_options(relent_commands PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+relent_precompile(relent_commands <filesystem> <iostream>)
 
+add_executable(relent_cli main.cpp)
+set_target_properties(relent_cli PROPERTIES OUTPUT_NAME relent)
+target_link_libraries(relent_cli PRIVATE relent_commands)
+
+add_executable(relent_manual manual/main.cpp)
+target_link_libraries(relent_manual PRIVATE relent_commands)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/relent.1
+  COMMAND relent_manual > ${PROJECT_BINARY_DIR}/relent.1 DEPENDS relent_manual)
+add_custom_target(relent_man_page DEPENDS ${PROJECT_BINARY_DIR}/relent.1)
 if(RELENT_INSTALL)
-  install(TARGETS relent_cli)
-  if(BUILD_SHARED_LIBS)
-    file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_target_properties(relent_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-  endif()
+  add_dependencies(relent_cli relent_man_page)
 endif()

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "relent/team.hpp"
+
 namespace relent::cli {
 
 /// Returns what `action` does. If that refuses its input, the message gains the argument's name.
@@ -26,6 +28,8 @@ struct Arguments {
   std::map<std::string, std::string, std::less<>> given;
   /// The values of a repeated operand.
   std::vector<std::string> repeated;
+  /// The ranks that share the command, if any.
+  Team* team = nullptr;
 
   [[nodiscard]] bool has(std::string_view name) const { return given.contains(name); }
 
@@ -67,6 +71,8 @@ struct Command {
   /// What follows "relent NAME" in each example.
   std::vector<std::string> examples{};
   std::function<void(const Arguments&)> run{};
+  /// Whether every rank runs it. Otherwise the first does so alone.
+  std::function<bool(const Arguments&)> is_shared{};
 };
 
 /// One for each of Divergence::names().
@@ -76,7 +82,11 @@ Command eval_command();
 Command describe_command();
 Command sample_command();
 
+/// "relent eval SPEC FUNCTION X..."
+std::string usage_line(const Command& command);
+
 /// Runs the command that `words` name, or prints the help or the version that they ask for.
-void dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words);
+void dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words,
+              Team* team);
 
 }  // namespace relent::cli

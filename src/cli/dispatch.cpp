@@ -23,19 +23,6 @@ constexpr const char* overview_footer = R"(Examples:
 
 bool is_option(const Parameter& parameter) { return parameter.name.starts_with("--"); }
 
-std::string usage_line(const Command& command) {
-  std::string usage = "relent " + command.name;
-  for (const Parameter& parameter : command.parameters) {
-    if (parameter.required) {
-      usage += " " + parameter.name + (parameter.repeated ? "..." : "");
-      usage += is_option(parameter) ? " " + parameter.value : "";
-    } else if (!is_option(parameter)) {
-      usage += " [" + parameter.name + "]";
-    }
-  }
-  return is_option(command.parameters.back()) ? usage + " [OPTIONS]" : usage;
-}
-
 class HelpFormatter : public CLI::Formatter {
  public:
   explicit HelpFormatter(std::string usage) : usage_(std::move(usage)) {
@@ -149,7 +136,7 @@ Arguments collect_arguments(const Command& command, const CLI::App& app) {
   return arguments;
 }
 
-void run_command(const Command& command, std::vector<std::string> reversed_words) {
+void run_command(const Command& command, std::vector<std::string> reversed_words, Team* team) {
   CLI::App app;
   app.allow_extras();
   for (const Parameter& parameter : command.parameters) {
@@ -166,7 +153,13 @@ void run_command(const Command& command, std::vector<std::string> reversed_words
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(error.what());
   }
-  command.run(collect_arguments(command, app));
+  Arguments arguments = collect_arguments(command, app);
+  if (team != nullptr && command.is_shared && command.is_shared(arguments)) {
+    arguments.team = team;
+  } else if (team != nullptr && team->rank() > 0) {
+    return;
+  }
+  command.run(arguments);
 }
 
 const Command& find_command(const std::vector<Command>& commands, std::string_view name) {
@@ -183,7 +176,21 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
 
 }  // namespace
 
-void dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words) {
+std::string usage_line(const Command& command) {
+  std::string usage = "relent " + command.name;
+  for (const Parameter& parameter : command.parameters) {
+    if (parameter.required) {
+      usage += " " + parameter.name + (parameter.repeated ? "..." : "");
+      usage += is_option(parameter) ? " " + parameter.value : "";
+    } else if (!is_option(parameter)) {
+      usage += " [" + parameter.name + "]";
+    }
+  }
+  return is_option(command.parameters.back()) ? usage + " [OPTIONS]" : usage;
+}
+
+void dispatch(const std::vector<Command>& commands, const std::vector<std::string>& words,
+              Team* team) {
   if (words.empty()) {
     throw std::invalid_argument("a command is missing\n\n" + overview(commands));
   }
@@ -193,7 +200,7 @@ void dispatch(const std::vector<Command>& commands, const std::vector<std::strin
   } else if (first == "--help" || first == "-h" || first == "help") {
     print(words.size() == 1 ? overview(commands) : command_help(find_command(commands, words[1])));
   } else {
-    run_command(find_command(commands, first), {words.rbegin(), words.rend() - 1});
+    run_command(find_command(commands, first), {words.rbegin(), words.rend() - 1}, team);
   }
 }
 

@@ -46,6 +46,7 @@ EstimateOptions read_options(const Arguments& arguments) {
   options.rtol = arguments.read("--rtol", parse_tolerance);
   options.atol = arguments.read("--atol", parse_tolerance);
   options.proposal = arguments.read("--proposal", parse_distribution);
+  options.team = arguments.team;
   return options;
 }
 
@@ -82,8 +83,8 @@ Command divergence_command(std::string_view name) {
                alpha ? std::string(blurb.alpha) + " (default " + to_text(*alpha) + ")" : ""},
               {"--method", "M", methods_help},
               {"--samples", "N", "Draws per pair, such as 1e6 (default 2^20); makes auto sample"},
-              {"--rtol", "R", "Go on until half the interval is at most R times the value,"},
-              {"--atol", "A", "or at most A; --samples is then the cap (default 1e10)"},
+              {"--rtol", "R", "Go on until half the interval is at most R times the value"},
+              {"--atol", "A", "Or until it is at most A; with either, --samples is the cap (1e10)"},
               {"--proposal", "SPEC", "What importance draws from"},
               {"--seed", "S",
                "Repeats a run bit for bit (default: a fresh one, which is reported)"},
@@ -95,7 +96,8 @@ Command divergence_command(std::string_view name) {
       .examples = {std::string("'normal(0, 1)' 'normal(1, 2)'") + (alpha ? " --alpha 0.3" : ""),
                    "'gamma(2.5)' 'gamma(3)' --method qmc --rtol 1e-2",
                    "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},
-      .run = [name](const Arguments& arguments) { run(name, arguments); }};
+      .run = [name](const Arguments& arguments) { run(name, arguments); },
+      .is_shared = [](const Arguments&) { return true; }};
 }
 
 }  // namespace

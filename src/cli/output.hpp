@@ -18,6 +18,9 @@ class Output {
   detail::OutputFile file_;
 };
 
+/// While this is on, outputs and reports go nowhere.
+void discard_output(bool on);
+
 /// Writes to standard output.
 void print(std::string_view text);
 

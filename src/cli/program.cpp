@@ -1,15 +1,14 @@
+#include "program.hpp"
+
 #include <exception>
 #include <new>
 #include <stdexcept>
 #include <system_error>
 
-#include "command.hpp"
 #include "output.hpp"
 #include "process.hpp"
 
-namespace {
-
-using namespace relent::cli;
+namespace relent::cli {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands = divergence_commands();
@@ -18,12 +17,16 @@ std::vector<Command> all_commands() {
   return commands;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+int run_program(const std::vector<std::string>& words, Team* team) {
+  const auto run = [&] { dispatch(all_commands(), words, team); };
   try {
     prepare_process();
-    dispatch(all_commands(), {argv + 1, argv + argc});
+    if (team == nullptr) {
+      run();
+    } else {
+      discard_output(team->rank() > 0);
+      team->detail_together(run);
+    }
     return was_interrupted() ? exit_status::interrupted : exit_status::success;
   } catch (const std::invalid_argument& error) {
     report(error.what());
@@ -40,3 +43,5 @@ int main(int argc, char** argv) {
   }
   return exit_status::failure;
 }
+
+}  // namespace relent::cli

@@ -32,6 +32,7 @@ StudyOptions read_options(const Arguments& arguments) {
   options.seed = arguments.read("--seed", parse_seed);
   options.threads = arguments.read("--threads", parse_threads);
   options.proposal = arguments.read("--proposal", parse_distribution);
+  options.team = arguments.team;
   return options;
 }
 
@@ -79,7 +80,8 @@ Command study_command() {
            {"--json", "", "Print one JSON object"}},
       .examples = {"kl 'gamma(2.5)' 'lognormal(0.8)' --samples 4096 --plot study.svg",
                    "js normal laplace --methods mc,qmc --repeats 20 --samples 1e4 --json"},
-      .run = run};
+      .run = run,
+      .is_shared = [](const Arguments&) { return true; }};
 }
 
 }  // namespace relent::cli

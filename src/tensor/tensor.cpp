@@ -72,12 +72,12 @@ std::span<const T> Tensor::data() const {
 template std::span<const float> Tensor::data<float>() const;
 template std::span<const double> Tensor::data<double>() const;
 
-Tensor Tensor::to(DType wanted) const {
-  if (wanted == dtype()) {
+Tensor Tensor::to(DType dtype) const {
+  if (dtype == this->dtype()) {
     return *this;
   }
-  Tensor out = uninitialised(shape(), wanted);
-  with_dtype(dtype(), [&]<class T>(T) { convert(elements<T>(*this), out); });
+  Tensor out = uninitialised(shape(), dtype);
+  with_dtype(this->dtype(), [&]<class T>(T) { convert(elements<T>(*this), out); });
   if (!is_recorded({*this})) {
     return out;
   }

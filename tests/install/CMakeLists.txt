@@ -1,5 +1,14 @@
-add_test(NAME install.find_package
-  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/find_package.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(install.find_package PROPERTIES
-  LABELS install
-  ENVIRONMENT "CMAKE=${CMAKE_COMMAND};CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")
+function(relent_add_install_test name label)
+  add_test(NAME ${label}.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${ARGN})
+  set_tests_properties(${label}.${name} PROPERTIES LABELS ${label} RESOURCE_LOCK install ENVIRONMENT
+    "CMAKE=${CMAKE_COMMAND};CPACK=${CMAKE_CPACK_COMMAND};CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};${local_mpi}")
+endfunction()
+
+relent_add_install_test(find_package install find_package.sh ${PROJECT_BINARY_DIR} consumer)
+if(RELENT_BUILD_MPI)
+  relent_add_install_test(find_package mpi find_package.sh ${PROJECT_BINARY_DIR} mpi_consumer)
+endif()
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS AND RELENT_BUILD_CLI AND PROJECT_IS_TOP_LEVEL)
+  relent_add_install_test(deb install deb.sh ${PROJECT_BINARY_DIR})
+endif()

@@ -1,14 +1,26 @@
 #!/usr/bin/env bash
-# Usage: find_package.sh BUILD_DIR
+# Usage: find_package.sh BUILD_DIR PROJECT
 # Installs a build, then builds and runs an outside project against it.
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+prefix="$scratch/the prefix"
+cmake=${CMAKE:-cmake}
 
-"$CMAKE" --install "$1" --prefix "$scratch/staged"
+"$cmake" --install "$1" --prefix "$scratch/staged" >/dev/null
 # The package must not depend on where it was installed.
-mv "$scratch/staged" "$scratch/the prefix"
-"$CMAKE" -S "$(dirname -- "$0")/consumer" -B "$scratch/build" -DCMAKE_PREFIX_PATH="$scratch/the prefix"
-"$CMAKE" --build "$scratch/build"
-"$scratch/build/consumer"
+mv "$scratch/staged" "$prefix"
+"$cmake" -S "$(dirname -- "$0")/$2" -B "$scratch/build" -DCMAKE_PREFIX_PATH="$prefix"
+"$cmake" --build "$scratch/build"
+if [[ $2 == mpi_consumer ]]; then
+  "$MPIEXEC" -n 3 "$scratch/build/consumer"
+else
+  "$scratch/build/consumer"
+fi
+
+"${CXX:-c++}" -std=c++20 -M -I "$prefix/include" "$prefix/include/relent/relent.hpp" >"$scratch/headers"
+if grep -E '/(boost|eigen3|hwy|nlohmann)/|/(omp|mpi)\.h' "$scratch/headers"; then
+  echo "relent.hpp must need the standard library alone" >&2
+  exit 1
+fi

@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
-find_package(relent 0.1 REQUIRED)
+if(RELENT_URL)
+  include(FetchContent)
+  FetchContent_Declare(relent GIT_REPOSITORY ${RELENT_URL} GIT_TAG ${RELENT_TAG})
+  FetchContent_MakeAvailable(relent)
+else()
+  find_package(relent 0.1 REQUIRED)
+endif()
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE relent::relent)

@@ -1,0 +1,38 @@
+#include <algorithm>
+#include <cstdlib>
+#include <relent/mpi.hpp>
+#include <relent/tensor.hpp>
+#include <thread>
+
+#include "program.hpp"
+
+namespace {
+
+/// Ranks that are not bound to cores would each start a thread for every core of their machine.
+void share_cores() {
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  int ranks = 1;
+  MPI_Comm_size(machine, &ranks);
+  MPI_Comm_free(&machine);
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+    const relent::Index share = std::thread::hardware_concurrency() / ranks;
+    relent::set_threads(std::clamp<relent::Index>(share, 1, relent::get_threads()));
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  share_cores();
+  const int status = [&] {
+    relent::mpi::Communicator world;
+    return relent::cli::run_program({argv + 1, argv + argc}, &world);
+  }();
+  // The launcher kills all when one ends with an error, so none ends until rank 0 has spoken.
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Finalize();
+  return status;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+
+namespace relent::cli {
+
+std::vector<Command> all_commands();
+
+/// Returns the exit status. With a team, every rank calls it and only the first writes anything.
+int run_program(const std::vector<std::string>& words, Team* team);
+
+}  // namespace relent::cli
