@@ -77,6 +77,7 @@ struct Command {
 
 /// One for each of Divergence::names().
 std::vector<Command> divergence_commands();
+Command entropy_command();
 Command study_command();
 Command eval_command();
 Command describe_command();

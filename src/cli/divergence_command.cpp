@@ -2,8 +2,8 @@
 #include "plot_option.hpp"
 #include "process.hpp"
 #include "relent/estimate.hpp"
-#include "relent/spec.hpp"
 #include "result.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 #include "watch.hpp"
 
@@ -34,32 +34,23 @@ quadrature: adaptive integration, or a sum if discrete
 mc: the plain mean over independent draws
 cv: mc with control variates
 qmc: randomised stratified or Sobol points
-importance: draws from --proposal)";
-
-EstimateOptions read_options(const Arguments& arguments) {
-  EstimateOptions options;
-  options.method = arguments.read("--method", parse_method).value_or(options.method);
-  options.n_samples = arguments.read("--samples", parse_samples);
-  options.seed = arguments.read("--seed", parse_seed);
-  options.threads = arguments.read("--threads", parse_threads);
-  options.reduction = arguments.read("--reduction", parse_reduction).value_or(options.reduction);
-  options.rtol = arguments.read("--rtol", parse_tolerance);
-  options.atol = arguments.read("--atol", parse_tolerance);
-  options.proposal = arguments.read("--proposal", parse_distribution);
-  options.team = arguments.team;
-  return options;
-}
+importance: draws from --proposal
+knn: nearest neighbours in a sample, with their bias corrected
+knn-textbook: nearest neighbours as published
+counts: frequencies, for a sample of a discrete quantity)";
 
 void run(std::string_view name, const Arguments& arguments) {
   const Divergence divergence = read_divergence(name, arguments);
-  const EstimateOptions options = read_options(arguments);
-  const Side p = arguments.get("P", parse_side);
-  const Side q = arguments.get("Q", parse_side);
+  const EstimateOptions options = read_estimate_options(arguments);
+  const Sides sides = read_sides(arguments);
   const std::unique_ptr<Output> plot = open_plot(arguments);
-  const std::string svg = plot ? draw_sides(arguments, p, q) : "";
-  const Estimate result =
-      watched(options, [&](const EstimateOptions& all) { return estimate(divergence, p, q, all); });
-  print_result(arguments, divergence, result);
+  const std::string svg = plot ? draw_sides(arguments, sides.p, sides.q) : "";
+  const Estimate result = sides.files.naming_files([&] {
+    return watched(options, [&](const EstimateOptions& all) {
+      return estimate(divergence, sides.p, sides.q, all);
+    });
+  });
+  print_estimate(arguments, divergence.name(), result, sides.files.warnings);
   if (plot && !was_interrupted()) {
     plot->write(svg);
     plot->commit();
@@ -75,7 +66,8 @@ Command divergence_command(std::string_view name) {
       .parameters =
           {
               {.name = "P",
-               .help = "The posterior: a spec such as 'gamma(2.5)', a list of specs, or @FILE",
+               .help = "The posterior: a spec such as 'gamma(2.5)', a list of specs, @FILE,\n"
+                       "a sample file (a table or .npy), or - for standard input",
                .required = true},
               {.name = "Q", .help = "The prior, in the same forms", .required = true},
               // Without an alpha it is hidden, and the library says why it cannot be given.
@@ -86,6 +78,9 @@ Command divergence_command(std::string_view name) {
               {"--rtol", "R", "Go on until half the interval is at most R times the value"},
               {"--atol", "A", "Or until it is at most A; with either, --samples is the cap (1e10)"},
               {"--proposal", "SPEC", "What importance draws from"},
+              {"--columns", "A,B",
+               "Of sample files: names, or numbers from 1 (default: all of numbers)"},
+              {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
               {"--seed", "S",
                "Repeats a run bit for bit (default: a fresh one, which is reported)"},
               {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
@@ -97,15 +92,11 @@ Command divergence_command(std::string_view name) {
                    "'gamma(2.5)' 'gamma(3)' --method qmc --rtol 1e-2",
                    "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},
       .run = [name](const Arguments& arguments) { run(name, arguments); },
-      .is_shared = [](const Arguments&) { return true; }};
+      // Standard input reaches only the first rank, and a file may too.
+      .is_shared = [](const Arguments& arguments) { return !has_sample_file(arguments); }};
 }
 
 }  // namespace
-
-Divergence read_divergence(std::string_view name, const Arguments& arguments) {
-  const std::optional<double> alpha = arguments.read("--alpha", parse_number);
-  return blaming("--alpha", [&] { return Divergence::named(name, alpha); });
-}
 
 std::vector<Command> divergence_commands() {
   std::vector<Command> commands;

@@ -52,17 +52,21 @@ Json encode(const std::vector<Item>& items, bool as_array = true) {
 
 }  // namespace
 
-std::string to_json(const Divergence& divergence, const Estimate& estimate) {
+std::string to_json(std::string_view name, const Estimate& estimate,
+                    const std::vector<Warning>& file_warnings) {
+  std::vector<Warning> warnings = estimate.warnings();
+  warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
   const bool per_pair = estimate.reduction() == Reduction::none;
-  const Json object{{"divergence", divergence.name()},
+  const Json object{{"divergence", name},
                     {"value", encode(estimate.values(), per_pair)},
                     {"std_error", encode(estimate.std_errors(), per_pair)},
                     {"interval", encode(estimate.intervals(), per_pair)},
                     {"method", to_string(estimate.method())},
                     {"n_samples", estimate.n_samples()},
                     {"seed", estimate.seed()},
-                    {"warnings", encode(estimate.warnings())}};
-  return object.dump() + "\n";
+                    {"warnings", encode(warnings)}};
+  // A warning may hold a path, which need not be UTF-8.
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string to_json(const Divergence& divergence, const Study& study) {

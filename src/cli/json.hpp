@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "description.hpp"
@@ -12,7 +13,8 @@
 // compile.
 namespace relent::cli {
 
-std::string to_json(const Divergence& divergence, const Estimate& estimate);
+std::string to_json(std::string_view name, const Estimate& estimate,
+                    const std::vector<Warning>& file_warnings);
 std::string to_json(const Divergence& divergence, const Study& study);
 std::string to_json(const Description& description);
 std::string to_json(const std::vector<FamilyDescription>& all);

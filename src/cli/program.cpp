@@ -13,7 +13,7 @@ namespace relent::cli {
 std::vector<Command> all_commands() {
   std::vector<Command> commands = divergence_commands();
   commands.insert(commands.end(),
-                  {study_command(), eval_command(), describe_command(), sample_command()});
+                  {entropy_command(), study_command(), eval_command(), describe_command(), sample_command()});
   return commands;
 }
 

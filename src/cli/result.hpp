@@ -1,27 +1,23 @@
 #pragma once
 
-#include <sstream>
+#include <string_view>
+#include <vector>
 
 #include "command.hpp"
-#include "json.hpp"
-#include "output.hpp"
+#include "relent/estimate.hpp"
+#include "relent/study.hpp"
 
-// What the commands that compute a divergence share.
+// What the commands that estimate something share.
 namespace relent::cli {
 
 /// The divergence of that name, with any --alpha.
 Divergence read_divergence(std::string_view name, const Arguments& arguments);
 
-/// Prints an Estimate or a Study: as JSON with --json, and otherwise as the library writes it.
-template <class Result>
-void print_result(const Arguments& arguments, const Divergence& divergence, const Result& result) {
-  if (arguments.has("--json")) {
-    print(to_json(divergence, result));
-    return;
-  }
-  std::ostringstream text;
-  text << result << '\n';
-  print(text.view());
-}
+EstimateOptions read_estimate_options(const Arguments& arguments);
+
+/// Each prints JSON with --json, and otherwise what the library writes.
+void print_estimate(const Arguments& arguments, std::string_view name, const Estimate& estimate,
+                    const std::vector<Warning>& file_warnings);
+void print_study(const Arguments& arguments, const Divergence& divergence, const Study& study);
 
 }  // namespace relent::cli

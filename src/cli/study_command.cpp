@@ -48,7 +48,7 @@ void run(const Arguments& arguments) {
   const Study result =
       watched(options, [&](const StudyOptions& all) { return study(divergence, p, q, all); });
   // The numbers come first, so that a full disk does not lose them.
-  print_result(arguments, divergence, result);
+  print_study(arguments, divergence, result);
   if (plot && !was_interrupted()) {
     plot->write(to_svg(result));
     plot->commit();

@@ -50,7 +50,7 @@ bool is_grouped(std::string_view text, char mark) {
 
 std::optional<Cell> read_plain(std::string_view text, char mark) {
   const std::optional<double> value = parse(text, mark);
-  if (!value) {
+  if (!value || text.ends_with(',')) {
     return std::nullopt;
   }
   return Cell{.kind = std::isnan(*value) ? Cell::Kind::missing : Cell::Kind::number,

@@ -36,8 +36,15 @@ void read_rows(Records& records, std::vector<Row>& rows) {
   }
 }
 
-/// Later rows count double, since titles come first. A header breaks a tie.
+/// A header and a first row of numbers that agree settle it. Otherwise later rows count double,
+/// since titles come first.
 std::size_t commonest_size(const std::vector<Row>& rows) {
+  for (std::size_t i = 1; i < rows.size() && rows[i - 1].count(Kind::number) == 0; ++i) {
+    const Index size = std::ssize(rows[i].cells);
+    if (size > 1 && rows[i].count(Kind::number) == size && rows[i - 1].size() == rows[i].size()) {
+      return rows[i].size();
+    }
+  }
   std::map<std::size_t, Index> votes;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (rows[i].count(Kind::number) > 0) {

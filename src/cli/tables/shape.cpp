@@ -95,8 +95,13 @@ std::pair<bool, Index> merit(const Head& head) {
       ++n_split;
     }
   }
-  const bool has_header = head.size > 1 && lay_out(head).header;
-  if (n_split == 0 || head.size < 2 || (!has_header && 2 * n_split < std::ssize(head.body()))) {
+  if (head.size < 2) {
+    return {};
+  }
+  const Layout layout = lay_out(head);
+  const bool has_header = layout.header.has_value();
+  const bool starts_well = head.rows[layout.data].count(Kind::word) == 0;
+  if (has_header ? n_split == 0 && !starts_well : 2 * n_split < std::ssize(head.body())) {
     return {};
   }
   return {has_header, n_numbers};
@@ -114,7 +119,7 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
       if (comma == npos) {
         continue;
       }
-      if (!row.cells[column].is_number() || row.text.find(",\"") != npos) {
+      if (comma == 0 || !row.cells[column].is_number() || row.text.find(",\"") != npos) {
         return false;
       }
       example = example != nullptr ? example : &row;
@@ -198,7 +203,8 @@ void check_numeric_header(const Head& head, Layout& layout, const std::string& s
   const bool has_names = head.count(row, Kind::word) > 0;
   const bool is_telling = n_below * head.filled >= telling_cells;
   if ((is_counting_row(row) && (row.texts[0].empty() || (is_unlike && is_telling))) ||
-      (has_names && is_unlike && is_telling)) {
+      (has_names && is_unlike &&
+       (is_telling || head.count(row, Kind::word) > head.count(row, Kind::number)))) {
     layout = {layout.data, layout.data + 1};
   } else if (has_names || (is_unlike && is_telling)) {
     refuse(source, row.line,
@@ -206,6 +212,15 @@ void check_numeric_header(const Head& head, Layout& layout, const std::string& s
                (has_names ? " with a word among numbers" : "") +
                "; put # before a header, or add one above data");
   }
+}
+
+/// For names with spaces in them, above columns that are lined up.
+std::vector<std::string> split_at_wide_gaps(std::string_view text) {
+  std::vector<std::string> names;
+  for (; !text.empty(); text = trim(text.substr(names.back().size()))) {
+    names.emplace_back(text.substr(0, text.find("  ")));
+  }
+  return names;
 }
 
 std::vector<std::string> find_names(const Head& head, const Layout& layout,
@@ -219,6 +234,12 @@ std::vector<std::string> find_names(const Head& head, const Layout& layout,
     names.insert(names.begin(), row.size() < head.filled ? 1 : 0, "");
     names.resize(std::max(head.filled, row.filled()));
     return names;
+  }
+  if (layout.data > 0 && head.separator == white_space) {
+    if (auto names = split_at_wide_gaps(head.rows[layout.data - 1].text);
+        names.size() == head.filled) {
+      return names;
+    }
   }
   // numpy.savetxt writes its header as a comment.
   const std::string& comment = head.rows[layout.data].comment;

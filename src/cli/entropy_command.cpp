@@ -1,0 +1,45 @@
+#include "command.hpp"
+#include "result.hpp"
+#include "sides.hpp"
+#include "watch.hpp"
+
+namespace relent::cli {
+namespace {
+
+constexpr const char* methods_help = R"(auto (default): knn, or counts for discrete data
+knn: nearest neighbours, with their bias corrected
+knn-textbook: nearest neighbours as published
+counts: frequencies, for a discrete quantity)";
+
+void run(const Arguments& arguments) {
+  const EstimateOptions options = read_estimate_options(arguments);
+  FileReport files;
+  const Sample sample = read_sample(arguments, files);
+  const Estimate result = files.naming_files([&] {
+    return watched(options, [&](const EstimateOptions& all) { return entropy(sample, all); });
+  });
+  print_estimate(arguments, "entropy", result, files.warnings);
+}
+
+}  // namespace
+
+Command entropy_command() {
+  return {
+      .name = "entropy",
+      .summary = "The entropy of the distribution behind a sample file, in nats",
+      .parameters =
+          {{.name = "FILE",
+            .help = "A table or a .npy file, or - for standard input",
+            .required = true},
+           {"--columns", "A,B", "Names, or numbers from 1 (default: every column of numbers)"},
+           {"--method", "M", methods_help},
+           {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
+           {"--seed", "S", "Repeats a run bit for bit (default: a fresh one, which is reported)"},
+           {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
+           {"--json", "", "Print one JSON object"}},
+      .examples = {"loads.csv --columns load",
+                   "loads.csv --method knn-textbook --neighbors 3 --json"},
+      .run = run};
+}
+
+}  // namespace relent::cli
