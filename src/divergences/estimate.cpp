@@ -11,6 +11,7 @@
 #include "core/stopwatch.hpp"
 #include "divergences/methods.hpp"
 #include "divergences/result.hpp"
+#include "divergences/samples/from_samples.hpp"
 #include "divergences/sharing.hpp"
 #include "divergences/supports.hpp"
 #include "divergences/tree_loop.hpp"
@@ -43,6 +44,13 @@ std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
 
 Method method_of(const EstimateOptions& options) {
   require_usable(options.method);
+  if (is_for_samples(options.method)) {
+    refuse("options: the method " + std::string(to_string(options.method)) +
+           " needs a sample on one side at least, but both are distributions");
+  }
+  if (options.neighbors) {
+    refuse("options: neighbors is for a sample, but both sides are distributions");
+  }
   if (!options.proposal) {
     if (options.method == Method::importance) {
       refuse("options: the method importance needs a proposal");
@@ -164,9 +172,7 @@ Estimate estimate_distributions(const Divergence& divergence, const Side& p, con
   EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
   data.seed = seed;
   if (sharing.stopped()) {
-    // First, since a long list of warnings is cut short in print.
-    data.warnings.insert(data.warnings.begin(),
-                         {"interrupted", "The work was stopped, and this is the estimate so far."});
+    mark_interrupted(data);
   }
   return Estimate(std::make_shared<const EstimateData>(std::move(data)));
 }
@@ -184,16 +190,14 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
     return job;
   };
   return on_every_rank(options, describe, [&](const EstimateOptions& agreed) {
-    if (p.sample() || q.sample() || options.method >= Method::knn) {
-      refuse("the methods for samples are not available yet");
+    if (p.sample() || q.sample()) {
+    return estimate_from_samples(divergence, p, q, agreed);
     }
     return estimate_distributions(divergence, p, q, agreed);
   });
 }
 
-Estimate entropy(const Sample& /*sample*/, const EstimateOptions& /*options*/) {
-  detail::refuse("the methods for samples are not available yet");
-}
+
 
 Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options) {
   return estimate(Divergence::kl(), p, q, options);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/text.hpp"
+#include "divergences/samples/from_samples.hpp"
 #include "relent/estimate.hpp"
 
 namespace relent {
@@ -60,6 +61,9 @@ std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {
     out << ", " << std::to_string(estimate.n_samples())
         << (estimate.n_samples() == 1 ? " sample" : " samples") << ", seed "
         << std::to_string(estimate.seed());
+  }
+  if (detail::is_for_samples(estimate.method()) && std::ranges::max(errors) > 0) {
+    out << "\nthe error is by resampling, and leaves out bias";
   }
   const std::vector<Warning>& warnings = estimate.warnings();
   for (std::size_t i = 0; i < std::min(warnings.size(), most_warnings); ++i) {

@@ -91,6 +91,12 @@ EstimateData reduce(std::vector<PairEstimate> pairs, Reduction reduction, bool f
   return data;
 }
 
+void mark_interrupted(EstimateData& data) {
+  // First, since a long list of warnings is cut short in print.
+  data.warnings.insert(data.warnings.begin(),
+                       {"interrupted", "The work was stopped, and this is the estimate so far."});
+}
+
 Reduction checked(Reduction reduction) {
   if (static_cast<std::size_t>(reduction) >= reduction_names.size()) {
     refuse_value("options", "reduction", "sum, mean or none", static_cast<int>(reduction));

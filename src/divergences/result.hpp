@@ -25,6 +25,9 @@ double half_width(double std_error, double degrees_of_freedom);
 /// Combines independent pairs. With `from_list`, each warning is given its pair's position.
 EstimateData reduce(std::vector<PairEstimate> pairs, Reduction reduction, bool from_list);
 
+/// Adds the warning `interrupted`.
+void mark_interrupted(EstimateData& data);
+
 /// Refuses a value that is none of the enumerators.
 Reduction checked(Reduction reduction);
 

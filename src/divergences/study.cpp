@@ -16,6 +16,7 @@
 #include "core/text.hpp"
 #include "divergences/methods.hpp"
 #include "divergences/result.hpp"
+#include "divergences/samples/from_samples.hpp"
 #include "divergences/sharing.hpp"
 #include "divergences/supports.hpp"
 #include "math/scalar.hpp"
@@ -201,10 +202,33 @@ class Experiment {
            " of " + p_.distributions()[0].spec() + " from " + q_.distributions()[0].spec();
   }
 
+  void require_samples_suit(Method method) const {
+    const AnyDistribution& p = p_.distributions()[0];
+    require_same_space({Access::model(p), Access::model(q_.distributions()[0])});
+    const std::string name(to_string(method));
+    require_count("study", "n_samples for " + name, sizes_.back(), 1,
+                  limits::sample_values / p.dimension());
+    for (Index c = 0; c < p.dimension() && method == Method::counts; ++c) {
+      if (p.space(c) != Space::discrete) {
+        refuse("study: the method 'counts' is for discrete distributions");
+      }
+    }
+  }
+
+  /// What a method for samples sees of a side: `size` draws, and not the density.
+  static Side drawn(const Side& side, Index size, RandomStream stream) {
+    const AnyDistribution& distribution = side.distributions()[0];
+    return Sample(distribution.rvs(size, stream), distribution.dimension());
+  }
+
   /// So that a method's refusal does not wait for a long reference run.
   void try_methods() {
     for (const StudyMethod& method : methods_) {
-      if (method.method()) {
+      const std::optional<Method> built_in = method.method();
+      if (built_in && is_for_samples(*built_in)) {
+        require_samples_suit(*built_in);
+        run_once(method, sizes_.front(), seed_);
+      } else if (built_in) {
         run_once(method, 1, seed_);
       }
     }
@@ -258,10 +282,12 @@ class Experiment {
         return report((static_cast<double>(finished_) + progress.fraction) *
                       static_cast<double>(size));
       };
+      const bool from_samples = is_for_samples(*built_in);
       const Estimate result =
-          estimate(divergence_, p_, q_,
+          estimate(divergence_, from_samples ? drawn(p_, size, RandomStream(seed).child(0)) : p_,
+                   from_samples ? drawn(q_, size, RandomStream(seed).child(1)) : q_,
                    {.method = *built_in,
-                    .n_samples = size,
+                    .n_samples = from_samples ? std::nullopt : std::optional(size),
                     .seed = seed,
                     .threads = 1,
                     .proposal = built_in == Method::importance ? options_.proposal : std::nullopt,

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "divergences/samples/rows.hpp"
+#include "math/eigensystem.hpp"
+
+namespace relent::detail {
+
+struct NormalComponent {
+  /// The log of its weight times its density at the mean.
+  double log_peak = 0;
+  double log_weight = 0;
+  std::vector<double> mean{};
+  /// Of the covariance.
+  Eigensystem axes{};
+};
+
+using NormalMixture = std::vector<NormalComponent>;
+
+struct MixtureFit {
+  NormalMixture mixture{};
+  /// The log likelihood, less a price for each parameter.
+  double score = 0;
+};
+
+/// By expectation-maximisation, splitting the components for as long as that raises the score and
+/// `go_on` allows. The rows are whitened. Nothing in it is random.
+MixtureFit fit_normal_mixture(const Rows& rows, Index most_components,
+                              const std::function<bool()>& go_on);
+
+}  // namespace relent::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "divergences/samples/ball_mass.hpp"
+#include "divergences/samples/neighbor_tree.hpp"
+
+namespace relent::detail {
+
+/// A sample's density, from the ball that reaches a point's kth neighbour.
+///
+/// The textbook takes the density to be level across the ball, which is the source of its bias.
+/// With pilots it is taken to have the pilot's shape there, as in the "parametric start" of Hjort
+/// and Glad (1995). The log then has no bias where the pilot is right, in any dimension.
+class SampleDensity {
+ public:
+  /// The rows are borrowed. There is a pilot for each fold, or none.
+  SampleDensity(const Rows& rows, Index neighbors, std::vector<NormalMixture> pilots);
+
+  [[nodiscard]] Index neighbors() const { return neighbors_; }
+  [[nodiscard]] bool is_weighted() const { return mean_weight_ != 1; }
+  [[nodiscard]] const NeighborTree& tree() const { return *tree_; }
+  /// Of the log density about its mean, by the chance spacing of the rows.
+  [[nodiscard]] double noise_variance() const;
+
+  /// One thread's means to read the density.
+  class Reader {
+   public:
+    explicit Reader(const SampleDensity& density);
+
+    /// A row at the point itself is left out. The pilot is that of `fold`.
+    double log_density(const double* point, Index fold);
+    /// These two are of the last point.
+    [[nodiscard]] std::span<const Neighbor> neighbors() const;
+    [[nodiscard]] bool met_itself() const { return found_.front().squared_distance == 0; }
+
+   private:
+    const SampleDensity& density_;
+    std::vector<Neighbor> found_;
+    BallMass ball_;
+  };
+
+ private:
+  [[nodiscard]] double log_relative_weight(std::span<const Neighbor> neighbors) const;
+
+  const Rows& rows_;
+  Index neighbors_;
+  std::vector<NormalMixture> pilots_;
+  std::unique_ptr<const NeighborTree> tree_;
+  double mean_weight_;
+  /// The mean log of the mass in the ball, with all the rows and with one left out.
+  std::array<double, 2> log_masses_{};
+};
+
+}  // namespace relent::detail
