@@ -82,6 +82,7 @@ Command study_command();
 Command eval_command();
 Command describe_command();
 Command sample_command();
+Command fit_command();
 
 /// "relent eval SPEC FUNCTION X..."
 std::string usage_line(const Command& command);

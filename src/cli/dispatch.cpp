@@ -1,5 +1,6 @@
 // The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cctype>
 #include <memory>
 #include <utility>
@@ -113,7 +114,8 @@ Arguments collect_arguments(const Command& command, const CLI::App& app) {
     }
     arguments.repeated.push_back(word);
   }
-  if (!arguments.repeated.empty() && !command.parameters.back().repeated) {
+  if (!arguments.repeated.empty() &&
+      std::ranges::none_of(command.parameters, &Parameter::repeated)) {
     throw std::invalid_argument("unexpected argument " + quote(arguments.repeated.front()) +
                                 "; a spec with spaces needs quotes, and the usage is " +
                                 usage_line(command));

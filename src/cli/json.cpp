@@ -37,6 +37,13 @@ Json encode(const StudyRow& row) {
       {"rmse", encode(row.rmse)}, {"coverage", encode(row.coverage)}, {"seconds", row.seconds}};
 }
 
+Json encode(const Fitted& fit) {
+  return {{"spec", fit.distribution.spec()},
+          {"log_likelihood", encode(fit.log_likelihood)},
+          {"aic", encode(fit.aic())},
+          {"n_free", fit.n_free}};
+}
+
 /// Without `as_array`, there is one item and it stands alone.
 template <class Item>
 Json encode(const std::vector<Item>& items, bool as_array = true) {
@@ -87,6 +94,8 @@ std::string to_json(const Divergence& divergence, const Study& study) {
                     {"warnings", encode(study.warnings)}};
   return object.dump() + "\n";
 }
+
+std::string to_json(const std::vector<Fitted>& fits) { return encode(fits).dump() + "\n"; }
 
 std::string to_json(const Description& description) {
   const bool multivariate = description.support.size() > 1;

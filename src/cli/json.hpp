@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "description.hpp"
+#include "fitted.hpp"
 #include "relent/estimate.hpp"
 #include "relent/spec.hpp"
 #include "relent/study.hpp"
@@ -16,6 +17,7 @@ namespace relent::cli {
 std::string to_json(std::string_view name, const Estimate& estimate,
                     const std::vector<Warning>& file_warnings);
 std::string to_json(const Divergence& divergence, const Study& study);
+std::string to_json(const std::vector<Fitted>& fits);
 std::string to_json(const Description& description);
 std::string to_json(const std::vector<FamilyDescription>& all);
 

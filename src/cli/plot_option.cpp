@@ -26,7 +26,7 @@ std::string draw_sides(const Arguments& arguments, const Side& p, const Side& q)
   const std::string p_name = legend("P", p);
   const std::string q_name = legend("Q", q);
   return blaming("--plot", [&] {
-    return to_svg({{p_name, p}, {q_name, q}}, {.title = p_name + "   " + q_name});
+    return to_svg({{p_name, p}, {q_name, q}}, {.title = p_name + " against " + q_name});
   });
 }
 

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <numeric>
+#include <sstream>
+
+#include "command.hpp"
+#include "json.hpp"
+#include "plot_option.hpp"
+#include "relent/fit.hpp"
+#include "relent/plot.hpp"
+#include "tables/sample_file.hpp"
+#include "values.hpp"
+
+namespace relent::cli {
+namespace {
+
+std::string count_columns(Index count) {
+  return std::to_string(count) + (count == 1 ? " column" : " columns");
+}
+
+void require_columns(Index wanted, const Sample& data) {
+  if (data.dimension() != wanted) {
+    throw std::invalid_argument("it takes " + count_columns(wanted) + ", but the data have " +
+                                std::to_string(data.dimension()) +
+                                (data.dimension() > wanted ? "; choose with --columns" : ""));
+  }
+}
+
+double log_likelihood(const Distribution& distribution, const Sample& data) {
+  const std::vector<double> logs = distribution.log_pdf(data.values());
+  const auto sum = static_cast<double>(std::accumulate(logs.begin(), logs.end(), 0.0L));
+  if (!std::isfinite(sum)) {
+    throw std::invalid_argument("the density of " + quote(distribution.spec()) + " is " +
+                                (sum > 0 ? "infinite" : "0") + " at a point of the data");
+  }
+  return sum;
+}
+
+/// Best first. Says on stderr why any are left out.
+std::vector<Fitted> fit_each(const std::vector<std::string>& families, const Sample& data) {
+  std::vector<FitPlan> plans;
+  plans.reserve(families.size());
+  for (const std::string& family : families) {
+    plans.push_back(blaming("FAMILY " + quote(family), [&] { return parse_fit(family, data); }));
+  }
+  std::vector<Fitted> fits;
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    try {
+      require_columns(plans[i].start.dimension(), data);
+      const AnyDistribution best = plans[i].start.fit(data.values(), plans[i].options);
+      fits.push_back({families[i], best, log_likelihood(best, data), plans[i].n_free});
+    } catch (const std::invalid_argument& error) {
+      const std::string cause = "FAMILY " + quote(families[i]) + ": " + error.what();
+      if (families.size() == 1) {
+        throw std::invalid_argument(cause);
+      }
+      report(cause);
+    }
+  }
+  if (fits.empty()) {
+    throw std::invalid_argument("none of the families can be fitted");
+  }
+  std::ranges::stable_sort(fits, {}, &Fitted::aic);
+  return fits;
+}
+
+void warn_if_incomparable(const std::vector<Fitted>& fits) {
+  const Fitted& best = fits.front();
+  for (const Fitted& fit : fits) {
+    for (Index i = 0; i < best.distribution.dimension(); ++i) {
+      if (fit.distribution.space(i) != best.distribution.space(i)) {
+        const bool has_mass = fit.distribution.space(i) == Space::discrete ||
+                              best.distribution.space(i) == Space::discrete;
+        report(
+            "warning: the AICs of " + quote(best.family) + " and " + quote(fit.family) +
+            " are not comparable, since " +
+            (has_mass ? "one is discrete and the other continuous" : "only one is on a simplex"));
+        return;
+      }
+    }
+  }
+}
+
+std::string tabulate(const std::vector<Fitted>& fits) {
+  std::ostringstream table;
+  table << std::fixed << std::setprecision(2);
+  const auto add_row = [&](auto aic, auto likelihood, auto n_free, const std::string& spec) {
+    table << std::setw(12) << aic << "  " << std::setw(14) << likelihood << "  " << std::setw(6)
+          << n_free << "  " << spec << '\n';
+  };
+  add_row("aic", "log_likelihood", "n_free", "spec");
+  for (const Fitted& fit : fits) {
+    add_row(fit.aic(), fit.log_likelihood, fit.n_free, fit.distribution.spec());
+  }
+  return table.str();
+}
+
+std::string draw(const std::vector<Fitted>& fits, const Sample& data, const SampleTable& table) {
+  std::vector<std::pair<std::string, Side>> sides{{"data", data}};
+  for (const Fitted& fit : fits) {
+    sides.emplace_back(fit.family, fit.distribution);
+  }
+  return to_svg(sides, {.title = "Fits to " + table.source + ", best first",
+                        .x_label = table.names[0].empty() ? "x" : table.names[0],
+                        .range_of_samples = true});
+}
+
+void run(const Arguments& arguments) {
+  const ColumnChoice columns = arguments.read("--columns", parse_columns).value_or(ColumnChoice{});
+  const std::unique_ptr<Output> plot = open_plot(arguments);
+  SampleTable table =
+      arguments.get("FILE", [&](std::string_view path) { return read_sample_file(path, columns); });
+  const Sample data(std::move(table.values), table.n_columns());
+  if (plot) {
+    blaming("--plot", [&] { require_columns(1, data); });
+  }
+  for (const Warning& warning : table.warnings) {
+    report("warning: " + warning.code + ": " + warning.message);
+  }
+
+  const std::vector<Fitted> fits = fit_each(arguments.repeated, data);
+  warn_if_incomparable(fits);
+  print(arguments.has("--json") ? to_json(fits) : tabulate(fits));
+  if (plot) {
+    plot->write(draw(fits, data, table));
+    plot->commit();
+  }
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {.name = "fit",
+          .summary = "Fit families to a sample file by maximum likelihood, best first by AIC",
+          .parameters = {{.name = "FILE",
+                          .help = "A table or a .npy file, or - for standard input",
+                          .required = true},
+                         {.name = "FAMILY",
+                          .help = "A name, or a spec with ? for what to estimate",
+                          .required = true,
+                          .repeated = true},
+                         {"--columns", "A,B", "Names, or numbers from 1 (default: all of numbers)"},
+                         {"--plot", "FILE.svg", "Draw the fits over a histogram"},
+                         {"--json", "", "Print a JSON array"}},
+          .examples = {"loads.csv gamma lognormal weibull --columns load --plot fits.svg",
+                       "loads.csv 'gamma(a=?, scale=2)' 'mixture(?, [normal, normal])' --json"},
+          .run = run};
+}
+
+}  // namespace relent::cli
