@@ -1,0 +1,25 @@
+# Any compiler can build a target's source, which lets scripts/lint check it. Only clang links one.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${fuzz_sources})
+  cmake_path(GET source STEM name)
+  if(RELENT_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE
+    relent::relent relent_internals $<TARGET_NAME_IF_EXISTS:relent_tables>)
+endforeach()
+
+if(RELENT_FUZZ)
+  # Optimising instrumented code takes most of the build, so only the readers are optimised.
+  target_compile_options(relent PRIVATE -fsanitize=fuzzer-no-link -O0 -DHWY_COMPILE_ONLY_STATIC)
+  list(FILTER library_sources INCLUDE REGEX "/src/(io/(spec|syntax|safetensors)|core/text)[^/]*$")
+  set_source_files_properties(${library_sources} TARGET_DIRECTORY relent
+    PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+  if(TARGET relent_tables)
+    target_compile_options(relent_tables PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endif()

@@ -1,0 +1,7 @@
+#include "sample_file.hpp"
+
+namespace relent::fuzz {
+
+void run(std::string_view bytes) { read_sample(bytes); }
+
+}  // namespace relent::fuzz
