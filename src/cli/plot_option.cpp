@@ -25,8 +25,13 @@ std::string draw_sides(const Arguments& arguments, const Side& p, const Side& q)
   };
   const std::string p_name = legend("P", p);
   const std::string q_name = legend("Q", q);
+  const auto column = arguments.given.find("--columns");
+  const bool is_named = column != arguments.given.end() &&
+                        column->second.find_first_not_of("0123456789") != std::string::npos;
+  const std::string x_label = is_named ? column->second : "x";
   return blaming("--plot", [&] {
-    return to_svg({{p_name, p}, {q_name, q}}, {.title = p_name + " against " + q_name});
+    return to_svg({{p_name, p}, {q_name, q}},
+                  {.title = p_name + " against " + q_name, .x_label = x_label});
   });
 }
 
