@@ -1,4 +1,7 @@
-"""Divergences from samples: errors beside the textbook estimator's, and speed beside SciPy's."""
+"""Divergences from samples: errors beside the textbook estimator's, and speed beside SciPy's.
+
+Times are CPU seconds on one thread.
+"""
 
 import argparse
 import math
@@ -81,21 +84,21 @@ class Trial(NamedTuple):
     seconds: float
 
 
-def trials(pair: Workload, method: str, rows: int, repeats: int, threads: int = 1,
+def trials(pair: Workload, method: str, rows: int, repeats: int,
            keep: tuple[str, ...] = ()) -> list[Trial]:
     program = Path(os.environ["RELENT_BIN_DIR"]) / "bench_sample_trials"
-    command = [program, pair.divergence, pair.p, pair.q, method, rows, threads, repeats, *keep]
+    command = [program, pair.divergence, pair.p, pair.q, method, rows, repeats, *keep]
     output = subprocess.check_output([str(word) for word in command], text=True)
     return [Trial(*map(float, line.split())) for line in output.splitlines()]
 
 
-def compare_errors(name: str, rows: int, repeats: int, threads: int) -> None:
+def compare_errors(name: str, rows: int, repeats: int) -> None:
     table, ratios = [], []
     for pair in ACCURACY[name]:
         truth = trials(pair, "auto", 0, 1)[0].value
         row, errors = [str(pair), f"{truth:.3f}"], []
         for method in ("knn-textbook", "knn"):
-            runs = trials(pair, method, rows, repeats, threads)
+            runs = trials(pair, method, rows, repeats)
             errors.append(math.sqrt(fmean((run.value - truth)**2 for run in runs)))
             covered = fmean(run.lower <= truth <= run.upper for run in runs)
             row += [f"{errors[-1]:.4f}", f"{covered:.0%}"]
@@ -108,31 +111,31 @@ def compare_errors(name: str, rows: int, repeats: int, threads: int) -> None:
     print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.2f}", flush=True)
 
 
-def time_scipy(file: str, dimension: int, threads: int) -> tuple[float, float]:
+def time_scipy(file: str, dimension: int) -> tuple[float, float]:
     """Seconds and value, at the best of several settings and with queries in the tree's order."""
     numpy, spatial = import_module("numpy"), import_module("scipy.spatial")
     both = numpy.fromfile(file).reshape(-1, dimension)
     x, y = numpy.split(both / both.std(axis=0), 2)
     timings = []
     for leaf_size in (16, 32, 64):
-        start = time.perf_counter()
+        start = time.process_time()
         own, other = (spatial.cKDTree(z, leaf_size, compact_nodes=False, balanced_tree=False)
                       for z in (x, y))
         points = x[own.indices]
-        rho = own.query(points, [6], workers=threads)[0]
-        nu = other.query(points, [5], workers=threads)[0]
+        rho = own.query(points, [6])[0]
+        nu = other.query(points, [5])[0]
         value = dimension * numpy.log(nu / rho).mean() + math.log(len(y) / (len(x) - 1))
-        timings.append((time.perf_counter() - start, float(value)))
+        timings.append((time.process_time() - start, float(value)))
     return min(timings)
 
 
-def compare_speed(threads: int) -> None:
+def compare_speed() -> None:
     table = []
     for dimension, rows in ((1, 100_000), (3, 5000), (3, 100_000), (3, 1_000_000), (10, 5000)):
         pair = kl("", normal(dimension), normal(dimension, 1, 1.2))
         with tempfile.NamedTemporaryFile() as file:
-            runs = trials(pair, "knn-textbook", rows, 3, threads, (file.name,))
-            theirs, value = time_scipy(file.name, dimension, threads)
+            runs = trials(pair, "knn-textbook", rows, 3, (file.name,))
+            theirs, value = time_scipy(file.name, dimension)
         if not math.isclose(runs[0].value, value, rel_tol=1e-9):
             sys.exit(f"relent gives {runs[0].value}, but SciPy gives {value}")
         ours = min(run.seconds for run in runs)
@@ -141,12 +144,12 @@ def compare_speed(threads: int) -> None:
     print_table(["Textbook KL", "relent, s", "cKDTree, s", "Ratio"], table)
 
 
-def show_growth(threads: int) -> None:
+def show_growth() -> None:
     pairs = [MAIN[1], FURTHER[3]]
     table = []
     for pair in pairs:
         for method in ("knn-textbook", "knn"):
-            small, large = (trials(pair, method, rows, 1, threads)[0].seconds
+            small, large = (trials(pair, method, rows, 1)[0].seconds
                             for rows in (100_000, 1_000_000))
             table.append([f"{pair.label}, {method}", f"{small:.2f}", f"{large:.2f}",
                           f"{large / small:.1f}"])
@@ -159,17 +162,16 @@ def main() -> None:
     parser.add_argument("--only", choices=parts, action="append", help="may be repeated")
     parser.add_argument("--rows", type=int, default=5000, help="a side, for the errors")
     parser.add_argument("--repeats", type=int, default=20)
-    parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     print_processor()
     for part in options.only or parts:
         if part in ACCURACY:
-            compare_errors(part, options.rows, options.repeats, options.threads)
+            compare_errors(part, options.rows, options.repeats)
         elif part == "growth":
-            show_growth(options.threads)
+            show_growth()
         else:
             try:
-                compare_speed(options.threads)
+                compare_speed()
             except ImportError as error:
                 print(f"SciPy is left out: {error}", file=sys.stderr)
 

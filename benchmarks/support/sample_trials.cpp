@@ -1,7 +1,7 @@
 // Estimates a divergence from samples of two distributions, for benchmarks/samples.py. It prints a
-// line per repeat: the value, its standard error, the interval's ends and the seconds taken. With
+// line per repeat: the value, its standard error, the interval's ends and the CPU seconds. With
 // the method auto it prints one such line for the distributions themselves.
-#include <chrono>
+#include <ctime>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -16,35 +16,33 @@ using namespace relent;
 
 void print_trial(const Divergence& divergence, const Side& p, const Side& q,
                  const EstimateOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   const Estimate result = estimate(divergence, p, q, options);
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   std::cout << std::setprecision(17) << result.value() << ' ' << result.std_error() << ' '
-            << result.interval().lower << ' ' << result.interval().upper << ' ' << taken.count()
-            << '\n';
+            << result.interval().lower << ' ' << result.interval().upper << ' ' << seconds << '\n';
 }
 
 void run(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 7 && arguments.size() != 8) {
-    throw std::invalid_argument("expected DIVERGENCE P Q METHOD ROWS THREADS REPEATS [FILE]");
+  if (arguments.size() != 6 && arguments.size() != 7) {
+    throw std::invalid_argument("expected DIVERGENCE P Q METHOD ROWS REPEATS [FILE]");
   }
   const Divergence divergence = Divergence::named(arguments[0]);
   const AnyDistribution p = parse_distribution(arguments[1]);
   const AnyDistribution q = parse_distribution(arguments[2]);
-  const EstimateOptions options{
-      .method = parse_method(arguments[3]), .seed = 1, .threads = std::stoll(arguments[5])};
+  const EstimateOptions options{.method = parse_method(arguments[3]), .seed = 1, .threads = 1};
   if (options.method == Method::automatic) {
     print_trial(divergence, p, q, options);
     return;
   }
   const Index rows = std::stoll(arguments[4]);
-  for (Index repeat = 0; repeat < std::stoll(arguments[6]); ++repeat) {
+  for (Index repeat = 0; repeat < std::stoll(arguments[5]); ++repeat) {
     const Sample of_p(p.rvs(rows, 2 * repeat), p.dimension());
     const Sample of_q(q.rvs(rows, 2 * repeat + 1), q.dimension());
     print_trial(divergence, of_p, of_q, options);
     // The first repeat's samples, as raw doubles, for a peer to work on.
-    if (repeat == 0 && arguments.size() == 8) {
-      std::ofstream file(arguments[7], std::ios::binary);
+    if (repeat == 0 && arguments.size() == 7) {
+      std::ofstream file(arguments[6], std::ios::binary);
       for (const Sample& sample : {of_p, of_q}) {
         file.write(reinterpret_cast<const char*>(sample.values().data()),
                    static_cast<std::streamsize>(sample.values().size_bytes()));

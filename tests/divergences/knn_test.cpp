@@ -152,6 +152,9 @@ TEST_CASE("rounded values are spread over their step") {
   check_finds(entropy(p), Normal().entropy(), 0.03);
   // Some of these round to 0, where the density is 0.
   check_finds(kl_divergence(changed(drawn("gamma(1.5)", 4000, 3), to_tenths), Gamma(1.5)), 0, 0.03);
+  const Sample at_edge = changed(drawn("exponential", 4000, 4), to_tenths);
+  check_finds(kl_divergence(at_edge, Exponential()), 0, 0.01);
+  check_finds(kl_divergence(at_edge, drawn("exponential", 4000, 5)), 0, 0.01);
   CHECK(!warns(entropy(drawn("normal", 500, 1)), "ties"));
 }
 

@@ -97,6 +97,16 @@ class Knn {
     }
   }
 
+  [[nodiscard]] Interval range_of(Source source, Index column) const {
+    const Operand& side = task_.sides[source];
+    if (side.sample == nullptr) {
+      return side.model != nullptr ? side.model->support(column) : Interval{-infinity, infinity};
+    }
+    const auto [least, most] =
+        std::ranges::minmax(rows_of(*side.sample, std::array{column}).values);
+    return {least, most};
+  }
+
   /// Leaves the rows without ties, in a random order that is the same for any seed.
   void prepare_rows() {
     const RandomStream fixed(0);
@@ -105,7 +115,9 @@ class Knn {
         [&](Source source) {
           const RandomStream stream = fixed.child(static_cast<std::uint64_t>(source));
           Rows rows = rows_of(sample(source), columns_);
-          ties[source] = untie(rows, stream.child(0));
+          ties[source] = untie(
+              rows, [&](Index c) { return range_of(opposite(source), columns_[c]); },
+              stream.child(0));
           require_rows(source, rows.size(), " distinct rows");
           // The folds must not depend on the order in which the rows came.
           if (!is_textbook_ && ties[source].share == 0) {
@@ -163,17 +175,19 @@ class Knn {
     }
   }
 
-  /// More neighbours lower the noise, and raise the bias that the pilots leave. The larger of two
-  /// samples gets more, so that the two balls are alike and their biases cancel.
+  /// More neighbours lower the noise, and raise the bias that the pilots leave, the more so in more
+  /// dimensions. The larger of two samples gets more, so that the two balls are alike and their
+  /// biases cancel.
   [[nodiscard]] Index neighbors_in(Source source) const {
     if (task_.neighbors || is_textbook_) {
       return task_.neighbors.value_or(textbook_neighbors);
     }
     const Index size = sizes_[source];
     const Index smaller = task_.has_two_samples() ? std::min(size, sizes_[opposite(source)]) : size;
-    const Index base =
-        std::clamp<Index>(std::lround(std::sqrt(static_cast<double>(smaller)) / 3), 3, 16);
-    return std::min((base * size + smaller / 2) / smaller, 8 * base);
+    const double most = std::min(std::sqrt(static_cast<double>(smaller)), 64.0);
+    const auto dimension = static_cast<double>(std::min<Index>(std::ssize(columns_), 5));
+    const Index base = std::max<Index>(std::lround(most / dimension), 3);
+    return std::min((base * size + smaller / 2) / smaller, 4 * base);
   }
 
   void build_densities() {

@@ -134,7 +134,7 @@ Rows merge_copies(const Rows& sorted, const std::vector<Index>& starts) {
 
 double bounded_sum(double a, double b) { return bounded_difference(a, -b); }
 
-void spread_over_steps(Rows& rows, Index column, RandomStream& stream) {
+void spread_over_steps(Rows& rows, Index column, const Interval& other, RandomStream& stream) {
   const Levels levels(rows.column(column));
   std::vector<double> steps(levels.values().size());
   for (Index level = 0; level < std::ssize(steps); ++level) {
@@ -142,13 +142,19 @@ void spread_over_steps(Rows& rows, Index column, RandomStream& stream) {
   }
   for (Index i = 0; i < rows.size(); ++i) {
     double& x = rows[i][column];
-    x = bounded_sum(x, steps[levels.find(x)] * (stream.uniform() - 0.5));
+    double move = steps[levels.find(x)] * (stream.uniform() - 0.5);
+    if (x == levels.values().front() && x <= other.lower) {
+      move = std::abs(move);
+    } else if (x == levels.values().back() && x >= other.upper) {
+      move = -std::abs(move);
+    }
+    x = bounded_sum(x, move);
   }
 }
 
 }  // namespace
 
-Ties untie(Rows& rows, RandomStream stream) {
+Ties untie(Rows& rows, const std::function<Interval(Index)>& range_of_other, RandomStream stream) {
   std::vector<Index> repeats(rows.dimension);
   for (Index c = 0; c < rows.dimension; ++c) {
     repeats[c] = count_repeats(rows.column(c));
@@ -167,7 +173,7 @@ Ties untie(Rows& rows, RandomStream stream) {
   }
   for (Index c = 0; c < rows.dimension; ++c) {
     if (repeats[c] > 0) {
-      spread_over_steps(rows, c, stream);
+      spread_over_steps(rows, c, range_of_other(c), stream);
     }
   }
   return ties;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -17,8 +18,9 @@ struct Ties {
 };
 
 /// Merges copies of a row, and spreads rounded values over their rounding step. If there are ties,
-/// the result does not depend on the order of the rows.
-Ties untie(Rows& rows, RandomStream stream);
+/// the result does not depend on the order of the rows. A column's end that the other side does not
+/// pass is taken for the edge of a support, and spread inward.
+Ties untie(Rows& rows, const std::function<Interval(Index)>& range_of_other, RandomStream stream);
 
 /// Opens a gap in a column at each value on which both samples pile up, and spreads the pile over
 /// it. That leaves the divergence as it was. `recorded` are the rows as they were before `untie`.
