@@ -2,7 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <nlohmann/json.hpp>
+
 #include "program.hpp"
+#include "relent/estimate.hpp"
 #include "relent/spec.hpp"
 
 namespace relent::test {
@@ -20,6 +23,49 @@ TEST_CASE("what sample writes reads back to the same bits") {
       CHECK(table.warnings.empty());
     }
   }
+}
+
+TEST_CASE("files, pipes and standard input give the library's estimate") {
+  ScratchFolder folder;
+  const std::string spec = "multivariate_normal([0, 1])";
+  const auto draw = [&](const std::string& seed, const std::string& name) {
+    output_of({"sample", spec, "--samples", "200", "--seed", seed, "--output", folder.path(name)});
+    return Sample(parse_distribution(spec).rvs(200, std::stoul(seed)), 2);
+  };
+  const Sample p = draw("1", "p.csv");
+  const Sample q = draw("2", "q.npy");
+  const EstimateOptions options{.method = Method::knn_textbook, .seed = 1, .neighbors = 3};
+  const double between = kl_divergence(p, q, options).value();
+  for (const auto& [script, value] : std::vector<std::pair<std::string, double>>{
+           {"run kl p.csv q.npy", between},
+           {"run kl p.csv q.npy --columns x1,x2", between},
+           {"cat q.npy | run kl p.csv -", between},
+           {"cat p.csv | run kl /dev/fd/3 - 3<&0 <q.npy", between},
+           {"run kl '" + spec + "' q.npy",
+            kl_divergence(parse_distribution(spec), q, options).value()},
+           {"run entropy - <p.csv", entropy(p, options).value()}}) {
+    const Outcome outcome =
+        Program(
+            {folder.path()},
+            R"(cd "$2"; program=$1; run() { "$program" "$@" --method knn-textbook --neighbors 3 --seed 1 --json; }; )" +
+                script)
+            .finish();
+    REQUIRE_MESSAGE(outcome.status == 0, script, outcome.err);
+    CHECK(nlohmann::json::parse(outcome.out)["value"].get<double>() == value);
+  }
+}
+
+TEST_CASE("a file's warnings reach the text and the JSON, and its errors name it") {
+  ScratchFolder folder;
+  const std::string path = folder.write("caf\xE9", "\"a\"\"\\\",x\nu,NA\nv,1\nv,2\nv,2\nv,1\n");
+  CHECK(contains(output_of({"entropy", path, "--method", "counts"}), "\nwarning rows_skipped: "));
+  const auto warnings =
+      nlohmann::json::parse(output_of({"kl", path, "poisson(1)", "--json"}))["warnings"];
+  REQUIRE(warnings.size() >= 2);
+  CHECK(warnings[warnings.size() - 2]["code"] == "rows_skipped");
+  CHECK(contains(warnings.back()["message"], R"(left out column 'a"\' (text))"));
+  check_refused({"kl", folder.write("few", "x\n1.5\n"), "normal"},
+                "few', with 1 row of 1 column: ");
 }
 
 TEST_CASE("an operand that is no spec is blamed as a file or as a spec") {

@@ -91,6 +91,10 @@ TEST_CASE("a table with a header reads the same however it was saved") {
              "day,x,y\n31 Jan 2024,1.5,-2\n1 Feb 2024,1234.25,4\n",
              "x,note,y\n1.5,\"a, \"\"b\"\"\n# c\",-2\n1234.25,5\" pipe,4\n",
              "x,list,y\n1.5,1;2;3,-2\n1234.25,4;5;6,4\n",
+             "x,y,tag\n1.5,-2,a;1\n1234.25,4,a;2\n",
+             "x y tag\n1.5 -2 a;1\n1234.25 4 a;2\n",
+             "x y day\n1,5 -2 \"Jan 1, 2024\"\n1234,25 4 \"Jan 2, 2024\"\n",
+             "Test 3, 12, 2024\nid,x,y\na,1.5,-2\nb,1234.25,4\n",
              "Rows,2,\nid,x,y\na,1.5,-2\nb,1234.25,4\n",
              "x,y\nNA,1\n1.5,-2\n2,\nn/a,nULL\n1234.25,4\n#N/A,1\n-nan,NaN\n"},
             {"x", "y"}, two_columns);
@@ -99,6 +103,7 @@ TEST_CASE("a table with a header reads the same however it was saved") {
 TEST_CASE("a table without a header reads the same however it was saved") {
   check_all({"1.5,-2\n1234.25,4\n", "1,5;-2\n1234,25;4\n", "1,5 -2\n1234,25 4\n",
              "1.5 \t-2 \n1234.25 \t4 \n", "1.5\t\t-2\n1234.25\t4\n", "1.5,\t-2\n1234.25,\t4\n",
+             "run 1\t1.5\t-2\nrun 2\t1234.25\t4\n", "1 Jan 2024; 1.5; -2\n2 Jan 2024; 1234.25; 4\n",
              "Loads\n1.5,-2\n1234.25,4\n", "2024-01-05 12:00,1.5,-2\n2024-01-06 13:00,1234.25,4\n",
              ",0,1\n0,1.5,-2\n1,1234.25,4\n", "\"1.5\",\"-2\"\n\"1234.25\",\"4\"\n"},
             {"", ""}, two_columns);
@@ -111,7 +116,7 @@ TEST_CASE("a table without a header reads the same however it was saved") {
 TEST_CASE("a comma in a single column is told from a separator") {
   check_all({"x\n1,5\n2,25\n", "Loads, March\nx\n1,5\n2,25\n", "x\n\"1,5\"\n\"2,25\"\n",
              "x;\n1,5;\n2,25;\n", "Run 7\n\nx\n1.5\n\"\"\n2.25\n", "# x\n1.5\n2.25\n",
-             "x\n(kN)\n1.5\n2.25\n"},
+             "x\n(kN)\n1.5\n2.25\n", "x\n１．５\n2.25\n"},
             {"x"}, {1.5, 2.25});
   check_all({"1,5\n2,05\n3\n"}, {""}, {1.5, 2.05, 3});
   check_all({"Load (kN)\n1,234.5\n950.5\n"}, {"Load (kN)"}, {1234.5, 950.5});
@@ -182,9 +187,12 @@ TEST_CASE("a bad or ambiguous table is refused with the line and the cause") {
            {"x,y\n1.5,2\n3,4\nSource: a survey\n", "line 4: the row 'Source: a survey'"},
            {"id,x\na,1.5\nb,2\nTotal,3.5\n", "line 4: 'Total,3.5' looks like a summary"},
            {"1,5\n2,25\n", "line 1: '1,5' is ambiguous"},
+           {"1.5 a;1\n2.5 a;2\n", "line 2: '2.5 a;2' is ambiguous"},
+           {"3;Jan 1, 2024\n8;Jan 2, 2024\n", "separated by ',' or by ';'"},
            {"Length, mm\n1,5\n2,25\n", "line 2: '1,5' is ambiguous"},
            {"x\n1,234\n950\n", "line 2: '1,234' is ambiguous"},
-           {"x;y\n1.234;1\n950;2\n", "line 2: '1.234' is ambiguous"},
+           {"x;y\n1.234;1\n9;2\n", "line 2: '1.234' is ambiguous"},
+           {"x\n1.234\n950\n", "line 2: '1.234' is ambiguous"},
            {"x;y\n1,5;1\n2.125;2\n", "line 3: '2.125' is ambiguous"},
            {"x\n1.5\n2.5\n3,5\n", "line 4: '3,5' has another decimal mark than '1.5' on line 2"},
            {"x,y\n1.5,a\n2,\"b\n3,c\n", "line 3: a quote is opened and not closed"},

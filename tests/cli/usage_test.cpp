@@ -8,7 +8,7 @@ namespace relent::test {
 namespace {
 
 Words command_names() {
-  Words names{"study", "eval", "describe", "sample"};
+  Words names{"entropy", "fit", "study", "eval", "describe", "sample"};
   for (const std::string_view name : Divergence::names()) {
     names.emplace_back(name);
   }
@@ -30,8 +30,9 @@ TEST_CASE("help lists every command, and each has help of its own") {
     CHECK(output_of({"help", name}) == help);
   }
   const std::string help = output_of({"tv", "-h"});
-  for (const Method method : {Method::automatic, Method::exact, Method::quadrature, Method::mc,
-                              Method::cv, Method::qmc, Method::importance}) {
+  for (const Method method :
+       {Method::automatic, Method::exact, Method::quadrature, Method::mc, Method::cv, Method::qmc,
+        Method::importance, Method::knn, Method::knn_textbook, Method::counts}) {
     CHECK(contains(help, "  " + std::string(to_string(method))));
   }
   CHECK(contains(output_of({"js", "-h"}), "--alpha"));
@@ -41,6 +42,8 @@ TEST_CASE("help lists every command, and each has help of its own") {
 TEST_CASE("every example in the help runs") {
   Words topics = command_names();
   topics.emplace_back();
+  const std::string loads =
+      "load" + output_of({"sample", "gamma(3)", "--samples", "300", "--seed", "1"}).substr(1);
   for (const std::string& topic : topics) {
     std::istringstream help(output_of(topic.empty() ? Words{"help"} : Words{"help", topic}));
     int examples = 0;
@@ -48,7 +51,8 @@ TEST_CASE("every example in the help runs") {
     for (std::string line; std::getline(help, line);) {
       if (line.starts_with(prefix)) {
         ++examples;
-        const ScratchFolder folder;
+        ScratchFolder folder;
+        folder.write("loads.csv", loads);
         const std::string script = R"(cd "$2" && exec "$1" )" + line.substr(prefix.size());
         CHECK_MESSAGE(Program({folder.path()}, script).finish().status == 0, line);
       }

@@ -75,7 +75,8 @@ std::optional<Cell> read_grouped(std::string text, char mark, char thousands) {
   return cell;
 }
 
-/// With ASCII's minus, an apostrophe for other marks of thousands, and e for Fortran's exponent.
+/// With ASCII's digits and minus, an apostrophe for other marks of thousands, and e for Fortran's
+/// exponent.
 std::string respell(std::string_view text) {
   std::string result;
   const auto replace = [&](const auto& spellings, char plain) {
@@ -89,8 +90,11 @@ std::string respell(std::string_view text) {
     return false;
   };
   while (!text.empty()) {
-    if (is_visible_ascii(text.front()) ||
-        !(replace(minus_signs, '-') || replace(thousands_marks, '\''))) {
+    if (text.starts_with("\xEF\xBC") && text.size() > 2) {
+      result += static_cast<char>(text[2] - '\x60');  // Full-width forms are in ASCII's order.
+      text.remove_prefix(3);
+    } else if (is_visible_ascii(text.front()) ||
+               !(replace(minus_signs, '-') || replace(thousands_marks, '\''))) {
       result += text.front();
       text.remove_prefix(1);
     }

@@ -8,6 +8,7 @@ namespace relent::cli::tables {
 
 void ColumnMarks::add(const Cell& cell, std::string_view text, Index line, std::size_t position) {
   if (cell.mark == 0) {
+    has_wholes_ = true;
     has_hundreds_ |= std::abs(cell.value) >= 100 && std::abs(cell.value) < 1000;
     return;
   }
@@ -40,7 +41,9 @@ void ColumnMarks::settle(std::vector<double>& values, const MarkEvidence& file, 
     const bool other_is_decimal = is_point ? file.comma : file.point;
     if (!other.sure && !other.ambiguous && !other_is_decimal) {
       // Semicolons come from places that write decimal commas.
-      const bool is_usual = is_point ? separator != ';' || !has_hundreds_ : separator == ';';
+      const bool point_is_usual =
+          separator == ',' || !(separator == ';' ? has_wholes_ : has_hundreds_);
+      const bool is_usual = is_point ? point_is_usual : separator == ';';
       if (is_decimal_elsewhere || is_usual) {
         continue;
       }
@@ -48,7 +51,7 @@ void ColumnMarks::settle(std::vector<double>& values, const MarkEvidence& file, 
     const bool is_thousands =
         other.sure ? file.thousands
                    : other_is_decimal && !is_decimal_elsewhere &&
-                         (file.thousands || has_hundreds_ || (!is_point && separator == ','));
+                         (file.thousands || has_wholes_ || (!is_point && separator == ','));
     if (is_thousands) {
       for (const std::uint32_t position : mark.ambiguous_positions) {
         values[position] = std::round(values[position] * 1000);

@@ -58,7 +58,8 @@ class ColumnMarks {
 
   Mark point_;
   Mark comma_;
-  /// A whole number of three digits, which is what stands beside 1.234 if that is 1234.
+  /// Numbers without a mark, as stand beside 1.234 if that is 1234, and those of three digits.
+  bool has_wholes_ = false;
   bool has_hundreds_ = false;
 };
 

@@ -14,7 +14,7 @@ namespace relent::cli::tables {
 /// As a separator, any run of spaces and tabs.
 inline constexpr char white_space = ' ';
 
-/// Splits text into rows of cells with libcsv. It passes over rows with nothing in them.
+/// Splits text into rows of cells. It passes over rows with nothing in them.
 class Records {
  public:
   /// Borrows `input`.
@@ -35,7 +35,8 @@ class Records {
  private:
   void restart(unsigned char options);
   bool feed(std::string_view line);
-  void split(std::string_view line);
+  void split_unquoted(std::string_view line);
+  void split_quoted(std::string_view line);
   void split_across_lines(std::string_view line);
 
   Lines lines_;
