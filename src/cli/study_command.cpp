@@ -66,7 +66,7 @@ Command study_command() {
           {{.name = "DIVERGENCE", .help = "kl, js or any other of the commands", .required = true},
            {.name = "P", .help = "The posterior: a spec, or @FILE", .required = true},
            {.name = "Q", .help = "The prior, in the same forms", .required = true},
-           {"--methods", "M,M", "Of mc, cv, qmc, importance and auto (default mc,cv,qmc)"},
+           {"--methods", "M,M", "Any but exact and quadrature, such as knn (default mc,cv,qmc)"},
            {"--repeats", "R",
             "Runs of each method at each size (default " + std::to_string(defaults.repeats) + ")"},
            {"--samples", "N",

@@ -13,7 +13,7 @@ namespace {
 
 /// How many values repeat an earlier one. Hashing spares data without ties a sort of each column.
 Index count_repeats(const std::vector<double>& column) {
-  const int bits = std::bit_width(column.size() + column.size() / 2);
+  const auto bits = std::bit_width(column.size() + column.size() / 2);
   std::vector<double> table(std::size_t{1} << bits, infinity);
   Index repeats = 0;
   for (const double x : column) {
