@@ -3,7 +3,7 @@
 // boosted in log space.
 //
 // The chance of rejection is under 3d w^4 / (4 min(1, 1 + w)), a bound so tight that all but a few
-// candidates in a hundred pass on it, with no logarithm and only ten bits of their uniform. The
+// candidates in a hundred pass on it, with no logarithm and only 16 bits of their uniform. The
 // others get the rest of their uniform and the exact test, and spare candidates fill the holes.
 #include "distributions/collection/gamma_sampler.hpp"
 
@@ -12,9 +12,10 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "math/batch.hpp"
-#include "random/philox.hpp"
+#include "random/xoshiro.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "distributions/collection/gamma_sampler.cpp"
@@ -27,13 +28,13 @@ namespace relent::detail::HWY_NAMESPACE {
 namespace {
 
 // Candidates come in rows, which fix the order of the random numbers for any width of vector.
-constexpr Index row_size = group_size;
-static_assert(row_size == 64, "a row's doubts are the bits of one word");
+constexpr Index row_size = 32;
 constexpr Index most_candidates = batch_size + row_size;
-constexpr double digit_base = 1024;
-constexpr Index digits_per_uniform = 5;
 
-constexpr Index groups_of(Index size, Index n) { return (n + size - 1) / size; }
+/// The leading bits of a uniform.
+using Digit = std::uint16_t;
+constexpr double digit_base = 0x1p16;
+constexpr Index digits_per_word = 4;
 
 template <class T>
 using PerCandidate = std::array<T, most_candidates>;
@@ -42,52 +43,54 @@ std::span<double> first(PerCandidate<double>& numbers, Index n) {
   return {numbers.data(), static_cast<std::size_t>(n)};
 }
 
-/// Turns a row of normals into w, and takes the leading digit off each of a row of uniforms.
-/// Returns a bit for each candidate that the bound does not settle.
-HWY_INLINE std::uint64_t screen_row(double d, double deviation, double* uniforms, double* row,
-                                    double* digits) {
+/// A bit for each of at most 64 candidates, which is set if the bound does not settle it.
+HWY_INLINE std::uint64_t screen(double d, double deviation, Index n, const double* normals,
+                                const Digit* digits) {
+  const hn::Rebind<Digit, decltype(doubles)> narrow;
+  const hn::Rebind<std::int32_t, decltype(doubles)> wider;
   std::uint64_t doubts = 0;
-  for (Index i = 0; i < row_size; i += lanes) {
-    const V shifted = load(uniforms + i) * digit_base;
-    const V digit = hn::Floor(shifted);
-    store(shifted - digit, uniforms + i);
-    store(digit, digits + i);
-    const V normal = load(row + i);
-    const V w = normal * deviation;
-    store(w, row + i);
+  for (Index i = 0; i < n; i += lanes) {
+    const V digit = hn::PromoteTo(doubles, hn::PromoteTo(wider, hn::LoadU(narrow, digits + i)));
+    const V normal = load(normals + i);
     const V square = normal * normal;
     const V bound = square * square * (digit_base / 108 / d);
+    const V least = hn::Min(mul_add(normal, deviation, 1), splat(1));
     std::array<std::uint8_t, 8> bits{};
-    hn::StoreMaskBits(doubles, digit * hn::Min(1 + w, splat(1)) <= bound, bits.data());
+    hn::StoreMaskBits(doubles, digit * least <= bound, bits.data());
     doubts |= std::uint64_t{bits[0]} << i;
   }
   return doubts;
 }
 
-/// Draws `rows` rows of candidates, and moves the accepted w to the front. Returns their count.
-Index draw_accepted(double d, RandomStream& stream, Index rows, PerCandidate<double>& w) {
-  alignas(64) PerCandidate<double> uniforms;
-  alignas(64) PerCandidate<double> digits;
-  stream.normal(first(w, rows * row_size));
-  stream.uniform(first(uniforms, groups_of(digits_per_uniform, rows) * row_size));
+/// Draws `count` standard normals, which make w when they are multiplied by `deviation`, and moves
+/// the accepted ones to the front. Returns how many they are.
+Index draw_accepted(double d, double deviation, RandomStream& stream, Index count,
+                    PerCandidate<double>& normals) {
+  stream.normal(first(normals, count));
+  alignas(64) std::array<std::uint64_t, most_candidates / digits_per_word> random_bits;
+  random_words(stream, std::span(random_bits).first(count / digits_per_word));
+  alignas(64) PerCandidate<Digit> all_digits;
+  std::memcpy(all_digits.data(), random_bits.data(), count * sizeof(Digit));
 
   PerCandidate<Index> doubtful;
   alignas(64) PerCandidate<double> doubtful_w;
+  alignas(64) PerCandidate<double> digits;
   Index doubts = 0;
-  const double deviation = 1 / (3 * std::sqrt(d));
-  for (Index row = 0; row < rows; ++row) {
-    const Index start = row * row_size;
-    std::uint64_t bits = screen_row(d, deviation, &uniforms[row / digits_per_uniform * row_size],
-                                    &w[start], &digits[start]);
+  for (Index start = 0; start < count; start += 64) {
+    std::uint64_t bits = screen(d, deviation, std::min<Index>(64, count - start), &normals[start],
+                                &all_digits[start]);
     for (; bits != 0; bits &= bits - 1, ++doubts) {
       const Index i = start + std::countr_zero(bits);
       doubtful[doubts] = i;
-      doubtful_w[doubts] = w[i];
-      digits[doubts] = digits[i];
+      doubtful_w[doubts] = normals[i] * deviation;
+      digits[doubts] = all_digits[i];
     }
   }
 
-  stream.uniform(first(uniforms, groups_of(row_size, doubts) * row_size));
+  alignas(64) PerCandidate<double> uniforms;
+  for (double& uniform : first(uniforms, doubts)) {
+    uniform = stream.uniform();
+  }
   const auto test = [=](V v, V digit, V rest, Out accepted) HWY_ATTR {
     const V log_chance = 3 * mul_add(v * v, mul_add(v, -1.0 / 3, 0.5), log1pmx(v)) * d;
     const V uniform = ((digit_base - digit) - rest) * (1 / digit_base);
@@ -96,28 +99,28 @@ Index draw_accepted(double d, RandomStream& stream, Index rows, PerCandidate<dou
   transform(doubts, test, doubtful_w.data(), digits.data(), uniforms.data(), into(digits.data()));
 
   // From the back, so that whatever moves into a hole has been accepted.
-  Index count = rows * row_size;
   for (Index k = doubts - 1; k >= 0; --k) {
     const bool rejected = digits[k] == 0;
     count -= rejected ? 1 : 0;
-    w[doubtful[k]] = w[rejected ? count : doubtful[k]];
+    normals[doubtful[k]] = normals[rejected ? count : doubtful[k]];
   }
   return count;
 }
 
 void draw_unboosted(double a, RandomStream& stream, Index n, double* z) {
   const double d = a - 1.0 / 3;
-  const auto cube = [=](V w, Out out) HWY_ATTR {
-    const V root = 1 + w;
+  const double deviation = 1 / (3 * std::sqrt(d));
+  const auto cube = [=](V normal, Out out) HWY_ATTR {
+    const V root = 1 + normal * deviation;
     out = hn::Min(root * root * root * d, splat(largest_double));
   };
-  alignas(64) PerCandidate<double> w;
+  alignas(64) PerCandidate<double> normals;
   for (Index done = 0; done < n;) {
     // At most one candidate in twenty is rejected, so a second round is rare.
     const Index wanted = n - done;
-    const Index rows = groups_of(row_size, wanted + wanted / 16);
-    const Index count = std::min(wanted, draw_accepted(d, stream, rows, w));
-    transform(count, cube, w.data(), into(z + done));
+    const Index candidates = (wanted + wanted / 16 + row_size - 1) / row_size * row_size;
+    const Index count = std::min(wanted, draw_accepted(d, deviation, stream, candidates, normals));
+    transform(count, cube, normals.data(), into(z + done));
     done += count;
   }
 }

@@ -11,8 +11,8 @@ namespace relent {
 /// A seed from the system's entropy. It is below 2^53, so a JSON reader keeps every digit.
 std::uint64_t fresh_seed();
 
-/// A counter-based stream of random numbers (Philox4x32-10). It is also a uniform random bit
-/// generator, so it drives the distributions of <random>. Give each thread its own stream.
+/// A stream of random numbers: xoshiro256++, seeded by Philox4x32-10. It is also a uniform random
+/// bit generator, so it drives the distributions of <random>. Give each thread its own stream.
 class RandomStream {
  public:
   using result_type = std::uint64_t;

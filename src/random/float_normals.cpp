@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "math/batch.hpp"
-#include "random/philox.hpp"
+#include "random/xoshiro.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "random/float_normals.cpp"
@@ -64,9 +64,7 @@ void float_normals(RandomStream& stream, std::span<float> out) {
     // Rounded up to the widest vector, so that every instruction set uses the words alike.
     const Index pairs = (n + 31) / 32 * 16;
     alignas(64) std::array<std::uint64_t, batch_size / 2> bits;
-    // A stream hands out its words one at a time, so two of them name a fresh one to make in bulk.
-    const std::uint64_t key = stream();
-    philox_words(key, stream(), 0, (pairs + group_size - 1) / group_size, bits.data());
+    random_words(stream, std::span(bits).first(pairs));
     if (2 * pairs == n) {
       float_normals_from_bits(pairs, bits.data(), out.data() + start);
     } else {

@@ -16,9 +16,6 @@ constexpr std::uint64_t key_step_0 = 0x9E3779B9;
 constexpr std::uint64_t key_step_1 = 0xBB67AE85;
 constexpr int rounds = 10;
 
-// Independent vectors hide the latency of the multiplications; more would spill registers.
-constexpr Index interleaved = lanes >= 8 ? 4 : 2;
-
 // Each lane holds a 32-bit word in its low half. The high half is junk that nothing reads.
 struct Counters {
   Words c0, c1, c2, c3;
@@ -50,36 +47,9 @@ HWY_INLINE Counters advance(const Counters& c, std::uint64_t key, int round) {
           hn::Xor3(hn::ShiftRight<32>(product_0), c.c3, key_1), product_0};
 }
 
-HWY_INLINE void write(Words bits, std::uint64_t* out) { hn::StoreU(bits, words, out); }
-
-HWY_INLINE void write(Words bits, double* out) {
-  const V from_one_to_two = from_bits(hn::Or(hn::ShiftRight<12>(bits), bits_of(splat(1))));
-  store(from_one_to_two - (1 - 0x1p-53), out);
-}
-
-template <class Number>
-HWY_INLINE void fill(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
-                     Number* out) {
-  Words positions = hn::Iota(words, 0) + splat_word(position);
-  for (Index group = 0; group < groups; ++group, out += group_size) {
-    for (Index i = 0; i < counters_per_group; i += interleaved * lanes) {
-      Counters state[interleaved];
-      for (Counters& counters : state) {
-        counters = start(id, positions);
-        positions = positions + splat_word(lanes);
-      }
-      HWY_UNROLL(10)
-      for (int round = 0; round < rounds; ++round) {
-        for (Counters& counters : state) {
-          counters = advance(counters, key, round);
-        }
-      }
-      for (Index k = 0; k < interleaved; ++k) {
-        write(join(state[k].c0, state[k].c1), out + i + k * lanes);
-        write(join(state[k].c2, state[k].c3), out + i + k * lanes + counters_per_group);
-      }
-    }
-  }
+HWY_INLINE void write(const Counters& c, std::uint64_t* out) {
+  hn::StoreU(join(c.c0, c.c1), words, out);
+  hn::StoreU(join(c.c2, c.c3), words, out + counters_per_group);
 }
 
 }  // namespace
@@ -93,14 +63,22 @@ std::array<std::uint64_t, 2> single_kernel(std::uint64_t key, std::uint64_t id,
   return {hn::GetLane(join(state.c0, state.c1)), hn::GetLane(join(state.c2, state.c3))};
 }
 
-void words_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
-                  std::uint64_t* out) {
-  fill(key, id, position, groups, out);
-}
-
-void uniforms_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
-                     double* out) {
-  fill(key, id, position, groups, out);
+Group group_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
+  Group group;
+  for (Index i = 0; i < counters_per_group; i += 2 * lanes) {
+    // Two independent vectors hide the latency of the multiplications.
+    const Words positions = hn::Iota(words, 0) + splat_word(position + i);
+    Counters first = start(id, positions);
+    Counters second = start(id, positions + splat_word(lanes));
+    HWY_UNROLL(10)
+    for (int round = 0; round < rounds; ++round) {
+      first = advance(first, key, round);
+      second = advance(second, key, round);
+    }
+    write(first, group.data() + i);
+    write(second, group.data() + i + lanes);
+  }
+  return group;
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE
@@ -110,21 +88,14 @@ HWY_AFTER_NAMESPACE();
 namespace relent::detail {
 
 HWY_EXPORT(single_kernel);
-HWY_EXPORT(words_kernel);
-HWY_EXPORT(uniforms_kernel);
+HWY_EXPORT(group_kernel);
 
 std::array<std::uint64_t, 2> philox(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
   return HWY_DYNAMIC_DISPATCH(single_kernel)(key, id, position);
 }
 
-void philox_words(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
-                  std::uint64_t* out) {
-  HWY_DYNAMIC_DISPATCH(words_kernel)(key, id, position, groups, out);
-}
-
-void philox_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position, Index groups,
-                     double* out) {
-  HWY_DYNAMIC_DISPATCH(uniforms_kernel)(key, id, position, groups, out);
+Group philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
+  return HWY_DYNAMIC_DISPATCH(group_kernel)(key, id, position);
 }
 
 }  // namespace relent::detail

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "math/batch.hpp"
-#include "random/philox.hpp"
+#include "random/xoshiro.hpp"
 #include "relent/random.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -78,43 +78,34 @@ RandomStream RandomStream::child(std::uint64_t index) const {
 }
 
 void RandomStream::uniform(std::span<double> out) {
-  using namespace detail;
-  const auto fill = [this](Index groups, double* to) {
-    philox_uniforms(key_, id_, position_, groups, to);
-    position_ += groups * counters_per_group;
-  };
-  fill(std::ssize(out) / group_size, out.data());
-  if (const Index rest = std::ssize(out) % group_size; rest > 0) {
-    std::array<double, group_size> last;
-    fill(1, last.data());
-    std::copy_n(last.begin(), rest, out.end() - rest);
-  }
+  detail::random_uniforms(key_, id_, position_, out);
+  position_ += detail::counters_per_group;
 }
 
 double RandomStream::uniform() { return (static_cast<double>((*this)() >> 12) + 0.5) * 0x1p-52; }
 
 void RandomStream::normal(std::span<double> out) {
   using namespace detail;
-  for_each_piece(std::ssize(out), batch_size, [&](Index start, Index n) {
+  // A batch with spare candidates for rejection is still one piece.
+  constexpr Index piece = 2 * batch_size;
+  for_each_piece(std::ssize(out), piece, [&](Index start, Index n) {
     // Rounded up to the widest vector, so that every instruction set uses the words alike.
     const Index quarter = (n + 31) / 32 * 8;
-    const Index groups = (3 * quarter + group_size - 1) / group_size;
-    alignas(64) std::array<std::uint64_t, 3 * batch_size / 4> bits;
-    philox_words(key_, id_, position_, groups, bits.data());
-    position_ += groups * counters_per_group;
+    alignas(64) std::array<std::uint64_t, 3 * piece / 4> bits;
+    random_words(key_, id_, position_, std::span(bits).first(3 * quarter));
+    position_ += counters_per_group;
     if (4 * quarter == n) {
       words_to_normals(quarter, bits.data(), out.data() + start);
     } else {
-      Batch padded;
-      words_to_normals(quarter, bits.data(), padded);
-      std::copy_n(padded + 0, n, out.data() + start);
+      alignas(64) std::array<double, piece> padded;
+      words_to_normals(quarter, bits.data(), padded.data());
+      std::copy_n(padded.data(), n, out.data() + start);
     }
   });
 }
 
 void RandomStream::refill() {
-  static_assert(std::tuple_size_v<decltype(words_)> == detail::group_size);
-  detail::philox_words(key_, id_, position_, 1, words_.data());
+  detail::random_words(key_, id_, position_, words_);
   position_ += detail::counters_per_group;
   unread_ = words_.size();
 }

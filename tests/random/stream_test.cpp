@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <set>
 #include <vector>
 
 #include "random/philox.hpp"
+#include "random/xoshiro.hpp"
 #include "relent/random.hpp"
 #include "support/targets.hpp"
 
@@ -27,6 +29,19 @@ std::vector<double> normals(RandomStream stream, std::size_t n) {
   return z;
 }
 
+/// One generator, a step at a time as Blackman and Vigna define it.
+std::uint64_t next_xoshiro(std::array<std::uint64_t, 4>& s) {
+  const std::uint64_t result = std::rotl(s[0] + s[3], 23) + s[0];
+  const std::uint64_t shifted = s[1] << 17;
+  s[2] ^= s[0];
+  s[3] ^= s[1];
+  s[1] ^= s[2];
+  s[0] ^= s[3];
+  s[2] ^= shifted;
+  s[3] = std::rotl(s[3], 45);
+  return result;
+}
+
 }  // namespace
 
 // The three known answers for philox4x32-10 that come with the authors' Random123.
@@ -42,15 +57,32 @@ TEST_CASE("Philox gives the published answers") {
 
 TEST_CASE("groups hold the words of consecutive counters, across a carry") {
   test::for_each_target([] {
-    constexpr std::uint64_t start = 0xFFFFFFFF - 40;
-    std::array<std::uint64_t, 2 * group_size> words{};
-    std::array<double, 2 * group_size> uniforms{};
-    philox_words(~5ULL, ~7ULL, start, 2, words.data());
-    philox_uniforms(~5ULL, ~7ULL, start, 2, uniforms.data());
-    for (Index i = 0; i < 2 * group_size; ++i) {
-      const Index counter = i / group_size * counters_per_group + i % counters_per_group;
-      CHECK(words[i] == philox(~5ULL, ~7ULL, start + counter)[i / counters_per_group % 2]);
-      CHECK(uniforms[i] == (static_cast<double>(words[i] >> 12) + 0.5) * 0x1p-52);
+    constexpr std::uint64_t start = 0xFFFFFFFF - 5;
+    const Group words = philox_group(~5ULL, ~7ULL, start);
+    for (Index i = 0; i < group_size; ++i) {
+      const Index counter = i % counters_per_group;
+      CHECK(words[i] == philox(~5ULL, ~7ULL, start + counter)[i / counters_per_group]);
+    }
+  });
+}
+
+TEST_CASE("bulk numbers come in turn from xoshiro256++ generators that a group seeds") {
+  std::array<std::uint64_t, 4> published{1, 2, 3, 4};
+  for (const std::uint64_t answer : {41943041ULL, 58720359ULL, 3588806011781223ULL}) {
+    CHECK(next_xoshiro(published) == answer);
+  }
+  test::for_each_target([] {
+    const Group seeds = philox_group(5, 7, 32);
+    std::array<std::uint64_t, 101> words{};
+    std::array<double, 101> uniforms{};
+    random_words(5, 7, 32, words);
+    random_uniforms(5, 7, 32, uniforms);
+    for (Index j = 0; j < generators; ++j) {
+      std::array state{seeds[j], seeds[j + 8], seeds[j + 16], seeds[j + 24]};
+      for (Index i = j; i < std::ssize(words); i += generators) {
+        CHECK(words[i] == next_xoshiro(state));
+        CHECK(uniforms[i] == (static_cast<double>(words[i] >> 12) + 0.5) * 0x1p-52);
+      }
     }
   });
 }

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "random/philox.hpp"
+#include "relent/random.hpp"
+
+// Random numbers in bulk, from xoshiro256++: Blackman and Vigna (2021), "Scrambled linear
+// pseudorandom number generators". It takes a quarter of Philox's operations for a word.
+//
+// Each request seeds eight generators afresh from a group of Philox counters, so its numbers depend
+// on the counter alone. The generators take turns, which fixes the order for any width of vector.
+namespace relent::detail {
+
+inline constexpr Index generators = group_size / 4;
+
+/// Each uses the group that starts at the counter `position`. Generator j's state is the words j,
+/// j + 8, j + 16 and j + 24 of that group.
+void random_words(std::uint64_t key, std::uint64_t id, std::uint64_t position,
+                  std::span<std::uint64_t> out);
+/// A word's top 52 bits k give the uniform (k + 1/2) / 2^52.
+void random_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position,
+                     std::span<double> out);
+
+/// A stream hands out its words one at a time, so two of them name a fresh one to make in bulk.
+inline void random_words(RandomStream& stream, std::span<std::uint64_t> out) {
+  const std::uint64_t key = stream();
+  random_words(key, stream(), 0, out);
+}
+
+}  // namespace relent::detail
