@@ -6,9 +6,40 @@
 
 #include "divergences/guides.hpp"
 #include "divergences/rounded_edges.hpp"
-#include "math/arrays.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "divergences/rays.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/elementary-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void ray_kernel(const Ray& ray, double middle, Index n, const double* steps, const Column& out) {
+  const bool by_factor =
+      std::abs(middle) < 350 && std::abs(steps[0]) < 350 && std::abs(steps[n - 1]) < 350;
+  const double factor = ray.direction * (by_factor ? std::exp(middle) : 1);
+  const auto kernel = [=, origin = ray.origin, rest = by_factor ? 0 : middle](
+                          V step, Out x, Out anchor, Out offset, Out log_offset) HWY_ATTR {
+    const V distance = exp(rest + step) * factor;
+    x = origin + distance;
+    anchor = splat(origin);
+    offset = distance;
+    log_offset = middle + step;
+  };
+  transform(n, kernel, steps, into(out.x), into(out.origin), into(out.offset),
+            into(out.log_offset));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace relent::detail {
+
+HWY_EXPORT(ray_kernel);
+
 namespace {
 
 struct Guide {
@@ -170,20 +201,8 @@ std::vector<Ray> rays_of(const Pair& pair) {
 void place_on_ray(const Ray& ray, double middle, Index n, const double* step, Column& out,
                   Index start) {
   out.form = Column::Form::anchored_with_log;
-  const Column at = shifted(out, start);
-  const bool in_range = std::abs(middle) < 350;
-  const double factor = ray.direction * (in_range ? std::exp(middle) : 1);
-  for (Index i = 0; i < n; ++i) {
-    at.log_offset[i] = middle + step[i];
-  }
-  const bool steps_in_range = std::abs(step[0]) < 350 && std::abs(step[n - 1]) < 350;
-  const bool by_factor = in_range && steps_in_range;
-  exp_each(n, by_factor ? step : at.log_offset, at.offset);
-  for (Index i = 0; i < n; ++i) {
-    at.origin[i] = ray.origin;
-    at.offset[i] *= by_factor ? factor : ray.direction;
-    at.x[i] = ray.origin + at.offset[i];
-  }
+  HWY_DYNAMIC_DISPATCH(ray_kernel)(ray, middle, n, step, shifted(out, start));
 }
 
 }  // namespace relent::detail
+#endif

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "math/batch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "divergences/formulas/kl.cpp"
 #include <hwy/foreach_target.h>
@@ -15,17 +17,23 @@ namespace relent::detail::HWY_NAMESPACE {
 // q (d (1 - e^-d) - x) where q is.
 void kl_pointwise(Index n, const double* log_ratio, const double* log_mass, double sign,
                   double* out) {
-  const auto kernel = [=](V ratio, V log_size, Out result) HWY_ATTR {
+  const auto over_larger = [=](V ratio, Out result) HWY_ATTR {
     const V r = sign * ratio;
-    // Past this e^r is nothing beside 1.
-    const V d = hn::Abs(select(r < -50, 50, r));
-    const V x = expm1mx(-d);
-    const V lesser = exp(-d);
-    const V below = select(d < 1, d * (d - x) - x, 1 - lesser * (1 + d));
-    const V mass = exp(log_size);
-    result = select(equal(mass, 0), 0, mass * select(r < 0, below, x));
+    // Past this e^-d is nothing beside 1.
+    const V d = hn::Min(hn::Abs(r), splat(50));
+    const elementary::Reduced parts = elementary::reduce(-d);
+    const V power = elementary::power_of_two(parts.biased);
+    const V x = mul_add(power, parts.curve, mul_add(power, parts.r, power - 1) + hn::Abs(r));
+    const V lesser = mul_add(power, parts.r + parts.curve, power);
+    result = select(r < 0, select(d < 1, d * (d - x) - x, 1 - lesser * (1 + d)), x);
   };
-  transform(n, kernel, log_ratio, log_mass, into(out));
+  Batch shares;
+  transform(n, over_larger, log_ratio, into(shares));
+  const auto weigh = [](V share, V log_size, Out result) HWY_ATTR {
+    const V mass = exp(log_size);
+    result = select(equal(mass, 0), 0, mass * share);
+  };
+  transform(n, weigh, shares, log_mass, into(out));
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE

@@ -6,7 +6,44 @@
 #include "divergences/log_ratio.hpp"
 #include "math/arrays.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "divergences/qmc/cells.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void whole_numbers_in(const Cell& cell, Index n, const double* fractions, double log_weight,
+                      double* numbers, double* log_weights) {
+  const auto kernel = [=, from = cell.from, width = cell.width()](V fraction, Out x, Out weight)
+                          HWY_ATTR {
+                            x = from + hn::Floor(hn::Min(fraction * width, splat(width - 0.5)));
+                            weight = splat(log_weight);
+                          };
+  transform(n, kernel, fractions, into(numbers), into(log_weights));
+}
+
+/// Overwrites the fractions. Each weight gains the factor dx/dt.
+void steps_from_middle(double middle, double width, Index n, double* fractions, double log_weight,
+                       double* log_weights) {
+  const auto kernel = [=](V fraction, Out out, Out weight) HWY_ATTR {
+    const V step = (fraction - 0.5) * width;
+    out = step;
+    weight = log_weight + (middle + step);
+  };
+  transform(n, kernel, fractions, into(fractions), into(log_weights));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace relent::detail {
+
+HWY_EXPORT(whole_numbers_in);
+HWY_EXPORT(steps_from_middle);
 
 CellBatch::CellBatch(const Task& task) : edges_(task.pair), columns_(task.formula()) {
   for (const auto& integrand : task.formula().integrands()) {
@@ -18,23 +55,14 @@ CellBatch::CellBatch(const Task& task) : edges_(task.pair), columns_(task.formul
 void CellBatch::place(const Cell& cell, Index start, Index n, double* fraction, double log_weight) {
   Points points = buffer_.first(start + n);
   double* weight = &log_weight_[start];
-  const double width = cell.width();
   if (cell.ray == nullptr) {
-    double* x = points.values().data() + start;
-    for (Index i = 0; i < n; ++i) {
-      x[i] = cell.from + std::floor(std::min(fraction[i] * width, width - 0.5));
-    }
-    std::fill_n(weight, n, log_weight);
+    HWY_DYNAMIC_DISPATCH(whole_numbers_in)
+    (cell, n, fraction, log_weight, points.values().data() + start, weight);
     return;
   }
-  for (Index i = 0; i < n; ++i) {
-    fraction[i] = (fraction[i] - 0.5) * width;
-  }
-  Column& column = points.detail_columns()[0];
-  place_on_ray(*cell.ray, cell.from + width / 2, n, fraction, column, start);
-  for (Index i = 0; i < n; ++i) {
-    weight[i] = log_weight + column.log_offset[start + i];
-  }
+  const double middle = cell.from + cell.width() / 2;
+  HWY_DYNAMIC_DISPATCH(steps_from_middle)(middle, cell.width(), n, fraction, log_weight, weight);
+  place_on_ray(*cell.ray, middle, n, fraction, points.detail_columns()[0], start);
 }
 
 void CellBatch::drop_overflows(Index n) {
@@ -75,3 +103,4 @@ std::span<ScaledValues> CellBatch::evaluate(Index n) {
 }
 
 }  // namespace relent::detail
+#endif

@@ -6,7 +6,40 @@
 #include "divergences/qmc/point_set.hpp"
 #include "divergences/qmc/survey.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "divergences/qmc/stratified_points.cpp"
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE {
+
+void spread_kernel(double start, double width, Index n, double* u) {
+  V index = hn::Iota(doubles, 0);
+  Index i = 0;
+  for (; i + lanes <= n; i += lanes, index = index + lanes) {
+    store((start + index + load(u + i)) * width, u + i);
+  }
+  for (; i < n; ++i) {
+    u[i] = (start + static_cast<double>(i) + u[i]) * width;
+  }
+}
+
+void stretch_kernel(double below, double stretch, Index n, double* u) {
+  const auto kernel = [=](V x, Out out) HWY_ATTR { out = hn::Max(x - below, splat(0)) * stretch; };
+  transform(n, kernel, u, into(u));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace relent::detail {
+
+HWY_EXPORT(spread_kernel);
+HWY_EXPORT(stretch_kernel);
+
 namespace {
 
 /// Equal strata of [0, 1], moved along by a random part of one, so that the first and last are
@@ -30,11 +63,7 @@ class Strata {
       u[n - 1] *= 1 - first_part_;
     }
     const double start = static_cast<double>(first) + first_part_ - 1;
-    const double width = width_;
-    // An int converts to a double in vectors on every processor.
-    for (int i = 0; i < static_cast<int>(n); ++i) {
-      u[i] = (start + i + u[i]) * width;
-    }
+    HWY_DYNAMIC_DISPATCH(spread_kernel)(start, width_, n, u);
   }
 
   /// Lightens the short strata among those, whose points are in the batch from `start` on.
@@ -120,7 +149,7 @@ class StratifiedPoints final : public PointSet {
       const auto to = above == last ? u.end() : std::lower_bound(from + 1, u.end(), *above);
       const double below = above[-1];
       const double stretch = 1 / (*above - below);
-      std::for_each(from, to, [=](double& x) { x = std::max(x - below, 0.0) * stretch; });
+      HWY_DYNAMIC_DISPATCH(stretch_kernel)(below, stretch, to - from, &*from);
       const Cell& cell = cells_[above - shares_before_.begin() - 1];
       batch.place(cell, from - u.begin(), to - from, &*from,
                   std::log(static_cast<double>(size) * strata.width() * stretch * cell.width()));
@@ -149,3 +178,4 @@ std::unique_ptr<PointSet> stratified_points(const Task& task) {
 }
 
 }  // namespace relent::detail
+#endif
