@@ -57,6 +57,10 @@ struct Ruler {
 
 HWY_INLINE Mask is_infinite(V x) { return equal(hn::Abs(x), infinity); }
 
+HWY_INLINE Mask is_normal(V x) {
+  return hn::And(hn::Abs(x) >= smallest_normal, hn::Abs(x) < infinity);
+}
+
 /// Where the offset is from the origin itself, and is not exactly 0.
 HWY_INLINE Mask shares_origin(V anchor, V log_offset, double origin) {
   return hn::And(equal(anchor, origin), log_offset > -infinity);
@@ -80,6 +84,11 @@ void measure_kernel(const Column& points, Index n, double origin, double error, 
     transform(n, kernel, points.origin, points.offset, into(z));
   } else {
     const auto kernel = [=](V anchor, V offset, V log_offset, Out out) HWY_ATTR {
+      const V usual = ((anchor - origin) - select(equal(anchor, origin), 0, error)) + offset;
+      if (HWY_LIKELY(all(is_normal(usual)))) {
+        out = ruler.divide(usual);
+        return;
+      }
       const V distance = ruler.distance(anchor, offset);
       V result = ruler.standardise(distance);
       // The distance has left the normal doubles, but z need not have.
@@ -104,7 +113,7 @@ void measure_log_kernel(const Column& points, Index n, double origin, double err
   const Ruler ruler(origin, error, scale);
   const auto from_distance = [=](V anchor, V offset, V standard) HWY_ATTR {
     const V size = hn::Abs(standard);
-    const Mask normal = hn::And(size >= smallest_normal, size < infinity);
+    const Mask normal = is_normal(standard);
     if (HWY_LIKELY(all(normal))) {
       return log_of_normal(size);
     }
@@ -139,17 +148,15 @@ void measure_log_kernel(const Column& points, Index n, double origin, double err
 bool measure_shared_kernel(const Column& points, Index n, double origin, double inverse,
                            double log_scale, double* z, double* log_z) {
   bool shared = true;
-  const auto kernel = [=, &shared](V anchor, V offset, V log_offset, Out standard, Out log_standard)
-                          HWY_ATTR {
-                            const V size = hn::Abs(offset);
-                            const Mask normal = hn::And(size >= smallest_normal, size < infinity);
-                            if (HWY_UNLIKELY(!all(hn::And(equal(anchor, origin), normal)))) {
-                              shared = false;
-                              return;
-                            }
-                            standard = offset * inverse;
-                            log_standard = log_offset - log_scale;
-                          };
+  const auto kernel = [=, &shared](V anchor, V offset, V log_offset, Out standard,
+                                   Out log_standard) HWY_ATTR {
+    if (HWY_UNLIKELY(!all(hn::And(equal(anchor, origin), is_normal(offset))))) {
+      shared = false;
+      return;
+    }
+    standard = offset * inverse;
+    log_standard = log_offset - log_scale;
+  };
   transform(n, kernel, points.origin, points.offset, points.log_offset, into(z), into(log_z));
   return shared;
 }

@@ -1,11 +1,14 @@
 #include "distributions/collection/alias_table.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "distributions/collection/table_kernels.hpp"
 
 namespace relent::detail {
 
 AliasTable::AliasTable(std::span<const double> masses, double first)
-    : first_(first), thresholds_(masses.size()), aliases_(masses.size()) {
+    : first_(first), cells_(masses.size()) {
   std::vector<double> shares(masses.size());
   std::vector<Index> light;
   std::vector<Index> heavy;
@@ -13,15 +16,16 @@ AliasTable::AliasTable(std::span<const double> masses, double first)
   heavy.reserve(masses.size());
   for (Index i = 0; i < std::ssize(masses); ++i) {
     shares[i] = masses[i] * static_cast<double>(masses.size());
-    aliases_[i] = static_cast<double>(i);
+    cells_[i] = static_cast<double>(i);
     (shares[i] < 1 ? light : heavy).push_back(i);
   }
   while (!light.empty() && !heavy.empty()) {
     const Index taker = light.back();
     const Index giver = heavy.back();
     light.pop_back();
-    thresholds_[taker] = static_cast<double>(taker) + shares[taker];
-    aliases_[taker] = static_cast<double>(giver);
+    // Rounding may leave a share below 0, or carry it to the next alias.
+    const auto alias = static_cast<double>(giver);
+    cells_[taker] = std::clamp(alias + shares[taker], alias, std::nextafter(alias + 1, alias));
     shares[giver] -= 1 - shares[taker];
     if (shares[giver] < 1) {
       heavy.pop_back();
@@ -32,7 +36,7 @@ AliasTable::AliasTable(std::span<const double> masses, double first)
 
 void AliasTable::draw(RandomStream& stream, std::span<double> out) const {
   stream.uniform(out);
-  pick_cells(thresholds_, aliases_.data(), first_, out);
+  pick_cells(cells_, first_, out);
 }
 
 }  // namespace relent::detail

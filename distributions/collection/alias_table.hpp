@@ -19,10 +19,9 @@ class AliasTable {
 
  private:
   double first_ = 0;
-  /// A uniform draw times the number of cells gives its cell's alias from here on.
-  std::vector<double> thresholds_;
-  /// Counted from `first_`.
-  std::vector<double> aliases_;
+  /// The whole part is a cell's alias, counted from `first_`. The fraction is the share of the cell
+  /// that is its own, which keeps as many digits as a uniform has left after choosing the cell.
+  std::vector<double> cells_;
 };
 
 }  // namespace relent::detail

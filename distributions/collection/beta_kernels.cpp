@@ -81,16 +81,18 @@ void beta_log_densities(double a, double b, double log_constant, const Frame& lo
   const bool magnifies = std::max(a, b) >= concentrated_shape;
   if (!magnifies && points.form != Column::Form::anchored_with_log) {
     // The same bits as below in fewer passes, if every point is well inside.
-    lower.measure(from_below, n, xs);
-    upper.measure(points, n, ys);
+    const Unscaled below = lower.defer_measure(from_below, n, xs);
+    const Unscaled above = upper.defer_measure(points, n, ys);
     bool all_inside = true;
-    const auto interior = [=, &all_inside](V x, V y, Out result) HWY_ATTR {
+    const auto interior = [=, &all_inside](V raw_x, V raw_y, Out result) HWY_ATTR {
+      const V x = (raw_x - below.origin) * below.inverse_scale;
+      const V y = (raw_y - above.origin) * above.inverse_scale;
       if (HWY_UNLIKELY(any(hn::Min(x, y) < smallest_normal))) {
         all_inside = false;
       }
       result = mul_add(a - 1, log_of_normal(x), mul_add(b - 1, log_of_normal(y), log_constant));
     };
-    transform(n, interior, xs, ys, into(out));
+    transform(n, interior, below.x, above.x, into(out));
     if (all_inside) {
       return;
     }

@@ -31,9 +31,10 @@ void cauchy_quantile(Index n, const double* probabilities, double* out) {
 }
 
 /// Returns whether the square of some z overflowed, and writes -inf for each that did.
-bool cauchy_log_density(Index n, const double* standard, double peak, double* out) {
+bool cauchy_log_density(Index n, Unscaled points, double peak, double* out) {
   bool overflowed = false;
-  const auto kernel = [peak, &overflowed](V z, Out result) HWY_ATTR {
+  const auto kernel = [=, &overflowed](V x, Out result) HWY_ATTR {
+    const V z = (x - points.origin) * points.inverse_scale;
     const V sum = mul_add(z, z, 1);
     V log_sum = log_of_normal(sum);
     if (HWY_UNLIKELY(any(equal(sum, infinity)))) {
@@ -42,7 +43,7 @@ bool cauchy_log_density(Index n, const double* standard, double peak, double* ou
     }
     result = peak - log_sum;
   };
-  transform(n, kernel, standard, into(out));
+  transform(n, kernel, points.x, into(out));
   return overflowed;
 }
 
@@ -208,8 +209,8 @@ class CauchyModel final : public SymmetricFamily {
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const double peak = -log_pi - frame().log_scale();
-    frame().measure(points, n, out);
-    if (!HWY_DYNAMIC_DISPATCH(cauchy_log_density)(n, out, peak, out)) {
+    const Unscaled standard = frame().defer_measure(points, n, out);
+    if (!HWY_DYNAMIC_DISPATCH(cauchy_log_density)(n, standard, peak, out)) {
       return;
     }
     for (Index i = 0; i < n; ++i) {

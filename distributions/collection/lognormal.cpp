@@ -20,7 +20,7 @@
 #define HWY_TARGET_INCLUDE "distributions/collection/lognormal.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/baseclass/density-inl.hpp"
+#include "distributions/collection/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
@@ -33,13 +33,13 @@ HWY_INLINE V normal_score(V log_z, double s, double inverse) {
 
 }  // namespace
 
-void lognormal_log_density(Index n, double s, double log_constant, const double* standard,
-                           const double* log_standard, double* out) {
-  const auto kernel = [=, inverse = 1 / s](V z, V log_z, Out result) HWY_ATTR {
+void lognormal_log_density(const Frame& edge, const Centre* centre, const Column& points, Index n,
+                           double s, double log_constant, double* out) {
+  const auto formula = [=, inverse = 1 / s](V /*z*/, V log_z) HWY_ATTR {
     const V score = normal_score(log_z, s, inverse);
-    result = inside(z, mul_add(-0.5 * score, score, log_constant - log_z));
+    return mul_add(-0.5 * score, score, log_constant - log_z);
   };
-  transform(n, kernel, standard, log_standard, into(out));
+  density_from_edge(edge, centre, points, n, formula, out);
 }
 
 void lognormal_slope(Index n, double s, const double* standard, const double* log_standard,
@@ -204,9 +204,8 @@ class LognormalModel final : public ContinuousFamily {
   }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    Batch log_z;
-    measure(points, n, out, log_z);
-    HWY_DYNAMIC_DISPATCH(lognormal_log_density)(n, s_, log_constant_, out, log_z, out);
+    const Centre* centre = median_ ? &*median_ : nullptr;
+    HWY_DYNAMIC_DISPATCH(lognormal_log_density)(frame(), centre, points, n, s_, log_constant_, out);
   }
 
   void standard_slope(const Column& points, Index n, double* out) const override {

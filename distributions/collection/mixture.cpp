@@ -2,6 +2,7 @@
 #include "distributions/collection/mixture.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <memory>
@@ -21,10 +22,11 @@
 namespace relent {
 namespace detail {
 
-void scatter(Column& from, Index count, const Index* positions, Column& to, Index n) {
+void scatter(Column& from, Index count, const Position* positions, Column& to, Index n) {
   widen(to, n, from.form);
   widen(from, count, to.form);
   const auto move = [=](const double* source, double* target) {
+#pragma GCC unroll 8
     for (Index i = 0; i < count; ++i) {
       target[positions[i]] = source[i];
     }
@@ -135,7 +137,7 @@ class MixtureModel final : public MixtureParts {
       std::ranges::fill(out.values(c), 0.0);
     }
     PointBuffer buffer(out.dimension(), n);
-    std::vector<Index> positions(n);
+    std::array<Position, batch_size> positions;
     for (std::size_t k = 0; k < components_.size(); ++k) {
       const Index count =
           positions_within(n, u, thresholds_[k], thresholds_[k + 1], positions.data());
@@ -153,14 +155,15 @@ class MixtureModel final : public MixtureParts {
   void log_density(const Points& points, std::span<double> out) const override {
     const Index n = points.size();
     first().log_density(points, out);
-    const double first_log_weight = components_.front().log_weight;
-    Batch scaled;
-    for (Index i = 0; i < n; ++i) {
-      out[i] += first_log_weight;
-      scaled[i] = 1;
+    if (components_.size() == 1) {
+      return;
     }
     Batch term;
-    for (const Component& component : std::span(components_).subspan(1)) {
+    Batch scaled;
+    components_[1].model->log_density(points, term.first(n));
+    start_log_sums(n, components_[0].log_weight, term, components_[1].log_weight, out.data(),
+                   scaled);
+    for (const Component& component : std::span(components_).subspan(2)) {
       component.model->log_density(points, term.first(n));
       add_exponentials(n, term, component.log_weight, out.data(), scaled);
     }

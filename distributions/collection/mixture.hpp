@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "distributions/baseclass/member.hpp"
+#include "distributions/collection/composite_kernels.hpp"
 
 namespace relent::detail {
 
@@ -24,7 +25,7 @@ class MixtureParts : public Member {
 };
 
 /// Moves `count` points to their positions among `n`, in the wider of the two columns' forms.
-void scatter(Column& from, Index count, const Index* positions, Column& to, Index n);
+void scatter(Column& from, Index count, const Position* positions, Column& to, Index n);
 
 /// Null for any other model.
 inline const MixtureParts* as_mixture(const Model& model) {

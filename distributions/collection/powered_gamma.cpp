@@ -10,17 +10,17 @@
 #define HWY_TARGET_INCLUDE "distributions/collection/powered_gamma.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/baseclass/density-inl.hpp"
+#include "distributions/collection/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-void powered_gamma_log_density(Index n, bool squares, double order, double log_constant,
-                               const double* standard, const double* log_standard, double* out) {
-  const auto kernel = [=](V z, V log_z, Out result) HWY_ATTR {
-    result = inside(z, mul_add(order, log_z, log_constant) - (squares ? 0.5 * z * z : 0.5 / z));
+void powered_gamma_log_density(const Frame& edge, const Column& points, Index n, bool squares,
+                               double order, double log_constant, double* out) {
+  const auto formula = [=](V z, V log_z) HWY_ATTR {
+    return mul_add(order, log_z, log_constant) - (squares ? 0.5 * z * z : 0.5 / z);
   };
-  transform(n, kernel, standard, log_standard, into(out));
+  density_from_edge(edge, nullptr, points, n, formula, out);
 }
 
 void powered_gamma_slope(Index n, bool squares, double order, const double* standard, double* out) {
@@ -101,10 +101,9 @@ std::optional<Decay> PoweredGammaFamily::end_decay(Tail end) const {
 }
 
 void PoweredGammaFamily::log_density_batch(const Column& points, Index n, double* out) const {
-  Batch log_z;
-  frame().measure(points, n, out, log_z);
   const double constant = log_constant_ - frame().log_scale();
-  HWY_DYNAMIC_DISPATCH(powered_gamma_log_density)(n, squares_, order_, constant, out, log_z, out);
+  HWY_DYNAMIC_DISPATCH(powered_gamma_log_density)
+  (frame(), points, n, squares_, order_, constant, out);
 }
 
 void PoweredGammaFamily::standard_slope(const Column& points, Index n, double* out) const {

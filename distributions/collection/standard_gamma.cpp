@@ -12,17 +12,16 @@
 #define HWY_TARGET_INCLUDE "distributions/collection/standard_gamma.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/baseclass/density-inl.hpp"
+#include "distributions/collection/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-void gamma_log_density(Index n, double a, double log_constant, const double* standard,
-                       const double* log_standard, double* out) {
-  const auto kernel = [=](V z, V log_z, Out result) HWY_ATTR {
-    result = inside(z, log_power(a - 1, log_z) + (log_constant - z));
-  };
-  transform(n, kernel, standard, log_standard, into(out));
+void gamma_log_density(const Frame& edge, const Column& points, Index n, double a,
+                       double log_constant, double* out) {
+  const auto formula = [=](V z, V log_z)
+                           HWY_ATTR { return log_power(a - 1, log_z) + (log_constant - z); };
+  density_from_edge(edge, nullptr, points, n, formula, out);
 }
 
 void gamma_slope(Index n, double a, const double* standard, double* out) {
@@ -69,9 +68,7 @@ void StandardGamma::log_density(const Column& points, Index n, double* out) cons
     centre_->add_log_factor(a_, points, n, out);
     return;
   }
-  Batch log_z;
-  frame_.measure(points, n, out, log_z);
-  HWY_DYNAMIC_DISPATCH(gamma_log_density)(n, a_, log_constant_, out, log_z, out);
+  HWY_DYNAMIC_DISPATCH(gamma_log_density)(frame_, points, n, a_, log_constant_, out);
 }
 
 void StandardGamma::slope(const Column& points, Index n, double* out) const {

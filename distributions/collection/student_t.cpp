@@ -30,10 +30,12 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 namespace {
 
-/// The sine of an angle that is uniform over a half turn.
+/// The sine of an angle that is uniform over a half turn, by a Chebyshev fit.
 HWY_INLINE V random_sine(V uniform) {
-  const SinCos half = sin_cos_pi_near_zero(mul_add(uniform, 0.5, -0.25));
-  return 2 * half.sin * half.cos;
+  const V r = uniform - 0.5;
+  return r * polynomial(r * r, 3.141592653589793, -5.167712780049969, 2.5501640398773007,
+                        -0.5992645293189447, 0.0821458865731029, -0.007370430505916944,
+                        0.0004662998161898394, -2.1903497074626018e-05, 7.697826768224191e-07);
 }
 
 }  // namespace

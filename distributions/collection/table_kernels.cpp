@@ -30,13 +30,14 @@ Index look_up_kernel(std::span<const double> table, double first, Index n, const
   return done;
 }
 
-void pick_cells_kernel(std::span<const double> thresholds, const double* aliases, double first,
-                       std::span<double> uniforms) {
-  const auto size = static_cast<double>(thresholds.size());
+void pick_cells_kernel(std::span<const double> cells, double first, std::span<double> uniforms) {
+  const auto size = static_cast<double>(cells.size());
   const auto kernel = [=](V u, Out out) HWY_ATTR {
     const V position = u * size;
     const V cell = hn::Floor(position);
-    out = first + select(position < gather(thresholds.data(), cell), cell, gather(aliases, cell));
+    const V entry = gather(cells.data(), cell);
+    const V alias = hn::Floor(entry);
+    out = first + select(position - cell < entry - alias, cell, alias);
   };
   transform(std::ssize(uniforms), kernel, uniforms.data(), into(uniforms.data()));
 }
@@ -55,9 +56,8 @@ Index look_up_leading(std::span<const double> table, double first, Index n, cons
   return HWY_DYNAMIC_DISPATCH(look_up_kernel)(table, first, n, x, out);
 }
 
-void pick_cells(std::span<const double> thresholds, const double* aliases, double first,
-                std::span<double> uniforms) {
-  HWY_DYNAMIC_DISPATCH(pick_cells_kernel)(thresholds, aliases, first, uniforms);
+void pick_cells(std::span<const double> cells, double first, std::span<double> uniforms) {
+  HWY_DYNAMIC_DISPATCH(pick_cells_kernel)(cells, first, uniforms);
 }
 
 }  // namespace relent::detail

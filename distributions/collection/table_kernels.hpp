@@ -13,7 +13,6 @@ Index look_up_leading(std::span<const double> table, double first, Index n, cons
                       double* out);
 
 /// Turns uniforms into draws from the cells of an AliasTable.
-void pick_cells(std::span<const double> thresholds, const double* aliases, double first,
-                std::span<double> uniforms);
+void pick_cells(std::span<const double> cells, double first, std::span<double> uniforms);
 
 }  // namespace relent::detail

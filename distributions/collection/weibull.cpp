@@ -21,17 +21,17 @@
 #define HWY_TARGET_INCLUDE "distributions/collection/weibull.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/baseclass/density-inl.hpp"
+#include "distributions/collection/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-void weibull_log_density(Index n, double c, double log_constant, const double* standard,
-                         const double* log_standard, double* out) {
-  const auto kernel = [=](V z, V log_z, Out result) HWY_ATTR {
-    result = inside(z, log_power(c - 1, log_z) + (log_constant - exp(c * log_z)));
+void weibull_log_density(const Frame& edge, const Centre* centre, const Column& points, Index n,
+                         double c, double log_constant, double* out) {
+  const auto formula = [=](V /*z*/, V log_z) HWY_ATTR {
+    return log_power(c - 1, log_z) + (log_constant - exp(c * log_z));
   };
-  transform(n, kernel, standard, log_standard, into(out));
+  density_from_edge(edge, centre, points, n, formula, out);
 }
 
 void weibull_slope(Index n, double c, const double* standard, const double* log_standard,
@@ -57,8 +57,11 @@ void weibull_cdf(Index n, double c, const double* standard, const double* log_st
 void weibull_log_draws(Index n, double c, double* numbers) {
   // The floor keeps sums of such logarithms finite.
   const double inverse = 1 / std::max(c, 1e-305);
-  const auto kernel = [=](V u, Out log_z)
-                          HWY_ATTR { log_z = log_of_normal(-log_of_normal(u)) * inverse; };
+  // In two passes, since a processor overlaps short chains of operations better than long ones.
+  transform(
+      n, [](V u, Out hazard) HWY_ATTR { hazard = -log_of_normal(u); }, numbers, into(numbers));
+  const auto kernel = [=](V hazard, Out log_z)
+                          HWY_ATTR { log_z = log_of_normal(hazard) * inverse; };
   transform(n, kernel, numbers, into(numbers));
 }
 
@@ -272,9 +275,8 @@ class WeibullModel final : public ContinuousFamily {
   }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    Batch log_z;
-    measure(points, n, out, log_z);
-    HWY_DYNAMIC_DISPATCH(weibull_log_density)(n, c_, log_constant_, out, log_z, out);
+    const Centre* centre = c_ > steep ? &centre_ : nullptr;
+    HWY_DYNAMIC_DISPATCH(weibull_log_density)(frame(), centre, points, n, c_, log_constant_, out);
   }
 
   void standard_slope(const Column& points, Index n, double* out) const override {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "math/running_sums.cpp"
@@ -12,18 +14,38 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-// Centred on the first value, so that equal values have exactly that mean.
-double mean_kernel(Index n, const double* x) {
-  const double first = std::isfinite(x[0]) ? x[0] : 0;
-  const double sum = accumulate(
-      n, [=](V total, V v) HWY_ATTR { return total + (v - first); }, x);
-  return first + sum / static_cast<double>(n);
-}
-
 double products_kernel(Index n, const double* a, double mean_a, const double* b, double mean_b) {
   const auto step = [=](V total, V u, V v)
                         HWY_ATTR { return mul_add(u - mean_a, v - mean_b, total); };
   return accumulate(n, step, a, b);
+}
+
+/// The mean and the sum of squares about it, in one pass. That is centred on the first value, so
+/// that equal values have exactly that mean.
+std::pair<double, double> summary_kernel(Index n, const double* x) {
+  const double first = std::isfinite(x[0]) ? x[0] : 0;
+  V sums[4] = {splat(0), splat(0), splat(0), splat(0)};
+  V squares[4] = {splat(0), splat(0), splat(0), splat(0)};
+  Index i = 0;
+  for (; i + 4 * lanes <= n; i += 4 * lanes) {
+    HWY_UNROLL(4)
+    for (Index k = 0; k < 4; ++k) {
+      const V step = load(x + i + k * lanes) - first;
+      sums[k] = sums[k] + step;
+      squares[k] = mul_add(step, step, squares[k]);
+    }
+  }
+  double sum = sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  double about_first = sum_of_lanes((squares[0] + squares[1]) + (squares[2] + squares[3]));
+  for (; i < n; ++i) {
+    sum += x[i] - first;
+    about_first += (x[i] - first) * (x[i] - first);
+  }
+  const double shift = sum / static_cast<double>(n);
+  const double mean = first + shift;
+  const double about_mean = about_first - sum * shift;
+  // If the first value is an outlier, that difference has lost digits.
+  return {mean, about_mean >= about_first / 16 ? about_mean : products_kernel(n, x, mean, x, mean)};
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE
@@ -32,7 +54,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace relent::detail {
 
-HWY_EXPORT(mean_kernel);
+HWY_EXPORT(summary_kernel);
 HWY_EXPORT(products_kernel);
 
 RunningSums::RunningSums(Index n, std::span<const ScaledValues> columns)
@@ -44,8 +66,8 @@ RunningSums::RunningSums(Index n, std::span<const ScaledValues> columns)
   for (int a = 0; a < columns_; ++a) {
     const std::span values(columns[a].values, n);
     const auto summarise = [&] {
-      mean_[a] = HWY_DYNAMIC_DISPATCH(mean_kernel)(n, values.data());
-      products_[slot(a, a)] = products(a, a);
+      std::tie(mean_[a], products_[slot(a, a)]) =
+          HWY_DYNAMIC_DISPATCH(summary_kernel)(n, values.data());
     };
     log_scale_[a] = columns[a].log_scale;
     summarise();

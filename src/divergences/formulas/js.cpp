@@ -15,11 +15,16 @@ namespace relent::detail::HWY_NAMESPACE {
 
 // other * log(source / m), where m = own * source + other * (the other side).
 void js_sampled(Index n, const double* log_ratio, double own, double other, double* out) {
-  transform(
-      n, [](V r, Out result) HWY_ATTR { result = exp(-hn::Abs(r)); }, log_ratio, into(out));
-  const auto kernel = [=](V r, V lesser, Out result) HWY_ATTR {
-    const V mixture = select(r < 0, mul_add(lesser, own, other), mul_add(lesser, other, own));
-    result = other * (select(r < 0, r, 0) - log(mixture));
+  const auto over_source = [=](V r, Out mixture) HWY_ATTR { mixture = mul_add(exp(-r), other, own); };
+  transform(n, over_source, log_ratio, into(out));
+  const auto kernel = [=](V r, V mixture, Out result) HWY_ATTR {
+    const Mask plain = hn::And(mixture >= smallest_normal, mixture < infinity);
+    V log_mixture = log_of_normal(mixture);
+    if (HWY_UNLIKELY(!all(plain))) {
+      const V far = select(r < 0, log(mul_add(exp(r), own, other)) - r, log(mixture));
+      log_mixture = select(plain, log_mixture, far);
+    }
+    result = -other * log_mixture;
   };
   transform(n, kernel, log_ratio, out, into(out));
 }

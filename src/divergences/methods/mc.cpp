@@ -9,12 +9,12 @@ namespace relent::detail {
 
 PairEstimate estimate_by_mc(const Task& task) {
   const Formula& formula = task.formula();
+  const std::array draws{formula.draws_from(Source::p), formula.draws_from(Source::q)};
   BlockLoop loop(task, [&](RandomStream& stream, Points points, Sums& sums) {
     Columns columns(formula);
     for (const Source source : sources) {
-      if (formula.draws_from(source)) {
-        sums[static_cast<int>(source)].merge(
-            {points.size(), columns.of_draws(task.pair, source, stream, points)});
+      if (const auto side = static_cast<int>(source); draws[side]) {
+        sums[side].merge({points.size(), columns.of_draws(task.pair, source, stream, points)});
       }
     }
   });

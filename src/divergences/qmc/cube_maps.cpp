@@ -113,7 +113,7 @@ class MixtureMap final : public CubeMap {
     PointBuffer buffer(out.dimension(), n);
     const auto room = std::make_unique_for_overwrite<double[]>(width_ * n);
     const Uniforms own{room.get(), n};
-    std::array<Index, batch_size> positions;
+    std::array<Position, batch_size> positions;
     Batch own_log_weights;
     for (const auto& [part, weight, from, to] : shares_) {
       const Index count = positions_within(n, uniforms[0], from, to, positions.data());
