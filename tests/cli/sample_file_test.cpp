@@ -50,7 +50,7 @@ TEST_CASE("files, pipes and standard input give the library's estimate") {
             R"(cd "$2"; program=$1; run() { "$program" "$@" --method knn-textbook --neighbors 3 --seed 1 --json; }; )" +
                 script)
             .finish();
-    REQUIRE_MESSAGE(outcome.status == 0, script, outcome.err);
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
     CHECK(nlohmann::json::parse(outcome.out)["value"].get<double>() == value);
   }
 }

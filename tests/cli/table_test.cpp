@@ -203,7 +203,8 @@ TEST_CASE("a bad or ambiguous table is refused with the line and the cause") {
            {repeat("1.5 ", 10'001), "10001 columns are past the limit of 10000"},
            {std::string(5 << 20, '1'), "line 1: the line is past the limit of 4 MiB"}}) {
     const std::string message = refusal_of(text);
-    CHECK_MESSAGE(contains(message, cause), text.substr(0, 60), "\ngave ", message);
+    const std::string report = text.substr(0, 60) + "\ngave " + message;
+    CHECK_MESSAGE(contains(message, cause), report);
   }
 }
 
