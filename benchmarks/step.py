@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
+from support.pytorch import installed_torch
 from support.report import print_processor, print_table
 
 
@@ -186,17 +187,6 @@ def measure(torch: Any, network: Network, threads: int) -> list[str]:
             sys.exit(f"{network}: PyTorch trains to the KL {timing.kl}, but relent to {ours.kl}")
     row += [f"{1e6 * timing.seconds:.0f}" for timing in theirs]
     return row + [f"{min(theirs).seconds / ours.seconds:.1f}"]
-
-
-def installed_torch() -> Any:
-    try:
-        import torch
-    except ImportError as error:
-        print(f"PyTorch is left out ({error}). Set RELENT_PYTHON to a Python that has it.",
-              file=sys.stderr)
-        return None
-    print("Peer: PyTorch", torch.__version__)
-    return torch
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -43,7 +42,8 @@ class Gradients {
 
  private:
   friend Gradients backward(const Tensor& output, const Tensor& upstream);
-  std::map<std::uint64_t, Tensor> by_parameter_;
+  /// By the parameters' serial numbers, the highest first.
+  std::vector<std::pair<std::uint64_t, Tensor>> by_parameter_;
 };
 
 /// The gradient of a tensor of one element in every Parameter that it was computed from. It changes

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <iosfwd>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,10 +13,6 @@
 #include "relent/types.hpp"
 
 namespace relent {
-
-namespace detail {
-struct TensorNode;
-}  // namespace detail
 
 namespace limits {
 inline constexpr Index tensor_elements = Index{1} << 34;
@@ -30,6 +26,24 @@ using Shape = std::vector<Index>;
 /// "float32"
 std::string_view to_string(DType dtype);
 
+namespace detail {
+
+/// The start of what the copies of a tensor share.
+struct TensorHead {
+  std::atomic<Index> holders = 1;
+  Shape shape;
+  Index size = 0;
+  DType dtype = DType::float32;
+  /// 0 for a constant. Otherwise it is above that of every input, and the values of one Parameter
+  /// share theirs.
+  std::uint64_t serial = 0;
+};
+
+/// Takes away one holder.
+void release(TensorHead& head) noexcept;
+
+}  // namespace detail
+
 /// An immutable array of numbers in row-major order. Copies are cheap and share it, and any number
 /// of threads may use one at once. It remembers how it was computed from Parameters.
 class Tensor {
@@ -37,16 +51,34 @@ class Tensor {
   /// An undefined tensor, for which all but `defined` throw.
   Tensor() = default;
   /// Copies the values, of which there must be as many as the shape has room for.
-  explicit Tensor(Values values, Shape shape, DType dtype = DType::float32);
+  explicit Tensor(Values values, const Shape& shape, DType dtype = DType::float32);
 
-  [[nodiscard]] bool defined() const { return node_ != nullptr; }
-  [[nodiscard]] const Shape& shape() const;
+  Tensor(const Tensor& other) noexcept : head_(other.head_) {
+    if (head_ != nullptr) {
+      head_->holders.fetch_add(1, std::memory_order_relaxed);
+    }
+  }
+  Tensor(Tensor&& other) noexcept : head_(std::exchange(other.head_, nullptr)) {}
+  Tensor& operator=(const Tensor& other) noexcept { return *this = Tensor(other); }
+  Tensor& operator=(Tensor&& other) noexcept {
+    Tensor taken(std::move(other));
+    std::swap(head_, taken.head_);
+    return *this;
+  }
+  ~Tensor() {
+    if (head_ != nullptr) {
+      detail::release(*head_);
+    }
+  }
+
+  [[nodiscard]] bool defined() const { return head_ != nullptr; }
+  [[nodiscard]] const Shape& shape() const { return detail_head().shape; }
   [[nodiscard]] Index ndim() const { return std::ssize(shape()); }
   /// The number of elements.
-  [[nodiscard]] Index size() const;
-  [[nodiscard]] DType dtype() const;
+  [[nodiscard]] Index size() const { return detail_head().size; }
+  [[nodiscard]] DType dtype() const { return detail_head().dtype; }
   /// Whether a gradient can flow from it to a Parameter.
-  [[nodiscard]] bool requires_grad() const;
+  [[nodiscard]] bool requires_grad() const { return detail_head().serial != 0; }
 
   /// The only element. Throws if there is not just one.
   [[nodiscard]] double item() const;
@@ -63,18 +95,18 @@ class Tensor {
   [[nodiscard]] Tensor detach() const;
 
   // The rest is for the library and is not part of the interface.
-  explicit Tensor(std::shared_ptr<detail::TensorNode> node) : node_(std::move(node)) {}
-  [[nodiscard]] const std::shared_ptr<detail::TensorNode>& detail_node() const {
-    if (!node_) {
+  explicit Tensor(detail::TensorHead& adopted) : head_(&adopted) {}
+  [[nodiscard]] detail::TensorHead& detail_head() const {
+    if (head_ == nullptr) {
       refuse_undefined();
     }
-    return node_;
+    return *head_;
   }
 
  private:
   [[noreturn]] static void refuse_undefined();
 
-  std::shared_ptr<detail::TensorNode> node_;
+  detail::TensorHead* head_ = nullptr;
 };
 
 /// The shape, the dtype and the first few elements.
@@ -100,14 +132,14 @@ class Context {
   std::uint64_t position_;
 };
 
-Tensor full(Shape shape, double value, DType dtype = DType::float32);
-Tensor zeros(Shape shape, DType dtype = DType::float32);
-Tensor ones(Shape shape, DType dtype = DType::float32);
+Tensor full(const Shape& shape, double value, DType dtype = DType::float32);
+Tensor zeros(const Shape& shape, DType dtype = DType::float32);
+Tensor ones(const Shape& shape, DType dtype = DType::float32);
 /// `count` evenly spaced numbers, both ends included.
 Tensor linspace(double start, double stop, Index count, DType dtype = DType::float32);
 /// Uniform draws between 0 and 1, and standard normal ones.
-Tensor rand(Shape shape, Context& context, DType dtype = DType::float32);
-Tensor randn(Shape shape, Context& context, DType dtype = DType::float32);
+Tensor rand(const Shape& shape, Context& context, DType dtype = DType::float32);
+Tensor randn(const Shape& shape, Context& context, DType dtype = DType::float32);
 
 /// The most threads that work started from the calling thread uses: OpenMP's setting, which is also
 /// the default of EstimateOptions::threads. It changes no result.

@@ -17,6 +17,7 @@
 #include <numbers>
 
 #include "math/elementary-inl.hpp"
+#include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
@@ -99,16 +100,14 @@ HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... ar
 
 struct PaddedInput {
   PaddedInput(const float* from, Index n) {
-    for (Index i = 0; i < float_lanes; ++i) {
-      padded[i] = from[std::min(i, n - 1)];
-    }
+    store(select(hn::FirstN(floats, n), load_first(from, n), from[0]), padded);
   }
   [[nodiscard]] const float* array() const { return padded; }
   float padded[float_lanes];
 };
 
 struct PaddedOutput {
-  ~PaddedOutput() { std::copy_n(padded, n, to); }
+  ~PaddedOutput() { store_first(load(padded), to, n); }
   FloatOut array() { return {padded}; }
   float* to;
   Index n;

@@ -6,26 +6,19 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <type_traits>
 
 #include "core/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "math/matrix_product.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class T>
-using Tag = hn::ScalableTag<T>;
-template <class T>
-using Vector = hn::Vec<Tag<T>>;
-template <class T>
-constexpr Index lanes_of = hn::MaxLanes(Tag<T>());
 
 // A tile, a row of the panel and an element of a take 29 of 32 registers, or 15 of 16.
 constexpr int tile_rows = 6;
@@ -38,73 +31,46 @@ constexpr Index block_rows = 512;
 
 constexpr Index divide_up(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 
-/// The first `count` lanes, and zeros in any that are left.
-template <class T>
-HWY_INLINE Vector<T> load_first(const T* from, Index count) {
-  if (count >= lanes_of<T>) {
-    return hn::LoadU(Tag<T>(), from);
+/// Calls `body` with each number below N. With a loop, even one that it unrolls, g++ leaves the
+/// arrays of vectors that it indexes in memory.
+template <int N, class Body>
+HWY_INLINE void unrolled(const Body& body) {
+  if constexpr (N > 0) {
+    unrolled<N - 1>(body);
+    body(std::integral_constant<int, N - 1>());
   }
-#if HWY_MEM_OPS_MIGHT_FAULT
-  T padded[lanes_of<T>] = {};
-  std::copy_n(from, count, padded);
-  return hn::LoadU(Tag<T>(), padded);
-#else
-  return hn::MaskedLoad(hn::FirstN(Tag<T>(), count), Tag<T>(), from);
-#endif
-}
-
-template <class T>
-HWY_INLINE void store_first(Vector<T> x, T* to, Index count) {
-  if (count >= lanes_of<T>) {
-    hn::StoreU(x, Tag<T>(), to);
-    return;
-  }
-#if HWY_MEM_OPS_MIGHT_FAULT
-  T padded[lanes_of<T>];
-  hn::StoreU(x, Tag<T>(), padded);
-  std::copy_n(padded, count, to);
-#else
-  hn::BlendedStore(x, hn::FirstN(Tag<T>(), count), Tag<T>(), to);
-#endif
 }
 
 /// Each round rotates the bits of an element's position by one, until row and column have swapped.
 template <class T>
 HWY_INLINE void transpose([[maybe_unused]] Vector<T>* square) {
 #if HWY_TARGET != HWY_SCALAR
-  constexpr Index lanes = lanes_of<T>;
-  constexpr int rounds = hwy::FloorLog2(lanes);
-  HWY_UNROLL(4)
-  for (int round = 0; round < rounds; ++round) {
+  constexpr int lanes = lanes_of<T>;
+  unrolled<hwy::FloorLog2(lanes)>([&](auto /*round*/) HWY_ATTR {
     Vector<T> next[lanes];
-    HWY_UNROLL(8)
-    for (Index i = 0; i < lanes / 2; ++i) {
+    unrolled<lanes / 2>([&](auto i) HWY_ATTR {
       next[i] = hn::ConcatEven(Tag<T>(), square[2 * i + 1], square[2 * i]);
       next[i + lanes / 2] = hn::ConcatOdd(Tag<T>(), square[2 * i + 1], square[2 * i]);
-    }
-    HWY_UNROLL(16)
-    for (Index i = 0; i < lanes; ++i) {
-      square[i] = next[i];
-    }
-  }
+    });
+    unrolled<lanes>([&](auto i) HWY_ATTR { square[i] = next[i]; });
+  });
 #endif
 }
 
 /// Packs at most a vector's width of contiguous columns. It writes whole squares.
 template <class T>
-void pack_columns(MatrixView<T> b, Index depth, Index columns, T* panel, Index width) {
-  constexpr Index lanes = lanes_of<T>;
+HWY_NOINLINE HWY_FLATTEN void pack_columns(const MatrixView<T>& b, Index depth, Index columns,
+                                           T* panel, Index width) {
+  constexpr int lanes = lanes_of<T>;
   for (Index k = 0; k < depth; k += lanes) {
     Vector<T> square[lanes];
-    HWY_UNROLL(16)
-    for (Index j = 0; j < lanes; ++j) {
-      square[j] = load_first(b.data + std::min(j, columns - 1) * b.column_stride + k, depth - k);
-    }
+    unrolled<lanes>([&](auto j) HWY_ATTR {
+      square[j] = j < columns ? load_first(b.data + j * b.column_stride + k, depth - k)
+                              : hn::Zero(Tag<T>());
+    });
     transpose<T>(square);
-    HWY_UNROLL(16)
-    for (Index i = 0; i < lanes; ++i) {
-      hn::Store(square[i], Tag<T>(), panel + (k + i) * width);
-    }
+    unrolled<lanes>([&](auto i)
+                        HWY_ATTR { hn::Store(square[i], Tag<T>(), panel + (k + i) * width); });
   }
 }
 
@@ -130,69 +96,66 @@ void pack(MatrixView<T> b, Index depth, Index columns, T* panel, Index width) {
   }
 }
 
-/// Up to `Rows` rows from `first` on. The rows of b are contiguous and hold `Vectors` vectors.
+/// Up to `Rows` rows from `first` on. The rows of b are contiguous and hold `Vectors` vectors, of
+/// which the last may overlap the one before it.
 template <int Rows, int Vectors, class T>
 HWY_INLINE void multiply_tile(const MatrixProduct<T>& p, Index first) {
   constexpr Index lanes = lanes_of<T>;
+  const Tag<T> tag;
   const Index rows = p.rows - first;
+  const Index last = Vectors == 1 ? 0 : p.columns - lanes;
+  const auto column = [=](int j) { return j == Vectors - 1 ? last : j * lanes; };
   Vector<T> sums[Rows][Vectors];
   Index offsets[Rows];
-  HWY_UNROLL(6)
-  for (Index i = 0; i < Rows; ++i) {
-    offsets[i] = std::min(i, rows - 1) * p.a.row_stride;
-    HWY_UNROLL(4)
-    for (Index j = 0; j < Vectors; ++j) {
-      sums[i][j] = hn::Zero(Tag<T>());
-    }
-  }
+  unrolled<Rows>([&](auto i) HWY_ATTR {
+    offsets[i] = std::min<Index>(i, rows - 1) * p.a.row_stride;
+    unrolled<Vectors>([&](auto j) HWY_ATTR { sums[i][j] = hn::Zero(tag); });
+  });
   for (Index k = 0; k < p.depth; ++k) {
     const T* a = p.a.at(first, k);
     const T* b = p.b.at(k, 0);
     Vector<T> row[Vectors];
-    HWY_UNROLL(4)
-    for (Index j = 0; j < Vectors; ++j) {
-      row[j] = hn::LoadU(Tag<T>(), b + j * lanes);
-    }
-    HWY_UNROLL(6)
-    for (Index i = 0; i < Rows; ++i) {
-      const Vector<T> factor = hn::Set(Tag<T>(), a[offsets[i]]);
-      HWY_UNROLL(4)
-      for (Index j = 0; j < Vectors; ++j) {
-        sums[i][j] = hn::MulAdd(factor, row[j], sums[i][j]);
-      }
-    }
+    unrolled<Vectors>([&](auto j) HWY_ATTR { row[j] = hn::LoadU(tag, b + column(j)); });
+    unrolled<Rows>([&](auto i) HWY_ATTR {
+      const Vector<T> factor = hn::Set(tag, a[offsets[i]]);
+      unrolled<Vectors>([&](auto j)
+                            HWY_ATTR { sums[i][j] = hn::MulAdd(factor, row[j], sums[i][j]); });
+    });
   }
   // Copied, since a vector store may alias anything.
   const MatrixView<T> addend = p.addend.from(first, 0);
   T* const out = p.out + first * p.out_stride;
   const Index out_stride = p.out_stride;
-  const Index last_count = p.columns - (Vectors - 1) * lanes;
-  HWY_UNROLL(6)
-  for (Index i = 0; i < Rows; ++i) {
-    if (i < rows) {
-      HWY_UNROLL(4)
-      for (Index j = 0; j < Vectors; ++j) {
-        const Index count = j == Vectors - 1 ? last_count : lanes;
-        const T* from = addend.at(i, 0);
-        const Vector<T> extra = addend.column_stride == 0 ? hn::Set(Tag<T>(), *from)
-                                                          : load_first(from + j * lanes, count);
-        store_first(hn::Add(sums[i][j], extra), out + i * out_stride + j * lanes, count);
-      }
+  const Index count = Vectors == 1 ? p.columns : lanes;
+  unrolled<Rows>([&](auto i) HWY_ATTR {
+    if (i >= rows) {
+      return;
     }
-  }
+    // The addend may be the result, so a row is read before any of it is written.
+    const T* from = addend.at(i, 0);
+    Vector<T> row[Vectors];
+    unrolled<Vectors>([&](auto j) HWY_ATTR {
+      row[j] = sums[i][j] + (addend.column_stride == 0 ? hn::Set(tag, *from)
+                                                       : load_first(from + column(j), count));
+    });
+    unrolled<Vectors>(
+        [&](auto j) HWY_ATTR { store_first(row[j], out + i * out_stride + column(j), count); });
+  });
 }
 
 template <int Vectors, class T>
-HWY_NOINLINE void multiply_panel(const MatrixProduct<T>& p) {
+HWY_NOINLINE HWY_FLATTEN void multiply_panel(const MatrixProduct<T>& p) {
   if constexpr (Vectors > 1) {
     if (p.columns <= (Vectors - 1) * lanes_of<T>) {
       multiply_panel<Vectors - 1>(p);
       return;
     }
   }
+  // It takes eight sums to hide the latency of the multiply-adds.
+  constexpr int rows = Vectors == 1 ? 8 : tile_rows;
   Index first = 0;
-  for (; p.rows - first >= tile_rows - 1; first += tile_rows) {
-    multiply_tile<tile_rows, Vectors>(p, first);
+  for (; p.rows - first >= (Vectors == 1 ? 3 : rows - 1); first += rows) {
+    multiply_tile<rows, Vectors>(p, first);
   }
   for (; first < p.rows; first += 2) {
     multiply_tile<2, Vectors>(p, first);
@@ -204,7 +167,8 @@ template <class T>
 void multiply_block(const MatrixProduct<T>& p) {
   HWY_ALIGN T panel[panel_depth * tile_vectors * lanes_of<T>];
   const Index width = divide_up(p.columns, lanes_of<T>) * lanes_of<T>;
-  const bool reads_in_place = p.b.column_stride == 1 && width == p.columns && p.rows <= tile_rows;
+  const bool reads_in_place = p.b.column_stride == 1 && p.columns >= lanes_of<T> &&
+                              (p.rows <= tile_rows || p.depth <= tile_rows);
   MatrixProduct<T> run = p;
   for (Index k = 0; k < p.depth; k += panel_depth) {
     run.depth = std::min(panel_depth, p.depth - k);
@@ -219,28 +183,47 @@ void multiply_block(const MatrixProduct<T>& p) {
   }
 }
 
-template <class T>
-HWY_INLINE T dot(const T* x, const T* y, Index n) {
+/// Column j of `Rows` rows from `first` on, for contiguous rows of a and columns of b.
+template <int Rows, class T>
+HWY_INLINE void dots(const MatrixProduct<T>& p, Index first, Index j) {
   constexpr Index lanes = lanes_of<T>;
   const Tag<T> tag;
-  Vector<T> total = hn::Zero(tag);
-  for (Index start = 0; start < n; start += panel_depth) {
-    const Index end = std::min(n, start + panel_depth);
-    Vector<T> sum = hn::Zero(tag);
-    for (Index k = start; k < end; k += lanes) {
-      sum = hn::MulAdd(load_first(x + k, end - k), load_first(y + k, end - k), sum);
+  Vector<T> totals[Rows];
+  unrolled<Rows>([&](auto i) HWY_ATTR { totals[i] = hn::Zero(tag); });
+  for (Index start = 0; start < p.depth; start += panel_depth) {
+    const Index end = std::min(p.depth, start + panel_depth);
+    Vector<T> sums[Rows];
+    unrolled<Rows>([&](auto i) HWY_ATTR { sums[i] = hn::Zero(tag); });
+    const auto add_terms = [&](Index k, Index count) HWY_ATTR {
+      const Vector<T> column = load_first(p.b.at(0, j) + k, count);
+      unrolled<Rows>([&](auto i) HWY_ATTR {
+        sums[i] = hn::MulAdd(load_first(p.a.at(first + i, 0) + k, count), column, sums[i]);
+      });
+    };
+    Index k = start;
+    for (; k + lanes <= end; k += lanes) {
+      add_terms(k, lanes);
     }
-    total = hn::Add(total, sum);
+    if (k < end) {
+      add_terms(k, end - k);
+    }
+    unrolled<Rows>([&](auto i) HWY_ATTR { totals[i] = totals[i] + sums[i]; });
   }
-  return hn::GetLane(hn::SumOfLanes(tag, total));
+  unrolled<Rows>([&](auto i) HWY_ATTR {
+    p.out[(first + i) * p.out_stride + j] =
+        hn::GetLane(hn::SumOfLanes(tag, totals[i])) + *p.addend.at(first + i, j);
+  });
 }
 
-/// For contiguous rows of a and columns of b.
 template <class T>
-void multiply_by_dots(const MatrixProduct<T>& p) {
+HWY_FLATTEN void multiply_by_dots(const MatrixProduct<T>& p) {
   for (Index j = 0; j < p.columns; ++j) {
-    for (Index i = 0; i < p.rows; ++i) {
-      p.out[i * p.out_stride + j] = dot(p.a.at(i, 0), p.b.at(0, j), p.depth) + *p.addend.at(i, j);
+    Index i = 0;
+    for (; i + 4 <= p.rows; i += 4) {
+      dots<4>(p, i, j);
+    }
+    for (; i < p.rows; ++i) {
+      dots<1>(p, i, j);
     }
   }
 }
@@ -256,12 +239,12 @@ template <class T>
 void multiply_in_blocks(const MatrixProduct<T>& p) {
   const auto kernel = is_thin(p) ? multiply_by_dots<T> : multiply_block<T>;
   const Index vectors = divide_up(p.columns, lanes_of<T>);
-  if (vectors <= tile_vectors && p.rows <= tile_rows) {
+  const Index threads =
+      threads_for_products(static_cast<double>(p.rows * p.columns) * static_cast<double>(p.depth));
+  if (vectors <= tile_vectors && p.rows <= (threads == 1 ? block_rows : tile_rows)) {
     kernel(p);
     return;
   }
-  const Index threads =
-      threads_for_products(static_cast<double>(p.rows * p.columns) * static_cast<double>(p.depth));
   // Blocks are made even, and as far as possible a multiple of the threads in number. Splitting the
   // rows comes second, since it repeats the packing.
   const Index tiles = divide_up(p.rows, tile_rows);

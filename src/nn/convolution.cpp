@@ -134,7 +134,7 @@ Tensor convolve_and_record(const ConvolutionGeometry& geometry, const Tensor& x,
   for (Index k = 3 - axes; k < 3; ++k) {
     shape.push_back(geometry.axes[k].output);
   }
-  Tensor out = uninitialised(std::move(shape), x.dtype());
+  Tensor out = uninitialised(shape, x.dtype());
   if (geometry.batch > 0) {
     convolve(geometry, x, weight, bias, out);
   }

@@ -16,7 +16,7 @@ using namespace detail;
 namespace {
 
 /// In the order of `named_modules`, without the cost of its paths.
-void find_bayesian_layers(const Module& module, std::vector<const NormalBayesianLayer*>& found) {
+void find_bayesian_layers(const Module& module, ReusedVector<const NormalBayesianLayer*>& found) {
   if (const auto* layer = dynamic_cast<const NormalBayesianLayer*>(&module)) {
     found.push_back(layer);
   }
@@ -35,8 +35,8 @@ Tensor divided_sum(std::vector<Tensor> terms, double divisor, DType dtype) {
   if (!is_recorded(terms)) {
     return out;
   }
-  const auto backward = [divisor, count = terms.size()](const Tensor& upstream) {
-    return std::vector<Tensor>(count, full({}, upstream.item() / divisor, DType::float64));
+  const auto backward = [divisor](const Tensor& upstream, Inputs inputs) {
+    return ReusedVector<Tensor>(inputs.size(), full({}, upstream.item() / divisor, DType::float64));
   };
   return record(std::move(out), std::move(terms), backward);
 }
@@ -50,25 +50,32 @@ DivergenceLoss::DivergenceLoss(Reduction reduction) : reduction_(checked(reducti
 }
 
 Tensor DivergenceLoss::operator()(const Module& network, Context& context) const {
-  std::vector<const NormalBayesianLayer*> layers;
+  ReusedVector<const NormalBayesianLayer*> layers;
   find_bayesian_layers(network, layers);
   if (layers.empty()) {
     refuse("a divergence loss needs a network with a Bayesian layer, but this " +
            network.class_name() + " has none");
   }
-  std::vector<Tensor> sums;
-  sums.reserve(2 * layers.size());
   Index count = 0;
   DType dtype = DType::float32;
   for (const NormalBayesianLayer* layer : layers) {
     for (const WeightPosterior& weights : layer->posteriors()) {
-      sums.push_back(sum_over(weights, *layer, context));
       count += weights.mu.value().size();
       dtype = wider(dtype, weights.mu.value().dtype());
     }
   }
   const Index divisor = reduction_ == Reduction::mean ? std::max<Index>(count, 1) : 1;
-  return divided_sum(std::move(sums), static_cast<double>(divisor), dtype);
+  return divided_sum(detail_sums(layers, context), static_cast<double>(divisor), dtype);
+}
+
+std::vector<Tensor> DivergenceLoss::detail_sums(DetailLayers layers, Context& context) const {
+  std::vector<Tensor> sums;
+  for (const NormalBayesianLayer* layer : layers) {
+    for (const WeightPosterior& weights : layer->posteriors()) {
+      sums.push_back(sum_over(weights, *layer, context));
+    }
+  }
+  return sums;
 }
 
 }  // namespace relent::nn

@@ -10,6 +10,8 @@ struct WeightDivergence {
   double prior_sigma = 1;
   /// Of the geometric Jensen-Shannon divergence, which at 0 is KL.
   double alpha = 0;
+
+  friend bool operator==(const WeightDivergence&, const WeightDivergence&) = default;
 };
 
 double sum_over_weights(const WeightDivergence& divergence, Index n, const double* mu,

@@ -1,9 +1,10 @@
 #include "nn/local_reparameterization.hpp"
 
+#include <array>
 #include <span>
 #include <utility>
 
-#include "random/float_normals.hpp"
+#include "nn/standard_noise.hpp"
 #include "relent/operations.hpp"
 #include "tensor/derivative.hpp"
 #include "tensor/pieces.hpp"
@@ -87,21 +88,18 @@ Tensor variances_of(const Tensor& rho) {
 Tensor draw_normals(const Tensor& means, const Tensor& variances, Context& context) {
   Tensor draws = uninitialised(means.shape(), means.dtype());
   Tensor slopes = uninitialised(means.shape(), means.dtype());
-  const RandomStream root = context.next_stream();
+  const StandardNoise source(context);
   for_pieces_in_parallel(means.size(), [&](Index start, Index n) {
-    RandomStream stream = root.child(start / piece_size);
-    if (means.dtype() == DType::float32) {
-      float_normals(stream, std::span(writable<float>(slopes) + start, n));
-    } else {
-      stream.normal(std::span(writable<double>(slopes) + start, n));
-    }
+    with_dtype(means.dtype(), [&]<class T>(T) {
+      NoisePiece<T>(source, start).draw(std::span(writable<T>(slopes) + start, n));
+    });
     HWY_DYNAMIC_DISPATCH(noisy_outputs)(start, n, means, variances, slopes, draws);
   });
   if (!is_recorded({means, variances})) {
     return draws;
   }
   return record(std::move(draws), {means, variances}, [slopes](const Tensor& upstream) {
-    return std::vector{upstream, upstream * slopes};
+    return std::array{upstream, upstream * slopes};
   });
 }
 

@@ -1,5 +1,6 @@
 #include "relent/nn/losses.hpp"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -34,6 +35,21 @@ void require_reducible(std::string_view loss, const Tensor& terms, Reduction red
   }
 }
 
+/// (a - b) * factor, as a constant.
+Tensor scaled_difference(const Tensor& a, const Tensor& b, double factor) {
+  Tensor out = uninitialised_like(a);
+  with_dtype(a.dtype(), [&]<class T>(T) {
+    for_pieces_in_parallel(a.size(), [=, x = elements<T>(a), y = elements<T>(b),
+                                      to = writable<T>(out)](Index start, Index n) {
+#pragma omp simd
+      for (Index i = start; i < start + n; ++i) {
+        to[i] = static_cast<T>((double{x[i]} - y[i]) * factor);
+      }
+    });
+  });
+  return out;
+}
+
 /// The sum of squared differences over `divisor`, as one node, for two tensors of one dtype.
 Tensor squared_distance(const Tensor& a, const Tensor& b, double divisor) {
   const double total = with_dtype(a.dtype(), [&]<class T>(T) {
@@ -51,9 +67,12 @@ Tensor squared_distance(const Tensor& a, const Tensor& b, double divisor) {
   if (!is_recorded({a, b})) {
     return out;
   }
-  return record(std::move(out), {a, b}, [a, b, divisor](const Tensor& upstream) {
-    const Tensor by_a = (a - b) * (2 * upstream.item() / divisor);
-    return std::vector{by_a, b.requires_grad() ? -by_a : Tensor()};
+  return record(std::move(out), {a, b}, [divisor](const Tensor& upstream, Inputs pair) {
+    const double factor = 2 * upstream.item() / divisor;
+    const auto gradient = [&](const Tensor& x, const Tensor& other) {
+      return x.requires_grad() ? scaled_difference(x, other, factor) : Tensor();
+    };
+    return std::array{gradient(pair[0], pair[1]), gradient(pair[1], pair[0])};
   });
 }
 

@@ -45,6 +45,9 @@ Module& Module::operator=(Module&&) noexcept = default;
 Module::~Module() = default;
 
 Tensor Module::operator()(const Tensor& x, Context& context) const {
+  if (pre_hooks_.empty() && hooks_.empty()) {
+    return forward(x, context);
+  }
   // The loops run over copies of the lists, since a hook may remove itself.
   Tensor input = x;
   for (const auto& [id, hook] : std::vector(pre_hooks_)) {

@@ -33,10 +33,13 @@ void make_buffers(std::vector<Tensor>& buffers, Index count, const Tensor& like)
 }
 
 template <class Options>
-AdamRule adam_rule(const Options& options, double lr, Index steps) {
+AdamRule adam_rule(const Options& options, double lr, Index steps, BiasCorrections& corrections) {
   const auto [first, second] = options.betas;
-  const double root = std::sqrt(1 - std::pow(second, steps));
-  return {first, second, lr * root / (1 - std::pow(first, steps)), options.eps * root};
+  if (corrections.steps != steps) {
+    corrections = {steps, 1 - std::pow(first, steps), std::sqrt(1 - std::pow(second, steps))};
+  }
+  return {first, second, lr * corrections.of_root / corrections.of_mean,
+          options.eps * corrections.of_root};
 }
 
 }  // namespace
@@ -61,9 +64,10 @@ std::string Optimizer::class_name() const { return class_name_of(typeid(*this));
 
 void Optimizer::step(const Gradients& gradients) {
   const NoGrad no_grad;
+  const Index buffer_count = detail_buffer_count().value_or(0);
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     if (Parameter& parameter = parameters_[i]; gradients.contains(parameter)) {
-      make_buffers(states_[i].buffers, detail_buffer_count().value_or(0), parameter.value());
+      make_buffers(states_[i].buffers, buffer_count, parameter.value());
       ++states_[i].steps;
       parameter.set(updated(parameter.value(), gradients[parameter], states_[i]));
     }
@@ -96,7 +100,7 @@ Adam::Adam(std::vector<Parameter> parameters, const AdamOptions& options)
 }
 
 Tensor Adam::updated(const Tensor& value, const Tensor& gradient, State& state) const {
-  AdamRule rule = adam_rule(options_, lr(), state.steps);
+  AdamRule rule = adam_rule(options_, lr(), state.steps, corrections_);
   rule.penalty = options_.weight_decay;
   return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
 }
@@ -107,7 +111,7 @@ AdamW::AdamW(std::vector<Parameter> parameters, const AdamWOptions& options)
 }
 
 Tensor AdamW::updated(const Tensor& value, const Tensor& gradient, State& state) const {
-  AdamRule rule = adam_rule(options_, lr(), state.steps);
+  AdamRule rule = adam_rule(options_, lr(), state.steps, corrections_);
   rule.shrink = 1 - lr() * options_.weight_decay;
   return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
 }

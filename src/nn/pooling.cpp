@@ -57,7 +57,7 @@ Tensor Pooling::forward(const Tensor& x, Context& /*context*/) const {
     plan.axes[3 - axes + k] = {length, shape[leading + k], kernel_size_[k], stride_[k],
                                padding_[k]};
   }
-  Tensor out = uninitialised(std::move(shape), x.dtype());
+  Tensor out = uninitialised(shape, x.dtype());
   pool(plan, x, out);
   return with_gradient(std::move(out), x, [plan, x](const Tensor& upstream) {
     return pooling_gradient(plan, x, upstream);

@@ -88,7 +88,7 @@ HWY_EXPORT(sgd_piece);
 
 Tensor adam_update(const AdamRule& rule, const Tensor& value, const Tensor& gradient,
                    const Tensor& mean, const Tensor& mean_square) {
-  Tensor next = uninitialised(value.shape(), value.dtype());
+  Tensor next = uninitialised_like(value);
   for_pieces_in_parallel(value.size(), [&](Index start, Index n) {
     HWY_DYNAMIC_DISPATCH(adam_piece)(rule, start, n, value, gradient, mean, mean_square, next);
   });
@@ -97,7 +97,7 @@ Tensor adam_update(const AdamRule& rule, const Tensor& value, const Tensor& grad
 
 Tensor sgd_update(const SgdRule& rule, const Tensor& value, const Tensor& gradient,
                   const Tensor& velocity) {
-  Tensor next = uninitialised(value.shape(), value.dtype());
+  Tensor next = uninitialised_like(value);
   for_pieces_in_parallel(value.size(), [&](Index start, Index n) {
     HWY_DYNAMIC_DISPATCH(sgd_piece)(rule, start, n, value, gradient, velocity, next);
   });

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "math/batch.hpp"
-#include "random/float_normals.hpp"
+#include "nn/standard_noise.hpp"
 #include "relent/operations.hpp"
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
@@ -58,30 +58,26 @@ namespace {
 HWY_EXPORT(float_weights);
 HWY_EXPORT(double_weights);
 
-void draw_batch(RandomStream& stream, const float* mu, const float* rho, std::span<float> partials,
-                float* weights) {
-  float_normals(stream, partials);
-  HWY_DYNAMIC_DISPATCH(float_weights)(std::ssize(partials), mu, rho, partials.data(), weights);
+void make_weights(Index n, const float* mu, const float* rho, float* noise, float* weights) {
+  HWY_DYNAMIC_DISPATCH(float_weights)(n, mu, rho, noise, weights);
 }
 
-void draw_batch(RandomStream& stream, const double* mu, const double* rho,
-                std::span<double> partials, double* weights) {
-  stream.normal(partials);
-  HWY_DYNAMIC_DISPATCH(double_weights)(std::ssize(partials), mu, rho, partials.data(), weights);
+void make_weights(Index n, const double* mu, const double* rho, double* noise, double* weights) {
+  HWY_DYNAMIC_DISPATCH(double_weights)(n, mu, rho, noise, weights);
 }
 
 /// `partials` may be null. A batch at a time, so that the noise never leaves the first-level cache.
 template <class T>
-void draw_all(Index n, const RandomStream& root, const T* mu, const T* rho, T* weights,
+void draw_all(Index n, const StandardNoise& source, const T* mu, const T* rho, T* weights,
               T* partials) {
   for_pieces_in_parallel(n, [&](Index start, Index count) {
-    RandomStream stream = root.child(start / piece_size);
+    NoisePiece<T> piece(source, start);
     alignas(64) std::array<T, batch_size> unwanted;
     for_each_piece(count, batch_size, [&](Index offset, Index length) {
       const Index i = start + offset;
-      draw_batch(stream, mu + i, rho + i,
-                 std::span(partials != nullptr ? partials + i : unwanted.data(), length),
-                 weights + i);
+      T* noise = partials != nullptr ? partials + i : unwanted.data();
+      piece.draw(std::span(noise, length));
+      make_weights(length, mu + i, rho + i, noise, weights + i);
     });
   });
 }
@@ -89,10 +85,10 @@ void draw_all(Index n, const RandomStream& root, const T* mu, const T* rho, T* w
 }  // namespace
 
 Tensor draw_weights(const Tensor& mu, const Tensor& rho, Context& context) {
-  Tensor weights = uninitialised(mu.shape(), mu.dtype());
-  Tensor partials = is_recorded({mu, rho}) ? uninitialised(mu.shape(), mu.dtype()) : Tensor();
+  Tensor weights = uninitialised_like(mu);
+  Tensor partials = is_recorded({mu, rho}) ? uninitialised_like(mu) : Tensor();
   with_dtype(mu.dtype(), [&]<class T>(T) {
-    draw_all(mu.size(), context.next_stream(), elements<T>(mu), elements<T>(rho),
+    draw_all(mu.size(), StandardNoise(context), elements<T>(mu), elements<T>(rho),
              writable<T>(weights), partials.defined() ? writable<T>(partials) : nullptr);
   });
   if (!partials.defined()) {
@@ -100,7 +96,7 @@ Tensor draw_weights(const Tensor& mu, const Tensor& rho, Context& context) {
   }
   return record(std::move(weights), {mu, rho},
                 [in_rho = std::move(partials)](const Tensor& upstream) {
-                  return std::vector{upstream, upstream * in_rho};
+                  return std::array{upstream, upstream * in_rho};
                 });
 }
 

@@ -59,18 +59,21 @@ void float_normals_from_bits(Index pairs, const std::uint64_t* bits, float* out)
   HWY_DYNAMIC_DISPATCH(float_box_muller)(pairs, bits, out);
 }
 
-void float_normals(RandomStream& stream, std::span<float> out) {
-  for_each_piece(std::ssize(out), batch_size, [&](Index start, Index n) {
+void float_normals(std::uint64_t seed, std::uint64_t id, Index start, std::span<float> out) {
+  // Another key than that of the seed's own stream.
+  const std::uint64_t key = seed ^ 0x666c6f6174696e67;
+  for_each_piece(std::ssize(out), batch_size, [&](Index offset, Index n) {
     // Rounded up to the widest vector, so that every instruction set uses the words alike.
     const Index pairs = (n + 31) / 32 * 16;
     alignas(64) std::array<std::uint64_t, batch_size / 2> bits;
-    random_words(stream, std::span(bits).first(pairs));
+    random_words(key, id, (start + offset) / batch_size * counters_per_group,
+                 std::span(bits).first(pairs));
     if (2 * pairs == n) {
-      float_normals_from_bits(pairs, bits.data(), out.data() + start);
+      float_normals_from_bits(pairs, bits.data(), out.data() + offset);
     } else {
       alignas(64) std::array<float, batch_size> padded;
       float_normals_from_bits(pairs, bits.data(), padded.data());
-      std::copy_n(padded.data(), n, out.data() + start);
+      std::copy_n(padded.data(), n, out.data() + offset);
     }
   });
 }

@@ -22,9 +22,11 @@ Tensor binary(Binary operation, const Tensor& a, const Tensor& b, Partial in_a, 
   if (!is_recorded({a, b})) {
     return out;
   }
-  return record(std::move(out), {a, b}, [=](const Tensor& g) {
-    return std::vector{a.requires_grad() ? sum_to(in_a(g, a, b), a.shape()) : Tensor(),
-                       b.requires_grad() ? sum_to(in_b(g, a, b), b.shape()) : Tensor()};
+  return record(std::move(out), {a, b}, [in_a, in_b](const Tensor& g, Inputs operands) {
+    const auto gradient = [&](const Tensor& x, Partial in_x) {
+      return x.requires_grad() ? sum_to(in_x(g, operands[0], operands[1]), x.shape()) : Tensor();
+    };
+    return std::array{gradient(operands[0], in_a), gradient(operands[1], in_b)};
   });
 }
 

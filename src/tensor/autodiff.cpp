@@ -1,13 +1,13 @@
 #include "relent/autodiff.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <string_view>
 #include <utility>
 
 #include "core/checks.hpp"
+#include "tensor/frontier.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
-#include "tensor/storage.hpp"
 
 namespace relent {
 
@@ -15,68 +15,49 @@ using namespace detail;
 
 namespace {
 
-void require_shape(std::string_view what, const Tensor& tensor, const Shape& wanted) {
-  if (tensor.detail_node()->shape != wanted) {
-    refuse(std::string(what) + " must have the shape " + format_shape(wanted) + ", but it has " +
-           format_shape(tensor.shape()));
+[[noreturn]] void refuse_shape(std::string_view what, const Tensor& tensor, const Shape& wanted) {
+  refuse(std::string(what) + " must have the shape " + format_shape(wanted) + ", but it has " +
+         format_shape(tensor.shape()));
+}
+
+inline void require_shape(std::string_view what, const Tensor& tensor, const Shape& wanted) {
+  if (!is_same_shape(tensor.shape(), wanted)) {
+    refuse_shape(what, tensor, wanted);
   }
 }
 
-std::uint64_t serial_of(const Parameter& parameter) {
-  return parameter.value().detail_node()->serial;
-}
+std::uint64_t serial_of(const Parameter& parameter) { return node_of(parameter).serial; }
 
 Tensor leaf(Tensor value, std::uint64_t serial) {
-  const bool is_spare = value.detail_node().use_count() == 1 && !value.requires_grad();
+  const bool is_spare = is_sole_holder(value) && !value.requires_grad();
   Tensor tensor = is_spare ? std::move(value) : value.detach();
-  tensor.detail_node()->serial = serial;
+  node_of(tensor).serial = serial;
   return tensor;
 }
 
-bool is_unshared(const Tensor& tensor) {
-  return tensor.detail_node().use_count() == 1 && tensor.detail_node()->storage.use_count() == 1;
+/// Where a parameter's gradient is, or would be inserted.
+template <class List>
+auto place_in(List& by_parameter, const Parameter& parameter) {
+  return std::ranges::lower_bound(by_parameter, serial_of(parameter), std::greater<>(),
+                                  [](const auto& entry) { return entry.first; });
 }
 
-/// Reuses the memory of a term that nothing else holds.
-Tensor added(Tensor a, Tensor b) {
-  Tensor out = is_unshared(a) ? a : is_unshared(b) ? b : uninitialised(a.shape(), a.dtype());
-  with_dtype(a.dtype(), [&]<class T>(T) {
-    const T* first = elements<T>(a);
-    const T* second = elements<T>(b);
-    T* sum = writable<T>(out);
-    for_pieces_in_parallel(a.size(), [=](Index start, Index n) {
-#pragma omp simd
-      for (Index i = start; i < start + n; ++i) {
-        sum[i] = first[i] + second[i];
-      }
-    });
-  });
-  return out;
+template <class List>
+const Tensor* find_in(const List& by_parameter, const Parameter& parameter) {
+  const auto place = place_in(by_parameter, parameter);
+  return place != by_parameter.end() && place->first == serial_of(parameter) ? &place->second
+                                                                             : nullptr;
 }
-
-struct Waiting {
-  const TensorNode* node = nullptr;
-  Tensor gradient;
-};
-
-/// The latest node first: by then every use of it has been seen.
-using Frontier = std::map<std::uint64_t, Waiting, std::greater<>,
-                          ReusingAllocator<std::pair<const std::uint64_t, Waiting>>>;
 
 void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
-  const TensorNode* node = input.detail_node().get();
-  require_shape("the gradient that an operation gives its input", gradient, node->shape);
-  if (gradient.detail_node()->dtype != node->dtype) {
-    gradient = gradient.to(node->dtype);
+  require_shape("the gradient that an operation gives its input", gradient, input.shape());
+  if (gradient.dtype() != input.dtype()) {
+    gradient = gradient.to(input.dtype());
   }
-  if (gradient.detail_node()->serial != 0) {
+  if (gradient.requires_grad()) {
     gradient = gradient.detach();
   }
-  Waiting& waiting = frontier[node->serial];
-  waiting.node = node;
-  waiting.gradient = waiting.gradient.defined()
-                         ? added(std::move(waiting.gradient), std::move(gradient))
-                         : std::move(gradient);
+  frontier.add(node_of(input), std::move(gradient));
 }
 
 }  // namespace
@@ -86,23 +67,30 @@ Parameter::Parameter(const Tensor& initial)
 
 void Parameter::set(Tensor value) {
   require_shape("a parameter's new value", value, value_->shape());
-  value = value.to(value_->dtype());
+  if (value.dtype() != value_->dtype()) {
+    value = value.to(value_->dtype());
+  }
   *value_ = leaf(std::move(value), serial_of(*this));
 }
 
 bool Gradients::contains(const Parameter& parameter) const {
-  return by_parameter_.contains(serial_of(parameter));
+  return find_in(by_parameter_, parameter) != nullptr;
 }
 
 Tensor Gradients::operator[](const Parameter& parameter) const {
-  const auto found = by_parameter_.find(serial_of(parameter));
-  return found != by_parameter_.end() ? found->second
-                                      : zeros(parameter.value().shape(), parameter.value().dtype());
+  const Tensor* found = find_in(by_parameter_, parameter);
+  return found != nullptr ? *found : zeros(parameter.value().shape(), parameter.value().dtype());
 }
 
 void Gradients::set(const Parameter& parameter, const Tensor& gradient) {
   require_shape("a parameter's gradient", gradient, parameter.value().shape());
-  by_parameter_[serial_of(parameter)] = gradient.to(parameter.value().dtype()).detach();
+  Tensor constant = gradient.to(parameter.value().dtype()).detach();
+  const auto place = place_in(by_parameter_, parameter);
+  if (contains(parameter)) {
+    place->second = std::move(constant);
+  } else {
+    by_parameter_.emplace(place, serial_of(parameter), std::move(constant));
+  }
 }
 
 Gradients backward(const Tensor& loss) {
@@ -120,17 +108,22 @@ Gradients backward(const Tensor& output, const Tensor& upstream) {
   const NoGrad no_grad;
   Gradients gradients;
   Frontier frontier;
+  ReusedVector<Tensor> parts;
+  parts.reserve(8);
   pass_to(output, upstream, frontier);
   while (!frontier.empty()) {
-    Waiting latest = std::move(frontier.begin()->second);
-    frontier.erase(frontier.begin());
-    const TensorNode& node = *latest.node;
-    if (node.inputs.empty()) {
-      gradients.by_parameter_.emplace(node.serial, std::move(latest.gradient));
+    auto [latest, gradient] = frontier.take_latest();
+    const TensorNode& node = *latest;
+    if (!node.way_back) {
+      if (gradients.by_parameter_.empty()) {
+        gradients.by_parameter_.reserve(frontier.size() + 1);
+      }
+      gradients.by_parameter_.emplace_back(node.serial, std::move(gradient));
       continue;
     }
-    std::vector<Tensor> parts = node.backward(latest.gradient);
-    latest.gradient = {};
+    parts.clear();
+    node.way_back->run(gradient, node.inputs, parts);
+    gradient = {};
     if (parts.size() != node.inputs.size()) {
       refuse("an operation with " + std::to_string(node.inputs.size()) + " inputs gave " +
              std::to_string(parts.size()) + " gradients");

@@ -43,8 +43,9 @@ Strides broadcast_strides(const Shape& from, Index ndim) {
   return strides;
 }
 
-Tensor sum_to(const Tensor& gradient, const Shape& shape) {
-  return gradient.shape() == shape ? gradient : fold(Fold::sum, gradient, shape, gradient.dtype());
+Tensor sum_to(Tensor gradient, const Shape& shape) {
+  return gradient.shape() == shape ? std::move(gradient)
+                                   : fold(Fold::sum, gradient, shape, gradient.dtype());
 }
 
 }  // namespace detail

@@ -16,6 +16,6 @@ bool broadcasts_to(const Shape& shape, const Shape& wanted);
 Strides broadcast_strides(const Shape& from, Index ndim);
 
 /// The gradient in a tensor of this shape, from the gradient in what it was broadcast to.
-Tensor sum_to(const Tensor& gradient, const Shape& shape);
+Tensor sum_to(Tensor gradient, const Shape& shape);
 
 }  // namespace relent::detail

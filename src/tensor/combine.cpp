@@ -54,7 +54,7 @@ HWY_INLINE Vector combined(D d, Vector a, Vector b) {
   }
 }
 
-/// Each step is 0 or 1. `out` overlaps neither input.
+/// Each step is 0 or 1. `out` may be one of the inputs.
 template <Binary Operation, class T>
 void combine_run(Index n, const T* a, Index step_a, const T* b, Index step_b, T* out) {
   constexpr hn::ScalableTag<T> d;
@@ -69,13 +69,16 @@ void combine_run(Index n, const T* a, Index step_a, const T* b, Index step_b, T*
   }
   const auto first_a = hn::Set(d, *a);
   const auto first_b = hn::Set(d, *b);
-  for (Index next = 0; next < n; next += width) {
-    // The last vector overlaps the one before it.
-    const Index i = std::min(next, n - width);
-    hn::StoreU(combined<Operation>(d, step_a == 0 ? first_a : hn::LoadU(d, a + i),
-                                   step_b == 0 ? first_b : hn::LoadU(d, b + i)),
-               d, out + i);
+  const auto at = [=](Index i) HWY_ATTR {
+    return combined<Operation>(d, step_a == 0 ? first_a : hn::LoadU(d, a + i),
+                               step_b == 0 ? first_b : hn::LoadU(d, b + i));
+  };
+  // The last vector overlaps the one before it, so it is read before anything is written.
+  const auto last = at(n - width);
+  for (Index i = 0; i < n - width; i += width) {
+    hn::StoreU(at(i), d, out + i);
   }
+  hn::StoreU(last, d, out + n - width);
 }
 
 template <class T, int... Operations>
@@ -167,7 +170,7 @@ void combine_into(Binary operation, const Tensor& a, const Tensor& b, const Tens
 }
 
 Tensor with_number(Binary operation, const Tensor& x, double number, bool number_first) {
-  Tensor out = uninitialised(x.shape(), x.dtype());
+  Tensor out = uninitialised_like(x);
   with_dtype(x.dtype(), [&]<class T>(T) {
     const auto rounded = static_cast<T>(number);
     if (std::is_same_v<T, float> && rounded != number) {
@@ -193,7 +196,10 @@ Tensor combine(Binary operation, const Tensor& a, const Tensor& b) {
     const NoGrad no_grad;
     return combine(operation, a.to(dtype), b.to(dtype));
   }
-  Tensor out = uninitialised(broadcast_shape(name_of(operation), a.shape(), b.shape()), dtype);
+  Tensor out =
+      is_same_shape(a.shape(), b.shape())
+          ? uninitialised_like(a)
+          : uninitialised(broadcast_shape(name_of(operation), a.shape(), b.shape()), dtype);
   with_dtype(dtype, [&]<class T>(T) { combine_into<T>(operation, a, b, out); });
   return out;
 }
@@ -204,6 +210,12 @@ Tensor combine(Binary operation, const Tensor& a, double b) {
 
 Tensor combine(Binary operation, double a, const Tensor& b) {
   return with_number(operation, b, a, true);
+}
+
+void add_in_place(const Tensor& total, const Tensor& term) {
+  with_dtype(total.dtype(), [&]<class T>(T) {
+    combine_flat(Binary::add, elements<T>(total), 1, elements<T>(term), 1, total);
+  });
 }
 
 }  // namespace relent::detail

@@ -34,4 +34,7 @@ Tensor combine(Binary operation, const Tensor& a, const Tensor& b);
 Tensor combine(Binary operation, const Tensor& a, double b);
 Tensor combine(Binary operation, double a, const Tensor& b);
 
+/// For two of one shape and dtype. Nothing else may hold the elements of `total`.
+void add_in_place(const Tensor& total, const Tensor& term);
+
 }  // namespace relent::detail

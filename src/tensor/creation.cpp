@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "math/batch.hpp"
 #include "tensor/node.hpp"
@@ -16,8 +15,8 @@ namespace {
 
 /// `draw(stream, n, out)` fills a piece from that piece's own stream.
 template <class Draw>
-Tensor drawn(Shape shape, Context& context, DType dtype, const Draw& draw) {
-  Tensor out = uninitialised(std::move(shape), dtype);
+Tensor drawn(const Shape& shape, Context& context, DType dtype, const Draw& draw) {
+  Tensor out = uninitialised(shape, dtype);
   const RandomStream root = context.next_stream();
   with_dtype(dtype, [&]<class T>(T) {
     for_pieces_in_parallel(out.size(), [&](Index start, Index n) {
@@ -32,16 +31,16 @@ Tensor drawn(Shape shape, Context& context, DType dtype, const Draw& draw) {
 
 }  // namespace
 
-Tensor full(Shape shape, double value, DType dtype) {
-  Tensor out = uninitialised(std::move(shape), dtype);
+Tensor full(const Shape& shape, double value, DType dtype) {
+  Tensor out = uninitialised(shape, dtype);
   with_dtype(dtype,
              [&]<class T>(T) { std::fill_n(writable<T>(out), out.size(), static_cast<T>(value)); });
   return out;
 }
 
-Tensor zeros(Shape shape, DType dtype) { return full(std::move(shape), 0, dtype); }
+Tensor zeros(const Shape& shape, DType dtype) { return full(shape, 0, dtype); }
 
-Tensor ones(Shape shape, DType dtype) { return full(std::move(shape), 1, dtype); }
+Tensor ones(const Shape& shape, DType dtype) { return full(shape, 1, dtype); }
 
 Tensor linspace(double start, double stop, Index count, DType dtype) {
   Tensor out = uninitialised({count}, dtype);
@@ -54,25 +53,23 @@ Tensor linspace(double start, double stop, Index count, DType dtype) {
   return out;
 }
 
-Tensor rand(Shape shape, Context& context, DType dtype) {
-  return drawn(
-      std::move(shape), context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
-        // Rounding to a float must not reach 1.
-        constexpr T below_one = 1 - std::numeric_limits<T>::epsilon() / 2;
-        Batch draws;
-        stream.uniform(draws.first(n));
-        std::transform(draws + 0, draws + n, out,
-                       [=](double u) { return std::min(static_cast<T>(u), T{below_one}); });
-      });
+Tensor rand(const Shape& shape, Context& context, DType dtype) {
+  return drawn(shape, context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
+    // Rounding to a float must not reach 1.
+    constexpr T below_one = 1 - std::numeric_limits<T>::epsilon() / 2;
+    Batch draws;
+    stream.uniform(draws.first(n));
+    std::transform(draws + 0, draws + n, out,
+                   [=](double u) { return std::min(static_cast<T>(u), T{below_one}); });
+  });
 }
 
-Tensor randn(Shape shape, Context& context, DType dtype) {
-  return drawn(
-      std::move(shape), context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
-        Batch draws;
-        stream.normal(draws.first(n));
-        std::transform(draws + 0, draws + n, out, [](double z) { return static_cast<T>(z); });
-      });
+Tensor randn(const Shape& shape, Context& context, DType dtype) {
+  return drawn(shape, context, dtype, []<class T>(RandomStream& stream, Index n, T* out) {
+    Batch draws;
+    stream.normal(draws.first(n));
+    std::transform(draws + 0, draws + n, out, [](double z) { return static_cast<T>(z); });
+  });
 }
 
 }  // namespace relent

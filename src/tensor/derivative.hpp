@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <utility>
-#include <vector>
 
 #include "tensor/node.hpp"
 
@@ -14,7 +14,7 @@ Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
     return result;
   }
   return record(std::move(result), {x}, [gradient = std::move(gradient)](const Tensor& upstream) {
-    return std::vector<Tensor>{gradient(upstream)};
+    return std::array<Tensor, 1>{gradient(upstream)};
   });
 }
 

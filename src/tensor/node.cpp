@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
-#include "tensor/storage.hpp"
+#include "tensor/per_thread.hpp"
 
 namespace relent {
 namespace detail {
@@ -13,53 +13,112 @@ namespace {
 
 thread_local bool is_recording = true;
 
-struct Remains {
-  std::vector<Tensor> inputs;
-  BackwardFunction backward;
+/// One thread's unused nodes.
+class SpareNodes {
+ public:
+  SpareNodes() = default;
+  SpareNodes(const SpareNodes&) = delete;
+  SpareNodes& operator=(const SpareNodes&) = delete;
+  ~SpareNodes() {
+    while (top_ != nullptr) {
+      delete std::exchange(top_, top_->next);
+    }
+  }
+
+  static TensorNode& take() {
+    SpareNodes* own = PerThread<SpareNodes>::get();
+    if (own == nullptr || own->top_ == nullptr) {
+      return *new TensorNode;
+    }
+    --own->count_;
+    TensorNode& node = *std::exchange(own->top_, own->top_->next);
+    node.holders.store(1, std::memory_order_relaxed);
+    node.serial = 0;
+    return node;
+  }
+
+  /// For a node with no inputs and no storage.
+  static void give_back(TensorNode& node) {
+    constexpr Index most_nodes = 16384;
+    SpareNodes* own = PerThread<SpareNodes>::get();
+    if (own == nullptr || own->count_ == most_nodes) {
+      delete &node;
+      return;
+    }
+    ++own->count_;
+    node.next = std::exchange(own->top_, &node);
+  }
+
+ private:
+  TensorNode* top_ = nullptr;
+  Index count_ = 0;
 };
 
-/// What is left to free, while a node's destructor runs on this thread.
-thread_local std::vector<Remains>* remains = nullptr;
-
-bool needs_gradient(const Tensor& input) {
-  return input.defined() && input.detail_node()->serial != 0;
+/// Frees a recorded node and the graph behind it, with a loop.
+[[gnu::noinline]] void free_graph(TensorNode& last) {
+  thread_local TensorNode* pending = nullptr;
+  thread_local bool is_freeing = false;
+  last.next = std::exchange(pending, &last);
+  if (std::exchange(is_freeing, true)) {
+    return;
+  }
+  while (pending != nullptr) {
+    TensorNode& node = *std::exchange(pending, pending->next);
+    node.way_back.reset();
+    node.inputs.clear();
+    if (constexpr std::size_t most_kept = 8; node.inputs.capacity() > most_kept) {
+      node.inputs.shrink_to_fit();
+    }
+    SpareNodes::give_back(node);
+  }
+  is_freeing = false;
 }
 
-std::shared_ptr<TensorNode> node_without_storage(Shape shape, DType dtype) {
-  auto node = std::allocate_shared<TensorNode>(ReusingAllocator<TensorNode>());
-  node->size = size_of(shape);
-  node->shape = std::move(shape);
-  node->dtype = dtype;
-  return node;
+bool needs_gradient(const Tensor& input) { return input.defined() && input.requires_grad(); }
+
+[[gnu::always_inline]] inline Tensor without_storage(const Shape& shape, Index size, DType dtype) {
+  TensorNode& node = SpareNodes::take();
+  Tensor tensor(node);
+  // For so few lengths, this is faster than the memmove of an assignment.
+  node.shape.clear();
+  for (const Index length : shape) {
+    node.shape.push_back(length);
+  }
+  node.size = size;
+  node.dtype = dtype;
+  return tensor;
 }
 
-Index bytes_of(DType dtype) {
+inline Index bytes_of(DType dtype) {
   if (dtype != DType::float32 && dtype != DType::float64) {
     refuse_value("tensor", "dtype", "float32 or float64", static_cast<int>(dtype));
   }
   return dtype == DType::float32 ? 4 : 8;
 }
 
+inline Tensor with_storage(const Shape& shape, Index size, DType dtype) {
+  Tensor tensor = without_storage(shape, size, dtype);
+  TensorNode& node = node_of(tensor);
+  node.storage = Storage::make(size * bytes_of(dtype));
+  node.first_element = node.storage->elements();
+  return tensor;
+}
+
 }  // namespace
 
-TensorNode::~TensorNode() {
-  if (inputs.empty()) {
+void release(TensorHead& head) noexcept {
+  if (!drop_holder(head.holders)) {
     return;
   }
-  if (remains != nullptr) {
-    remains->push_back({std::move(inputs), std::move(backward)});
-    return;
+  auto& node = static_cast<TensorNode&>(head);
+  if (node.storage != nullptr) {
+    std::exchange(node.storage, nullptr)->release();
   }
-  std::vector<Remains> pending;
-  remains = &pending;
-  inputs.clear();
-  backward = nullptr;
-  while (!pending.empty()) {
-    // Moved out first, since freeing it adds to the list.
-    const Remains last = std::move(pending.back());
-    pending.pop_back();
+  if (node.way_back) {
+    free_graph(node);
+  } else {
+    SpareNodes::give_back(node);
   }
-  remains = nullptr;
 }
 
 Index size_of(const Shape& shape) {
@@ -86,34 +145,44 @@ std::string format_shape(const Shape& shape) {
   return "(" + text + ")";
 }
 
-Tensor uninitialised(Shape shape, DType dtype) {
-  std::shared_ptr<TensorNode> node = node_without_storage(std::move(shape), dtype);
-  node->storage = allocate_storage(node->size * bytes_of(dtype));
-  return Tensor(std::move(node));
+Tensor uninitialised(const Shape& shape, DType dtype) {
+  return with_storage(shape, size_of(shape), dtype);
 }
 
-Tensor view_of(const Tensor& tensor, Shape shape, Index offset) {
-  const TensorNode& source = *tensor.detail_node();
-  std::shared_ptr<TensorNode> node = node_without_storage(std::move(shape), source.dtype);
-  node->storage = {source.storage,
-                   static_cast<char*>(source.storage.get()) + offset * bytes_of(source.dtype)};
-  return Tensor(std::move(node));
+Tensor uninitialised_like(const Tensor& tensor) {
+  return with_storage(tensor.shape(), tensor.size(), tensor.dtype());
 }
 
-bool is_recorded(std::initializer_list<std::reference_wrapper<const Tensor>> inputs) {
-  return is_recording && std::any_of(inputs.begin(), inputs.end(), needs_gradient);
+Tensor view_of(const Tensor& tensor, const Shape& shape, Index offset) {
+  const TensorNode& source = node_of(tensor);
+  Tensor view = without_storage(shape, size_of(shape), source.dtype);
+  TensorNode& node = node_of(view);
+  node.storage = source.storage->share();
+  node.first_element = static_cast<char*>(source.first_element) + offset * bytes_of(source.dtype);
+  return view;
+}
+
+bool is_recorded(InputList inputs) {
+  return is_recording &&
+         std::ranges::any_of(inputs, [](const Tensor& input) { return needs_gradient(input); });
 }
 
 bool is_recorded(const std::vector<Tensor>& inputs) {
-  return is_recording && std::any_of(inputs.begin(), inputs.end(), needs_gradient);
+  return is_recording && std::ranges::any_of(inputs, needs_gradient);
 }
 
-Tensor record(Tensor result, std::vector<Tensor> inputs, BackwardFunction backward) {
-  TensorNode& node = *result.detail_node();
+void attach(TensorNode& node, InputList inputs, std::unique_ptr<const WayBack> way_back) {
   node.serial = next_serial();
+  node.way_back = std::move(way_back);
+  node.inputs.clear();
+  for (const Tensor& input : inputs) {
+    node.inputs.push_back(input);
+  }
+}
+
+void attach(TensorNode& node, std::vector<Tensor> inputs, std::unique_ptr<const WayBack> way_back) {
+  attach(node, InputList{}, std::move(way_back));
   node.inputs = std::move(inputs);
-  node.backward = std::move(backward);
-  return result;
 }
 
 std::uint64_t next_serial() {

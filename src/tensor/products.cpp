@@ -1,5 +1,6 @@
 // matmul and linear.
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <string>
 #include <utility>
@@ -152,9 +153,9 @@ Tensor operand_gradient(const Stack& stack, const Tensor& operand, Index rows, I
 }
 
 template <class T>
-std::vector<Tensor> matmul_gradients(const Stack& stack, const Tensor& a, const Tensor& b,
-                                     const Tensor& upstream) {
-  std::vector<Tensor> gradients(2);
+std::array<Tensor, 2> matmul_gradients(const Stack& stack, const Tensor& a, const Tensor& b,
+                                       const Tensor& upstream) {
+  std::array<Tensor, 2> gradients;
   if (a.requires_grad()) {
     gradients[0] =
         operand_gradient<T>(stack, a, stack.rows, stack.depth, stack.columns, [&](Index i) {
@@ -184,9 +185,9 @@ void check_linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
 
 /// A tensor of this shape that holds a b + addend.
 template <class T>
-Tensor product_of(Shape shape, DType dtype, Index depth, MatrixView<T> a, MatrixView<T> b,
+Tensor product_of(const Shape& shape, DType dtype, Index depth, MatrixView<T> a, MatrixView<T> b,
                   MatrixView<T> addend = {}) {
-  Tensor out = uninitialised(std::move(shape), dtype);
+  Tensor out = uninitialised(shape, dtype);
   const Index columns = out.shape().back();
   multiply(MatrixProduct<T>{count_leading(out.shape(), 1), columns, depth, a, b, writable<T>(out),
                             columns, addend});
@@ -194,14 +195,14 @@ Tensor product_of(Shape shape, DType dtype, Index depth, MatrixView<T> a, Matrix
 }
 
 template <class T>
-std::vector<Tensor> linear_gradients(const Tensor& x, const Tensor& weight, const Tensor& bias,
-                                     const Tensor& upstream) {
+std::array<Tensor, 3> linear_gradients(const Tensor& x, const Tensor& weight, const Tensor& bias,
+                                       const Tensor& upstream) {
   static constexpr T one = 1;
   const Index rows = count_leading(x.shape(), 1);
   const Index outputs = weight.shape()[0];
   const Index inputs = weight.shape()[1];
   const MatrixView<T> up{elements<T>(upstream), outputs, 1};
-  std::vector<Tensor> gradients(3);
+  std::array<Tensor, 3> gradients;
   if (x.requires_grad()) {
     gradients[0] =
         product_of<T>(x.shape(), x.dtype(), outputs, up, {elements<T>(weight), inputs, 1});
@@ -219,13 +220,13 @@ std::vector<Tensor> linear_gradients(const Tensor& x, const Tensor& weight, cons
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
-  std::pair<Stack, Shape> plan = plan_matmul(a.shape(), b.shape());
+  const std::pair<Stack, Shape> plan = plan_matmul(a.shape(), b.shape());
   const DType dtype = wider(a.dtype(), b.dtype());
   if (a.dtype() != b.dtype()) {
     return matmul(a.to(dtype), b.to(dtype));
   }
   const Stack& stack = plan.first;
-  Tensor out = uninitialised(std::move(plan.second), dtype);
+  Tensor out = uninitialised(plan.second, dtype);
   if (out.size() > 0) {
     with_dtype(dtype, [&]<class T>(T) {
       stack.for_each_in_parallel([&](Index i) {
@@ -253,16 +254,17 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   Shape shape = x.shape();
   const Index inputs = std::exchange(shape.back(), weight.shape()[0]);
   Tensor out = with_dtype(x.dtype(), [&]<class T>(T) {
-    return product_of<T>(std::move(shape), x.dtype(), inputs, {elements<T>(x), inputs, 1},
+    return product_of<T>(shape, x.dtype(), inputs, {elements<T>(x), inputs, 1},
                          {elements<T>(weight), 1, inputs},
                          {bias.defined() ? elements<T>(bias) : nullptr, 0, 1});
   });
   if (!is_recorded({x, weight, bias})) {
     return out;
   }
-  return record(std::move(out), {x, weight, bias}, [x, weight, bias](const Tensor& upstream) {
-    return with_dtype(x.dtype(),
-                      [&]<class T>(T) { return linear_gradients<T>(x, weight, bias, upstream); });
+  return record(std::move(out), {x, weight, bias}, [](const Tensor& upstream, Inputs operands) {
+    return with_dtype(operands[0].dtype(), [&]<class T>(T) {
+      return linear_gradients<T>(operands[0], operands[1], operands[2], upstream);
+    });
   });
 }
 

@@ -19,7 +19,7 @@ namespace {
 
 Tensor total(Fold operation, const Tensor& x, Reduction reduction) {
   Tensor out = fold(operation, x, reduction.kept, x.dtype());
-  out.detail_node()->shape = std::move(reduction.result);
+  node_of(out).shape = std::move(reduction.result);
   const double divisor = operation == Fold::mean ? static_cast<double>(reduction.count) : 1;
   return with_gradient(
       std::move(out), x, [x, divisor, kept = std::move(reduction.kept)](const Tensor& g) {

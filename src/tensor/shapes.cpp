@@ -18,8 +18,8 @@ using namespace detail;
 
 namespace {
 
-Tensor reshaped(const Tensor& x, Shape shape) {
-  return with_gradient(view_of(x, std::move(shape)), x,
+Tensor reshaped(const Tensor& x, const Shape& shape) {
+  return with_gradient(view_of(x, shape), x,
                        [x](const Tensor& g) { return view_of(g, x.shape()); });
 }
 
@@ -37,11 +37,11 @@ Window window_along(const Tensor& x, Index axis, Index start, Index step = 1) {
 }
 
 Tensor sliced(const Tensor& x, Index axis, Index start, Index length, Index step = 1) {
-  Shape shape = with_length(x.shape(), axis, length);
+  const Shape shape = with_length(x.shape(), axis, length);
   const Window window = window_along(x, axis, start, step);
   const bool is_contiguous =
       step == 1 && std::all_of(shape.begin(), shape.begin() + axis, [](Index n) { return n == 1; });
-  return is_contiguous ? view_of(x, std::move(shape), window.offset) : gathered(shape, window);
+  return is_contiguous ? view_of(x, shape, window.offset) : gathered(shape, window);
 }
 
 /// The number of elements in the axes after this one.
@@ -113,13 +113,13 @@ Tensor reshape(const Tensor& x, Shape shape) {
   } else if (size_of(shape) != x.size()) {
     refuse_shape();
   }
-  return reshaped(x, std::move(shape));
+  return reshaped(x, shape);
 }
 
 Tensor expand_dims(const Tensor& x, Index axis) {
   Shape shape = x.shape();
   shape.insert(shape.begin() + resolve_axis("expand_dims", shape, axis, 1), 1);
-  return reshaped(x, std::move(shape));
+  return reshaped(x, shape);
 }
 
 Tensor squeeze(const Tensor& x, Index axis) {
@@ -130,7 +130,7 @@ Tensor squeeze(const Tensor& x, Index axis) {
            format_shape(shape));
   }
   shape.erase(position);
-  return reshaped(x, std::move(shape));
+  return reshaped(x, shape);
 }
 
 Tensor transpose(const Tensor& x, const std::vector<Index>& axes) {

@@ -6,17 +6,24 @@
 #include <deque>
 #include <mutex>
 #include <new>
+#include <utility>
+
+#include "tensor/per_thread.hpp"
 
 namespace relent::detail {
 namespace {
 
-constexpr std::size_t alignment = 64;
 constexpr std::size_t largest_small = std::size_t{32} << 10;
+
+void* new_block(std::size_t bytes) {
+  return ::operator new (bytes, std::align_val_t{block_alignment});
+}
+void delete_block(void* block) { ::operator delete (block, std::align_val_t{block_alignment}); }
 
 /// Large blocks, by their exact size, for all threads.
 class Pool {
  public:
-  void* take(std::size_t bytes) {
+  [[gnu::noinline]] void* take(std::size_t bytes) {
     {
       const std::scoped_lock lock(mutex_);
       // The latest is the likeliest to be in cache.
@@ -29,17 +36,17 @@ class Pool {
         return memory;
       }
     }
-    return ::operator new(bytes);
+    return new_block(bytes);
   }
 
-  void give_back(void* memory, std::size_t bytes) {
+  [[gnu::noinline]] void give_back(void* memory, std::size_t bytes) {
     constexpr std::size_t most_bytes = std::size_t{256} << 20;
     constexpr std::size_t most_blocks = 256;
     const std::scoped_lock lock(mutex_);
     blocks_.push_front({memory, bytes});
     for (bytes_ += bytes; bytes_ > most_bytes || blocks_.size() > most_blocks;) {
       bytes_ -= blocks_.back().bytes;
-      ::operator delete(blocks_.back().memory);
+      delete_block(blocks_.back().memory);
       blocks_.pop_back();
     }
   }
@@ -55,7 +62,7 @@ class Pool {
 };
 
 // Never destroyed, since a user's static tensor may outlive it.
-Pool& pool() {
+[[gnu::noinline]] Pool& pool() {
   static Pool* const instance = new Pool;
   return *instance;
 }
@@ -68,92 +75,73 @@ class Shelves {
   Shelves(const Shelves&) = delete;
   Shelves& operator=(const Shelves&) = delete;
   ~Shelves() {
-    is_gone = true;
-    for (Shelf& shelf : shelves_) {
-      std::for_each_n(shelf.blocks.begin(), shelf.count, [](void* b) { ::operator delete(b); });
+    for (Spare* spare : tops_) {
+      while (spare != nullptr) {
+        delete_block(std::exchange(spare, spare->below));
+      }
     }
   }
 
-  static void* take(std::size_t bytes) {
-    Shelf* shelf = shelf_for(bytes);
-    return shelf != nullptr && shelf->count > 0 ? shelf->blocks[--shelf->count]
-                                                : ::operator new(std::bit_ceil(bytes));
+  static int shelf_for(std::size_t bytes) {
+    return static_cast<int>(std::bit_width(std::max(bytes, block_alignment) - 1));
   }
 
-  static void give_back(void* memory, std::size_t bytes) {
-    Shelf* shelf = shelf_for(bytes);
-    if (shelf != nullptr && shelf->count < shelf->blocks.size()) {
-      shelf->blocks[shelf->count++] = memory;
-    } else {
-      ::operator delete(memory);
+  /// Null if the shelf is empty.
+  void* take(int shelf) {
+    Spare* top = tops_[shelf];
+    if (top != nullptr) {
+      tops_[shelf] = top->below;
+      bytes_[shelf] -= std::size_t{1} << shelf;
     }
+    return top;
+  }
+
+  /// False if the shelf is full.
+  bool put(void* block, int shelf) {
+    constexpr std::size_t most_bytes = std::size_t{2} << 20;
+    if (bytes_[shelf] == most_bytes) {
+      return false;
+    }
+    tops_[shelf] = new (block) Spare{tops_[shelf]};
+    bytes_[shelf] += std::size_t{1} << shelf;
+    return true;
   }
 
  private:
-  struct Shelf {
-    std::array<void*, 64> blocks{};
-    std::size_t count = 0;
+  struct Spare {
+    Spare* below;
   };
-
-  /// Null while the thread ends.
-  static Shelf* shelf_for(std::size_t bytes) {
-    if (is_gone) {
-      return nullptr;
-    }
-    thread_local Shelves own;
-    return &own.shelves_[std::bit_width(bytes - 1)];
-  }
-
-  static inline thread_local bool is_gone = false;
-  std::array<Shelf, std::bit_width(largest_small)> shelves_{};
-};
-
-/// Lets a shared pointer's count and the elements be one block.
-template <class T>
-struct WithElements {
-  using value_type = T;
-
-  WithElements(std::size_t element_bytes, void** where) : extra(element_bytes), elements(where) {}
-  template <class Other>
-  WithElements(const WithElements<Other>& other) : extra(other.extra), elements(other.elements) {}
-
-  T* allocate(std::size_t n) {
-    const std::size_t bytes = n * sizeof(T) + alignment + extra;
-    auto* block = static_cast<T*>(take_block(bytes));
-    std::size_t space = alignment + extra;
-    *elements = block + n;
-    std::align(alignment, extra, *elements, space);
-    return block;
-  }
-  void deallocate(T* block, std::size_t n) {
-    give_back_block(block, n * sizeof(T) + alignment + extra);
-  }
-  friend bool operator==(const WithElements& a, const WithElements& b) {
-    return a.extra == b.extra;
-  }
-
-  std::size_t extra;
-  void** elements;
+  static constexpr std::size_t count = std::bit_width(largest_small);
+  std::array<Spare*, count> tops_{};
+  std::array<std::size_t, count> bytes_{};
 };
 
 }  // namespace
 
 void* take_block(std::size_t bytes) {
-  return bytes <= largest_small ? Shelves::take(bytes) : pool().take(bytes);
+  if (bytes > largest_small) {
+    return pool().take(bytes);
+  }
+  const int shelf = Shelves::shelf_for(bytes);
+  Shelves* shelves = PerThread<Shelves>::get();
+  void* block = shelves != nullptr ? shelves->take(shelf) : nullptr;
+  return block != nullptr ? block : new_block(std::size_t{1} << shelf);
 }
 
-void give_back_block(void* block, std::size_t bytes) {
-  if (bytes <= largest_small) {
-    Shelves::give_back(block, bytes);
-  } else {
+void give_back_block(void* block, std::size_t bytes) noexcept {
+  if (bytes > largest_small) {
     pool().give_back(block, bytes);
+    return;
+  }
+  Shelves* shelves = PerThread<Shelves>::get();
+  if (shelves == nullptr || !shelves->put(block, Shelves::shelf_for(bytes))) {
+    delete_block(block);
   }
 }
 
 std::shared_ptr<void> allocate_storage(std::size_t bytes) {
-  void* elements = nullptr;
-  std::shared_ptr<char> owner = std::allocate_shared<char>(WithElements<char>(bytes, &elements));
-  return {std::move(owner), elements};
+  return {take_block(bytes), [bytes](void* block) { give_back_block(block, bytes); },
+          ReusingAllocator<char>()};
 }
 
 }  // namespace relent::detail

@@ -30,21 +30,16 @@ void convert(const From* from, const Tensor& out) {
 
 std::string_view to_string(DType dtype) { return dtype == DType::float32 ? "float32" : "float64"; }
 
-Tensor::Tensor(Values values, Shape shape, DType dtype) {
+Tensor::Tensor(Values values, const Shape& shape, DType dtype) {
   if (size_of(shape) != std::ssize(values)) {
     refuse("a tensor of shape " + format_shape(shape) + " needs " + std::to_string(size_of(shape)) +
            " values, but there are " + std::to_string(values.size()));
   }
-  *this = uninitialised(std::move(shape), dtype);
+  *this = uninitialised(shape, dtype);
   convert(values.data(), *this);
 }
 
 void Tensor::refuse_undefined() { refuse("the tensor is undefined"); }
-
-const Shape& Tensor::shape() const { return detail_node()->shape; }
-Index Tensor::size() const { return detail_node()->size; }
-DType Tensor::dtype() const { return detail_node()->dtype; }
-bool Tensor::requires_grad() const { return detail_node()->serial != 0; }
 
 double Tensor::item() const {
   if (size() != 1) {
@@ -82,7 +77,7 @@ Tensor Tensor::to(DType dtype) const {
     return out;
   }
   return record(std::move(out), {*this},
-                [](const Tensor& upstream) { return std::vector{upstream}; });
+                [](const Tensor& upstream) { return std::array{upstream}; });
 }
 
 Tensor Tensor::detach() const { return view_of(*this, shape()); }

@@ -189,6 +189,9 @@ TEST_CASE("state follows the names, whatever the optimizer's order and the model
   wide.optimizer = make_optimizer("Adam", {parameters.rbegin(), parameters.rend()});
   wide.load(folder.path("run"));
   CHECK((values_of(parameters) == narrow.values()));
+  // The two dtypes would draw different weights.
+  narrow.network.sample(false);
+  wide.network.sample(false);
   narrow.run(1);
   wide.run(1);
   CHECK(wide.network.parameter("2.bias_mu").value().dtype() == DType::float64);

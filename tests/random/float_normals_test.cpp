@@ -16,8 +16,7 @@ namespace {
 
 std::vector<float> float_draws(std::size_t n) {
   std::vector<float> draws(n);
-  RandomStream stream(11);
-  float_normals(stream, draws);
+  float_normals(11, 0, 0, draws);
   return draws;
 }
 
@@ -61,6 +60,18 @@ TEST_CASE("the extreme bits give the furthest float normal draw, and a finite ne
     float_normals_from_bits(16, bits.data(), draws.data());
     CHECK(std::hypot(draws[0], draws[16]) < 1e-4);
   });
+}
+
+TEST_CASE("float normal draws can be taken up at any batch, and differ by seed and by id") {
+  const std::vector<float> whole = float_draws(1500);
+  std::vector<float> rest(whole.size() - 1024);
+  const auto is_end_of_whole = [&](std::uint64_t seed, std::uint64_t id) {
+    float_normals(seed, id, 1024, rest);
+    return std::equal(rest.begin(), rest.end(), whole.begin() + 1024);
+  };
+  CHECK(is_end_of_whole(11, 0));
+  CHECK_FALSE(is_end_of_whole(12, 0));
+  CHECK_FALSE(is_end_of_whole(11, 1));
 }
 
 TEST_CASE("float normal draws agree on every instruction set, at any length") {

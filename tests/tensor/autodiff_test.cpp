@@ -1,11 +1,13 @@
 // Tensors as values, and the graph behind them.
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
 #include <memory>
 #include <relent/autodiff.hpp>
 #include <relent/operations.hpp>
 #include <sstream>
+#include <thread>
 
 #include "support/checks.hpp"
 
@@ -102,6 +104,46 @@ TEST_CASE("the checker passes a right custom_op, and names the element of a wron
   const Tensor misshapen =
       custom_op(sum(w), {w}, [](const Tensor& upstream) { return std::vector{upstream}; });
   CHECK_REFUSES(backward(misshapen), "must have the shape (3), but it has ()");
+}
+
+TEST_CASE("thousands of parameters each get their own gradient, which can be replaced") {
+  const Parameter early = vector_parameter({0});
+  std::vector<Parameter> parameters;
+  std::vector<Tensor> terms;
+  for (int i = 0; i < 3000; ++i) {
+    parameters.push_back(vector_parameter({static_cast<double>(i)}));
+    terms.push_back(square(parameters[i]) + parameters[i / 2]);
+  }
+  Gradients gradients = backward(sum(concatenate(terms)));
+  gradients.set(early, Tensor({7}, {1}));
+  gradients.set(parameters[0], Tensor({-1}, {1}));
+  CHECK(gradients[early].item() == 7);
+  CHECK(gradients[parameters[0]].item() == -1);
+  for (int i = 1; i < 3000; ++i) {
+    REQUIRE(gradients[parameters[i]].item() == 2 * i + (i < 1500 ? 2 : 0));
+  }
+}
+
+TEST_CASE("a graph outlives the thread that made it, and threads may share it") {
+  const Parameter w = vector_parameter({3});
+  Tensor shared;
+  std::thread([&] {
+    thread_local Tensor freed_last;
+    shared = freed_last = w * w;
+  }).join();
+  std::array<double, 3> totals{};
+  std::vector<std::jthread> threads;
+  threads.reserve(totals.size());
+  for (double& total : totals) {
+    threads.emplace_back([shared, &w, &total] {
+      for (int i = 0; i < 2000; ++i) {
+        total += backward(shared * shared.detach() + w)[w].item();
+      }
+    });
+  }
+  shared = {};
+  threads.clear();
+  CHECK(totals == std::array{110'000.0, 110'000.0, 110'000.0});
 }
 
 TEST_CASE("a graph of a million nodes is differentiated and freed") {

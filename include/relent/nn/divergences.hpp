@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "relent/continuous.hpp"
 #include "relent/estimate.hpp"
@@ -52,7 +54,13 @@ class DivergenceLoss {
                                         const NormalBayesianLayer& layer,
                                         Context& context) const = 0;
 
+  // The rest is for the library and is not part of the interface.
+  using DetailLayers = std::span<const NormalBayesianLayer* const>;
+
  private:
+  /// Scalars that add up to the sum over all weights. By default, `sum_over` each tensor.
+  [[nodiscard]] virtual std::vector<Tensor> detail_sums(DetailLayers layers, Context& context) const;
+
   Reduction reduction_;
 };
 
@@ -70,6 +78,7 @@ class GaussianKullbackLeiblerDivergence final : public DivergenceLoss {
  private:
   [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
                                 Context& context) const override;
+  [[nodiscard]] std::vector<Tensor> detail_sums(DetailLayers layers, Context& context) const override;
 };
 
 struct GeometricJensenShannonLossOptions {
@@ -87,6 +96,7 @@ class GeometricJensenShannonDivergence final : public DivergenceLoss {
  private:
   [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
                                 Context& context) const override;
+  [[nodiscard]] std::vector<Tensor> detail_sums(DetailLayers layers, Context& context) const override;
 
   GeometricJensenShannonLossOptions options_;
 };

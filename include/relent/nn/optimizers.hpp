@@ -7,6 +7,18 @@
 
 #include "relent/autodiff.hpp"
 
+namespace relent::detail {
+
+/// Adam's corrections for the means' start at 0. They are kept from one parameter to the next,
+/// which has as a rule taken as many steps.
+struct BiasCorrections {
+  Index steps = 0;
+  double of_mean = 0;
+  double of_root = 0;
+};
+
+}  // namespace relent::detail
+
 // The updates, options and defaults are PyTorch's.
 namespace relent::nn {
 
@@ -97,6 +109,7 @@ class Adam final : public Optimizer {
   [[nodiscard]] std::optional<Index> detail_buffer_count() const override { return 2; }
 
   AdamOptions options_;
+  mutable detail::BiasCorrections corrections_;
 };
 
 struct AdamWOptions {
@@ -117,6 +130,7 @@ class AdamW final : public Optimizer {
   [[nodiscard]] std::optional<Index> detail_buffer_count() const override { return 2; }
 
   AdamWOptions options_;
+  mutable detail::BiasCorrections corrections_;
 };
 
 }  // namespace relent::nn

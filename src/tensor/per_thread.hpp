@@ -1,0 +1,32 @@
+#pragma once
+
+namespace relent::detail {
+
+/// An object for each thread, made at its first use. Unlike a plain thread_local it may be asked
+/// for after its end, as the destructor of a user's static tensor does.
+template <class T>
+class PerThread {
+ public:
+  /// Null once the thread has begun to end.
+  static T* get() { return instance != nullptr ? instance : make(); }
+
+ private:
+  PerThread() { instance = &value_; }
+  ~PerThread() {
+    instance = nullptr;
+    is_gone = true;
+  }
+
+  [[gnu::noinline]] static T* make() {
+    if (!is_gone) {
+      thread_local PerThread own;
+    }
+    return instance;
+  }
+
+  static inline thread_local T* instance = nullptr;
+  static inline thread_local bool is_gone = false;
+  T value_;
+};
+
+}  // namespace relent::detail
