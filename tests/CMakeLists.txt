@@ -59,3 +59,6 @@ endif()
 if(RELENT_INSTALL)
   add_subdirectory(install)
 endif()
+
+add_subdirectory(docs)
+add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)

@@ -25,7 +25,8 @@ Blurb blurb_of(std::string_view name) {
       {"tv", {"The total variation distance between P and Q, from 0 to 1"}},
       {"chi2", {"Pearson's chi-square divergence of P from Q"}},
       {"renyi", {"The Renyi divergence of P from Q", "The order, above 0: 1 gives kl"}}};
-  return blurbs.at(name);
+  const auto found = blurbs.find(name);
+  return found != blurbs.end() ? found->second : Blurb{"A divergence of P from Q", "Its parameter"};
 }
 
 constexpr const char* methods_help = R"(auto (default): the best that the pair allows

@@ -191,13 +191,11 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
   };
   return on_every_rank(options, describe, [&](const EstimateOptions& agreed) {
     if (p.sample() || q.sample()) {
-    return estimate_from_samples(divergence, p, q, agreed);
+      return estimate_from_samples(divergence, p, q, agreed);
     }
     return estimate_distributions(divergence, p, q, agreed);
   });
 }
-
-
 
 Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options) {
   return estimate(Divergence::kl(), p, q, options);
