@@ -25,7 +25,7 @@ std::optional<double> parse(std::string_view text, char mark) {
   double value = 0;
   const char* const end = text.data() + text.size();
   const auto result = fast_float::from_chars_advanced(
-      text.data(), end, value, fast_float::parse_options(fast_float::general, mark));
+      text.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, mark));
   // A number out of range has become 0 or infinity.
   if (result.ptr != end || result.ec == std::errc::invalid_argument) {
     return std::nullopt;
