@@ -56,6 +56,17 @@ if(RELENT_BUILD_MPI AND RELENT_BUILD_CLI)
   endforeach()
 endif()
 
+# The sanitizers' shadow memory is more than qemu can map.
+find_program(QEMU qemu-x86_64)
+if(QEMU AND RELENT_BUILD_CLI AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT RELENT_SANITIZE)
+  # These have SSE3, SSE4.2 and AVX2 at most.
+  foreach(processor IN ITEMS qemu64 Nehalem Haswell)
+    add_test(NAME processors.${processor} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/processors/emulated.sh
+      ${QEMU} ${processor} $<TARGET_FILE_DIR:relent_cli>)
+    set_tests_properties(processors.${processor} PROPERTIES LABELS processors)
+  endforeach()
+endif()
+
 if(RELENT_INSTALL)
   add_subdirectory(install)
 endif()
