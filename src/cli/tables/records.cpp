@@ -43,23 +43,7 @@ bool Records::feed(std::string_view line) {
          csv_parse(&parser_, "\n", 1, on_cell, on_row, this) == 1;
 }
 
-// Without quotes there is nothing for libcsv to do but copy, which takes half of the time.
-void Records::split_unquoted(std::string_view line) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  for (std::size_t start = 0; start <= line.size();) {
-    const std::string_view rest = line.substr(start);
-    const std::string_view cell =
-        separator_ == white_space
-            ? std::string_view(rest.begin(), std::ranges::find_if(rest, is_blank))
-            : rest.substr(0, rest.find(separator_));
-    start += cell.size() + 1;
-    if (const std::string_view text = trim(cell); !text.empty() || separator_ != white_space) {
-      cells_.push_back(text);
-    }
-  }
-}
-
-void Records::split_quoted(std::string_view line) {
+void Records::split(std::string_view line) {
   contents_.clear();
   ends_.clear();
   has_ended_ = false;
@@ -106,11 +90,7 @@ bool Records::next() {
     }
     if (!text_.empty()) {
       line->remove_prefix(line->starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-      if (line->find('"') == std::string_view::npos) {
-        split_unquoted(*line);
-      } else {
-        split_quoted(*line);
-      }
+      split(*line);
       // A lone "" is how pandas writes a missing value in a single column.
       if (cells_.size() == 1 || !std::ranges::all_of(cells_, &std::string_view::empty)) {
         return true;

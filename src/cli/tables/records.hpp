@@ -35,8 +35,7 @@ class Records {
  private:
   void restart(unsigned char options);
   bool feed(std::string_view line);
-  void split_unquoted(std::string_view line);
-  void split_quoted(std::string_view line);
+  void split(std::string_view line);
   void split_across_lines(std::string_view line);
 
   Lines lines_;
