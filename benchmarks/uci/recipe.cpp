@@ -16,8 +16,18 @@ constexpr Index hidden_units = 50;
 constexpr Index batch_size = 64;
 constexpr Index steps = 12'000;
 constexpr Index folds = 4;
-/// The weights of the divergence that are tried. Mean-field posteriors underfit at 1.
-constexpr std::array betas{1.0, 0.25, 0.06};
+
+struct Setting {
+  /// Independent posteriors underfit at 1.
+  double beta = 1;
+  double lr = 0;
+  /// A share of the epochs.
+  double warmup = 0;
+};
+
+/// Those that are tried, from the smoothest fit to the closest.
+constexpr std::array settings{Setting{0.5, 0.002, 0}, Setting{0.25, 0.005, 0.7},
+                              Setting{0.06, 0.01, 0}};
 
 /// Gives each column a mean of 0 and, unless it is constant, a deviation of 1.
 struct Standardiser {
@@ -38,8 +48,8 @@ struct Standardiser {
   Tensor scale;
 };
 
-nn::Prediction train_and_predict(const nn::Dataset& train, const Tensor& inputs, double beta,
-                                 std::uint64_t seed) {
+nn::Prediction train_and_predict(const nn::Dataset& train, const Tensor& inputs,
+                                 const Setting& setting, std::uint64_t seed) {
   const Standardiser x(train.inputs);
   const Standardiser y(train.targets);
   const nn::BayesianOptions options{.prior_sigma = 1, .posterior_rho_initial = {-5, 0.1}};
@@ -51,13 +61,15 @@ nn::Prediction train_and_predict(const nn::Dataset& train, const Tensor& inputs,
 
   const Index batches = (train.inputs.shape()[0] - 1) / batch_size + 1;
   const Index epochs = std::max<Index>(steps / batches, 10);
-  nn::Adam adam(net.parameters(), {.lr = 0.01});
-  nn::BBBTrainer trainer(net, adam,
-                         {.epochs = epochs,
-                          .batch_size = batch_size,
-                          .beta = beta,
-                          .schedule = nn::cosine_schedule(epochs),
-                          .seed = seed});
+  nn::Adam adam(net.parameters(), {.lr = setting.lr});
+  nn::BBBTrainer trainer(
+      net, adam,
+      {.epochs = epochs,
+       .batch_size = batch_size,
+       .beta = setting.beta,
+       .schedule = nn::cosine_schedule(epochs),
+       .warmup_epochs = std::llround(setting.warmup * static_cast<double>(epochs)),
+       .seed = seed});
   trainer.run({x(train.inputs), y(train.targets)});
 
   Context context(seed);
@@ -71,14 +83,14 @@ nn::Prediction with_noise_times(const nn::Prediction& prediction, double factor)
 }
 
 struct Choice {
-  double beta = 1;
+  Setting setting{};
   /// Errors on the training rows are smaller than on fresh ones, and so is the learned noise.
   double noise_factor = 1;
   double log_likelihood = -std::numeric_limits<double>::infinity();
 };
 
-/// The noise factor that suits this beta best, by cross-validation.
-Choice validate(const nn::Dataset& train, double beta, std::uint64_t seed) {
+/// The noise factor that suits this setting best, by cross-validation.
+Choice validate(const nn::Dataset& train, const Setting& setting, std::uint64_t seed) {
   std::vector<std::pair<nn::Prediction, Tensor>> held_out;
   for (Index fold = 0; fold < folds; ++fold) {
     std::vector<Index> rows;
@@ -86,11 +98,11 @@ Choice validate(const nn::Dataset& train, double beta, std::uint64_t seed) {
       rows.push_back(row);
     }
     const auto [rest, held] = hold_out(train, rows);
-    held_out.emplace_back(train_and_predict(rest, held.inputs, beta, seed), held.targets);
+    held_out.emplace_back(train_and_predict(rest, held.inputs, setting, seed), held.targets);
   }
   Choice best;
   for (int quarter_octaves = -2; quarter_octaves <= 16; ++quarter_octaves) {
-    Choice each{beta, std::exp2(quarter_octaves / 4.0), 0};
+    Choice each{setting, std::exp2(quarter_octaves / 4.0), 0};
     for (const auto& [prediction, targets] : held_out) {
       each.log_likelihood +=
           sum(with_noise_times(prediction, each.noise_factor).log_pdf(targets)).item();
@@ -105,10 +117,10 @@ Choice validate(const nn::Dataset& train, double beta, std::uint64_t seed) {
 nn::Prediction learn_and_predict(const nn::Dataset& train, const Tensor& inputs,
                                  std::uint64_t seed) {
   Choice best;
-  for (const double beta : betas) {
-    best = std::ranges::max(best, validate(train, beta, seed), {}, &Choice::log_likelihood);
+  for (const Setting& setting : settings) {
+    best = std::ranges::max(best, validate(train, setting, seed), {}, &Choice::log_likelihood);
   }
-  return with_noise_times(train_and_predict(train, inputs, best.beta, seed), best.noise_factor);
+  return with_noise_times(train_and_predict(train, inputs, best.setting, seed), best.noise_factor);
 }
 
 }  // namespace relent::uci
