@@ -6,6 +6,7 @@
 
 #include "divergences/guides.hpp"
 #include "divergences/rounded_edges.hpp"
+#include "math/batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "divergences/rays.cpp"
@@ -16,13 +17,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
-void ray_kernel(const Ray& ray, double middle, Index n, const double* steps, const Column& out) {
-  const bool by_factor =
-      std::abs(middle) < 350 && std::abs(steps[0]) < 350 && std::abs(steps[n - 1]) < 350;
-  const double factor = ray.direction * (by_factor ? std::exp(middle) : 1);
-  const auto kernel = [=, origin = ray.origin, rest = by_factor ? 0 : middle](
-                          V step, Out x, Out anchor, Out offset, Out log_offset) HWY_ATTR {
-    const V distance = exp(rest + step) * factor;
+namespace {
+
+/// Writes the points whose offsets are `factor * power(step)`.
+template <class Power>
+HWY_INLINE void write_points(double origin, double middle, double factor, const Power& power,
+                             Index n, const double* steps, const Column& out) {
+  const auto kernel = [=](V step, Out x, Out anchor, Out offset, Out log_offset) HWY_ATTR {
+    const V distance = factor * power(step);
     x = origin + distance;
     anchor = splat(origin);
     offset = distance;
@@ -30,6 +32,32 @@ void ray_kernel(const Ray& ray, double middle, Index n, const double* steps, con
   };
   transform(n, kernel, steps, into(out.x), into(out.origin), into(out.offset),
             into(out.log_offset));
+}
+
+}  // namespace
+
+void ray_kernel(const Ray& ray, double middle, Index total, const double* all_steps,
+                const Column& all) {
+  const bool by_factor = std::abs(middle) < 350 && std::abs(all_steps[0]) < 350 &&
+                         std::abs(all_steps[total - 1]) < 350;
+  const double factor = ray.direction * (by_factor ? std::exp(middle) : 1);
+  for_each_piece(total, 128, [&](Index start, Index n) HWY_ATTR {
+    const double* steps = all_steps + start;
+    const Column out = shifted(all, start);
+    if (by_factor && std::abs(steps[n - 1] - steps[0]) < 0.125) {
+      // Close steps share an exponential, and the series for the rest is within 5e-17.
+      const double centre = (steps[0] + steps[n - 1]) / 2;
+      const auto series = [=](V step) HWY_ATTR {
+        return polynomial(step - centre, 1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720,
+                          1.0 / 5040, 1.0 / 40320);
+      };
+      write_points(ray.origin, middle, factor * std::exp(centre), series, n, steps, out);
+    } else {
+      const auto whole = [rest = by_factor ? 0 : middle](V step)
+                             HWY_ATTR { return exp(rest + step); };
+      write_points(ray.origin, middle, factor, whole, n, steps, out);
+    }
+  });
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE

@@ -39,6 +39,15 @@ TEST_CASE("merged batches of any length give the mean and covariance of the whol
   });
 }
 
+TEST_CASE("an outlier in first place costs the variance no digits") {
+  test::for_each_target([] {
+    std::vector<double> values(512, 0.1);
+    values[0] = 1.1;
+    const double gap = values[0] - values[1];
+    CHECK(std::abs(512 * sums_of(values).covariance(0, 0) / (gap * gap) - 1) < 1e-14);
+  });
+}
+
 TEST_CASE("columns of different scales merge") {
   RunningSums total = sums_of({1, 3}, -1000);
   total.merge(sums_of({2.5, 3.5}, -1000 + log_two));

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "math/batch.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "divergences/formulas/kl.cpp"
 #include <hwy/foreach_target.h>
@@ -12,6 +10,14 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
+namespace {
+
+bool are_all(Index n, const double* x, double value) {
+  const auto mark_others = [=](V total, V v) HWY_ATTR { return select(equal(v, value), total, 1); };
+  return accumulate(n, mark_others, x) == 0;
+}
+
+}  // namespace
 
 // p log(p/q) - p + q. With d = |r| and x = e^-d - 1 + d, it is p x where p is the larger, and
 // q (d (1 - e^-d) - x) where q is.
@@ -27,13 +33,19 @@ void kl_pointwise(Index n, const double* log_ratio, const double* log_mass, doub
     const V lesser = mul_add(power, parts.r + parts.curve, power);
     result = select(r < 0, select(d < 1, d * (d - x) - x, 1 - lesser * (1 + d)), x);
   };
-  Batch shares;
-  transform(n, over_larger, log_ratio, into(shares));
+  // Ordered points of a discrete or a flat pair often have one ratio throughout a batch.
+  if (n > lanes && log_ratio[0] == log_ratio[n - 1] && are_all(n, log_ratio, log_ratio[0])) {
+    transform(lanes, over_larger, log_ratio, into(out));
+    const auto fill = [share = out[0]](Out result) HWY_ATTR { result = splat(share); };
+    transform(n, fill, into(out));
+  } else {
+    transform(n, over_larger, log_ratio, into(out));
+  }
   const auto weigh = [](V share, V log_size, Out result) HWY_ATTR {
     const V mass = exp(log_size);
     result = select(equal(mass, 0), 0, mass * share);
   };
-  transform(n, weigh, shares, log_mass, into(out));
+  transform(n, weigh, out, log_mass, into(out));
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE

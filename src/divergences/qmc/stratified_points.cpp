@@ -122,9 +122,17 @@ class StratifiedPoints final : public PointSet {
     return cell + static_cast<Index>(shares_before_[cell] * spare);
   }
 
+  /// Where the search for a point's cell may start.
+  [[nodiscard]] Index cell_not_after(Index point, Index size) const {
+    const Index count = std::ssize(cells_);
+    const double share = static_cast<double>(point - count) / static_cast<double>(size - count);
+    return std::upper_bound(shares_before_.begin() + 1, shares_before_.end(), share) -
+           shares_before_.begin() - 1;
+  }
+
   void place_by_cell(Index size, double shift, Index first, std::span<double> u,
                      CellBatch& batch) const {
-    for (Index c = 0, start = 0; start < std::ssize(u); ++c) {
+    for (Index c = cell_not_after(first, size), start = 0; start < std::ssize(u); ++c) {
       const Index end = points_before(c + 1, size);
       const Index n = std::min(end - first, std::ssize(u)) - start;
       if (n > 0) {
