@@ -7,6 +7,8 @@ foreach(source IN LISTS sources)
   target_link_libraries(bench_${name} PRIVATE relent::relent)
   add_dependencies(relent_benchmarks bench_${name})
 endforeach()
+target_link_libraries(bench_time_estimate PRIVATE hwy::hwy)
+target_link_libraries(bench_time_floor PRIVATE relent_internals hwy::hwy)
 
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)

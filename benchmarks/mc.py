@@ -2,13 +2,14 @@
 
 import argparse
 import math
+import statistics
 import sys
 import time
 from typing import Any, Callable
 
 from support.peers import Peer, installed_peers
-from support.report import print_processor, print_table
-from support.timing import Timing, Workload, time_relent
+from support.report import print_processor, print_table, vector_features
+from support.timing import Timing, Workload, time_floor, time_relent
 
 
 def correlated_normal(size: int, mean: float, rho: float) -> str:
@@ -17,27 +18,33 @@ def correlated_normal(size: int, mean: float, rho: float) -> str:
     return f"multivariate_normal({[mean] * size},{cov})"
 
 
-WORKLOADS = [
-    Workload("kl", "normal(0,1)", "normal(1,2)"),
-    Workload("kl", "laplace(0,1)", "cauchy(0,1)"),
-    Workload("kl", "gamma(2.5)", "lognormal(0.8)"),
-    Workload("kl", "beta(2,5)", "beta(3,3)"),
-    Workload("kl", "student_t(6)", "normal(0,1.5)"),
-    Workload("kl", "poisson(20)", "poisson(25)"),
-    Workload("kl", "weibull(1.8)", "gamma(2)"),
+# With each, the draws and transcendental functions that one sample cannot do without.
+WORKLOADS: dict[Workload, dict[str, float]] = {
+    Workload("kl", "normal(0,1)", "normal(1,2)"): {"normal": 1},
+    Workload("kl", "laplace(0,1)", "cauchy(0,1)"): {"uniform": 1, "log": 2},
+    Workload("kl", "gamma(2.5)", "lognormal(0.8)"): {"normal": 1, "uniform": 0.25, "log": 1},
+    Workload("kl", "beta(2,5)", "beta(3,3)"): {"normal": 2, "uniform": 0.5, "log": 2},
+    Workload("kl", "student_t(6)", "normal(0,1.5)"): {"uniform": 2, "log": 2, "exp": 1, "sine": 1},
+    Workload("kl", "poisson(20)", "poisson(25)"): {"uniform": 1},
+    Workload("kl", "weibull(1.8)", "gamma(2)"): {"uniform": 1, "log": 2, "exp": 1},
     Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),
-             label="two 20-dimensional normals"),
+             label="two 20-dimensional normals"): {"normal": 20},
     Workload("kl", "mixture([0.3,0.7],[normal(-1,1),normal(2,0.5)])", "normal(1,2)",
-             label="a two-normal mixture and a normal"),
-    Workload("js", "normal(0,1)", "laplace(1,2)"),
-]
+             label="a two-normal mixture and a normal"):
+        {"uniform": 1, "normal": 1, "log": 1, "exp": 1},
+    Workload("js", "normal(0,1)", "laplace(1,2)"): {"uniform": 1, "normal": 1, "log": 3, "exp": 2},
+}
+
+# The instruction sets that relent is timed with: a column's title, and the timing program's word.
+VECTORS = ({"AVX-512": "widest", "AVX2": "avx2"} if "avx512f" in vector_features()
+           else {"relent": "widest"})
 
 BLOCK_SIZES = [2**k for k in range(10, 21)]
 SEARCH_SAMPLES = 2**18
 PEER_SAMPLES = 2**20
-RELENT_SAMPLES = 2**22
+RELENT_SAMPLES = 2**20
 REPEATS = 9
-RELENT_REPEATS = 3
+RELENT_REPEATS = 6
 
 # Draws a block of the given size, and returns the terms whose mean is the estimate.
 Terms = Callable[[int], Any]
@@ -92,22 +99,30 @@ def time_peer(peer: Peer, workload: Workload) -> tuple[Timing, int]:
     return fastest(finalists * (REPEATS // 3), PEER_SAMPLES)[0]
 
 
-def measure(workload: Workload, peers: list[Peer]) -> list[str]:
+def measure(workload: Workload, peers: list[Peer]) -> tuple[list[str], list[float]]:
+    """A row of times, and the fastest peer's time over each of relent's if there is a peer."""
+    def take_turn() -> list[Timing]:
+        return [time_relent(workload, RELENT_SAMPLES, RELENT_REPEATS, vectors=vectors)
+                for vectors in VECTORS.values()]
+
     # A peer's runs span seconds, so relent's are spread among them to meet the same machine.
-    turns = [time_relent(workload, RELENT_SAMPLES, RELENT_REPEATS)]
+    turns = [take_turn()]
     theirs = []
     for peer in peers:
         theirs.append(time_peer(peer, workload))
-        turns.append(time_relent(workload, RELENT_SAMPLES, RELENT_REPEATS))
-    ours = min(turns, key=lambda timing: timing.ns_per_sample)
+        turns.append(take_turn())
+    ours = [min(timings, key=lambda timing: timing.ns_per_sample) for timings in zip(*turns)]
     for peer, (timing, _) in zip(peers, theirs):
-        if not timing.agrees_with(ours):
+        if not all(map(timing.agrees_with, ours)):
             sys.exit(f"{workload}: {peer.name} gives {timing}, but relent gives {ours}")
 
-    row = [str(workload), f"{ours.ns_per_sample:.2f}"]
+    row = [str(workload), f"{time_floor(WORKLOADS[workload]):.2f}"]
+    row += [f"{timing.ns_per_sample:.2f}" for timing in ours]
     row += [f"{timing.ns_per_sample:.1f} ({block})" for timing, block in theirs]
-    ratios = [timing.ns_per_sample / ours.ns_per_sample for timing, _ in theirs]
-    return row + [f"{min(ratios):.1f}" if ratios else "-"]
+    if not peers:
+        return row, []
+    fastest = min(timing.ns_per_sample for timing, _ in theirs)
+    return row, [fastest / timing.ns_per_sample for timing in ours]
 
 
 def main() -> None:
@@ -120,9 +135,15 @@ def main() -> None:
 
     print_processor()
     peers = installed_peers()
-    print("Nanoseconds per sample, with each peer's best block size in brackets.", flush=True)
-    print_table(["Workload", "relent", *(peer.name for peer in peers), "Fastest peer / relent"],
-                [measure(workload, peers) for workload in workloads])
+    print("Nanoseconds per sample, with each peer's best block size in brackets.\n"
+          "A ratio is the fastest peer's time over relent's.", flush=True)
+    header = ["Workload", "Floor", *VECTORS, *(peer.name for peer in peers)]
+    results = [measure(workload, peers) for workload in workloads]
+    if peers:
+        means = list(map(statistics.geometric_mean, zip(*(ratios for _, ratios in results))))
+        results.append((["Geometric mean"] + [""] * (len(header) - 1), means))
+        header += [f"Ratio, {title}" for title in VECTORS]
+    print_table(header, [row + [f"{ratio:.1f}" for ratio in ratios] for row, ratios in results])
 
 
 if __name__ == "__main__":

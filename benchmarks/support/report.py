@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Sequence
 
 
+def vector_features() -> list[str]:
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return [name for name in ("avx2", "avx512f", "asimd", "sve") if name in flags]
+
+
 def print_processor() -> None:
-    description = Path("/proc/cpuinfo").read_text()
-    model = re.search(r"^model name\s*: (.*)$", description, re.MULTILINE)
-    features = [name for name in ("avx2", "avx512f", "asimd", "sve") if name in description.split()]
+    model = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     facts = [model[1] if model else platform.machine(), f"{len(os.sched_getaffinity(0))} cores"]
-    print("CPU:", ", ".join(facts + features), flush=True)
+    print("CPU:", ", ".join(facts + vector_features()), flush=True)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
