@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 from support.peers import Peer, installed_peers
 from support.report import print_processor, print_table, vector_features
-from support.timing import Timing, Workload, time_floor, time_relent
+from support.timing import Timing, Workload, time_floor, time_per_sample, time_relent
 
 
 def correlated_normal(size: int, mean: float, rho: float) -> str:
@@ -30,8 +30,8 @@ WORKLOADS: dict[Workload, dict[str, float]] = {
     Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),
              label="two 20-dimensional normals"): {"normal": 20},
     Workload("kl", "mixture([0.3,0.7],[normal(-1,1),normal(2,0.5)])", "normal(1,2)",
-             label="a two-normal mixture and a normal"):
-        {"uniform": 1, "normal": 1, "log": 1, "exp": 1},
+             label="a two-normal mixture and a normal"): {
+        "uniform": 1, "normal": 1, "log": 1, "exp": 1},
     Workload("js", "normal(0,1)", "laplace(1,2)"): {"uniform": 1, "normal": 1, "log": 3, "exp": 2},
 }
 
@@ -111,7 +111,7 @@ def measure(workload: Workload, peers: list[Peer]) -> tuple[list[str], list[floa
     for peer in peers:
         theirs.append(time_peer(peer, workload))
         turns.append(take_turn())
-    ours = [min(timings, key=lambda timing: timing.ns_per_sample) for timings in zip(*turns)]
+    ours = [min(timings, key=time_per_sample) for timings in zip(*turns)]
     for peer, (timing, _) in zip(peers, theirs):
         if not all(map(timing.agrees_with, ours)):
             sys.exit(f"{workload}: {peer.name} gives {timing}, but relent gives {ours}")

@@ -7,7 +7,7 @@ import timeit
 from importlib import import_module
 
 from support.report import print_processor, print_table
-from support.timing import Refused, RelentTiming, Workload, time_relent
+from support.timing import Refused, RelentTiming, Workload, time_per_sample, time_relent
 
 INTEGRAL = Workload("kl", "gamma(2.5)", "lognormal(0.8)")
 WORKLOADS = [
@@ -97,7 +97,7 @@ def family_row(p: str, q: str) -> list[str]:
     workload = Workload("kl", p, q)
     turns = [[time_relent(workload, SAMPLES, 4, method=name) for name in ("mc", "qmc")]
              for _ in range(4)]
-    mc, qmc = (min(timings, key=lambda timing: timing.seconds) for timings in zip(*turns))
+    mc, qmc = (min(timings, key=time_per_sample) for timings in zip(*turns))
     if not qmc.agrees_with(mc):
         sys.exit(f"{workload}: qmc gives {qmc}, but mc gives {mc}")
     return [p.partition("(")[0], f"{mc.ns_per_sample:.1f}", f"{qmc.ns_per_sample:.1f}",

@@ -31,6 +31,10 @@ class Timing:
         return abs(self.value - other.value) <= 5 * math.hypot(self.std_error, other.std_error)
 
 
+def time_per_sample(timing: Timing) -> float:
+    return timing.ns_per_sample
+
+
 @dataclass(frozen=True)
 class RelentTiming(Timing):
     seconds: float
