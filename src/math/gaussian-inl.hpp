@@ -68,6 +68,10 @@ struct GaussianTerms {
   N by_p_mu;
   N by_log_p_sigma;
   N by_log_q_sigma;
+  /// Twice the value is `pull`, plus 1 - alpha times u - 1 - log u, plus alpha times the same of v.
+  N pull{};
+  N u{};
+  N v{};
 };
 
 /// `gap` is p_mu - q_mu.
@@ -77,8 +81,13 @@ HWY_INLINE GaussianTerms<N> kl_terms(N gap, const Deviation<N>& p, const Deviati
   const N ratio = p.sigma * q.inverse;
   const N stretch = (p.sigma - q.sigma) * q.inverse * (ratio + number<N>(1));
   const N pull = shift * shift;
-  return {number<N>(0.5) * (pull + excess_over_log(ratio * ratio, stretch)), shift * q.inverse,
-          stretch, number<N>(0) - (stretch + pull)};
+  return {number<N>(0.5) * (pull + excess_over_log(ratio * ratio, stretch)),
+          shift * q.inverse,
+          stretch,
+          number<N>(0) - (stretch + pull),
+          pull,
+          ratio * ratio,
+          number<N>(1)};
 }
 
 /// With g the normal that is proportional to p^a q^(1-a), u = (p_sigma / g_sigma)^2 and
@@ -109,7 +118,10 @@ HWY_INLINE GaussianTerms<N> geometric_js_terms(N gap, const Deviation<N>& p, con
   return {number<N>(0.5) * (spread + (q_pull + p_pull)),
           b * q_share * q_shift * q.inverse + a * p_share * p_shift * p.inverse,
           spread_slope + (p_share * q_pull - (one + q_share) * p_pull),
-          (q_share * p_pull - (one + p_share) * q_pull) - spread_slope};
+          (q_share * p_pull - (one + p_share) * q_pull) - spread_slope,
+          q_pull + p_pull,
+          u,
+          v};
 }
 
 /// Once this is inlined, the terms that a caller ignores cost nothing.

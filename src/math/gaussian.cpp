@@ -1,6 +1,9 @@
 #include "math/gaussian.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <type_traits>
 
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
@@ -103,6 +106,124 @@ void partials_kernel(Index n, const GaussianPair<const double*>& pairs, double a
   });
 }
 
+HWY_INLINE auto split_of(V x) { return elementary::split(x); }
+HWY_INLINE auto split_of(F x) { return float_elementary::split(x); }
+
+/// The sum of x - 1 - log x over some vectors, with one logarithm for them all.
+template <class N>
+class ExcessSum {
+ public:
+  /// So many factors near 1 cannot overflow.
+  static constexpr Index most_terms = 32;
+
+  HWY_INLINE void add(N x) {
+    const auto parts = split_of(x);
+    sum_ = sum_ + (x - 1);
+    exponent_ = exponent_ + parts.exponent;
+    product_ = mul_add(product_, parts.fraction, product_);
+  }
+
+  [[nodiscard]] HWY_INLINE N total() const {
+    auto parts = split_of(product_);
+    parts.exponent = parts.exponent + exponent_;
+    return sum_ - log_of(parts);
+  }
+
+ private:
+  N sum_ = number<N>(0);
+  N exponent_ = number<N>(0);
+  N product_ = number<N>(1);
+};
+
+/// The sum over a whole batch, with an absolute error of about an ulp of 1 for each pair. It is NaN
+/// unless all are plain. `visit(i, terms, p, q)` sees each vector.
+template <bool IsKl, class T, class Visit>
+HWY_NOINLINE HWY_FLATTEN double quick_sum(GaussianPair<const T*> pairs, double alpha, Visit visit) {
+  using N = Vector<T>;
+  constexpr Index run = ExcessSum<N>::most_terms * lanes_of<T>;
+  static_assert(batch_size % run == 0);
+  double sum = 0;
+  for (Index start = 0; start < batch_size; start += run) {
+    N pull = number<N>(0);
+    ExcessSum<N> of_u;
+    ExcessSum<N> of_v;
+    for (Index i = start; i < start + run; i += lanes_of<T>) {
+      const N gap = load(pairs.p_mu + i) - load(pairs.q_mu + i);
+      const Deviation<N> p = deviation(load(pairs.p_sigma + i));
+      const Deviation<N> q = deviation(load(pairs.q_sigma + i));
+      if (HWY_UNLIKELY(!all(is_plain(gap, p.sigma, q.sigma)))) {
+        return not_a_number;
+      }
+      const GaussianTerms<N> terms =
+          IsKl ? kl_terms(gap, p, q) : geometric_js_terms(gap, p, q, alpha);
+      visit(i, terms, p, q);
+      pull = pull + terms.pull;
+      of_u.add(terms.u);
+      if constexpr (!IsKl) {
+        of_v.add(terms.v);
+      }
+    }
+    T twice[lanes_of<T>];
+    store(pull + (IsKl ? of_u.total() : (1 - alpha) * of_u.total() + alpha * of_v.total()), twice);
+    sum = std::accumulate(twice, twice + lanes_of<T>, sum);
+  }
+  return 0.5 * sum;
+}
+
+/// The weighted sum, and its partials unless `out` is null. It is NaN unless all pairs are plain.
+template <class T>
+double plain_sum(Index n, const GaussianPair<const T*>& pairs, double alpha, double weight,
+                 const GaussianPair<T*>* out) {
+  using N = Vector<T>;
+  if (std::is_same_v<T, float> && !is_plain_for_floats(alpha)) {
+    return not_a_number;
+  }
+  alignas(64) T room[batch_size];
+  if (n == batch_size) {
+    const auto sum_with = [&](const auto& visit) HWY_ATTR {
+      return alpha == 0 ? quick_sum<true>(pairs, alpha, visit)
+                        : quick_sum<false>(pairs, alpha, visit);
+    };
+    const double sum =
+        out == nullptr
+            ? sum_with([](const auto&... /*unused*/) {})
+            : sum_with([to = *out, weight](Index i, const GaussianTerms<N>& terms,
+                                           const Deviation<N>& p, const Deviation<N>& q) HWY_ATTR {
+                const GaussianPair<N> by = partials(terms, p, q, number<N>(weight));
+                store(by.p_mu, to.p_mu + i);
+                store(by.p_sigma, to.p_sigma + i);
+                store(by.q_mu, to.q_mu + i);
+                store(by.q_sigma, to.q_sigma + i);
+              });
+    // Nearer pairs would lose digits, so each of those gets a logarithm of its own.
+    constexpr double least_mean = 1.0 / 32;
+    if (!(sum < least_mean * batch_size)) {
+      return weight * sum;
+    }
+  } else if (out != nullptr) {
+    std::fill_n(room, n, static_cast<T>(weight));
+    partials_in_lanes(n, pairs, alpha, room, *out);
+  }
+  if (!values_in_lanes(n, pairs, alpha, room).empty()) {
+    return not_a_number;
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    return weight * sum_in_doubles(n, room);
+  } else {
+    return weighted_sum(n, room, weight);
+  }
+}
+
+double float_plain_sum(Index n, const GaussianPair<const float*>& pairs, double alpha,
+                       double weight, const GaussianPair<float*>* out) {
+  return plain_sum(n, pairs, alpha, weight, out);
+}
+
+double double_plain_sum(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                        double weight, const GaussianPair<double*>* out) {
+  return plain_sum(n, pairs, alpha, weight, out);
+}
+
 }  // namespace relent::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -113,6 +234,8 @@ HWY_EXPORT(geometric_js_kernel);
 HWY_EXPORT(partials_kernel);
 HWY_EXPORT(float_values_kernel);
 HWY_EXPORT(float_partials_kernel);
+HWY_EXPORT(float_plain_sum);
+HWY_EXPORT(double_plain_sum);
 
 namespace {
 
@@ -166,6 +289,18 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& p
   narrow(n, by.p_sigma, out.p_sigma);
   narrow(n, by.q_mu, out.q_mu);
   narrow(n, by.q_sigma, out.q_sigma);
+}
+
+double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
+                                       double alpha, double weight,
+                                       const GaussianPair<double*>* partials) {
+  return HWY_DYNAMIC_DISPATCH(double_plain_sum)(n, pairs, alpha, weight, partials);
+}
+
+double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const float*>& pairs,
+                                       double alpha, double weight,
+                                       const GaussianPair<float*>* partials) {
+  return HWY_DYNAMIC_DISPATCH(float_plain_sum)(n, pairs, alpha, weight, partials);
 }
 
 double gaussian_kl(const GaussianPair<double>& pair) {

@@ -33,6 +33,15 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& 
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& pairs, double alpha,
                                     const float* upstream, const GaussianPair<float*>& out);
 
+/// The weighted sum alone, which is faster, and in the same pass its partials unless that is null.
+/// It is NaN, and they mean nothing, if the batch has magnitudes that need wider numbers.
+double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
+                                       double alpha, double weight,
+                                       const GaussianPair<double*>* partials);
+double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const float*>& pairs,
+                                       double alpha, double weight,
+                                       const GaussianPair<float*>* partials);
+
 double gaussian_kl(const GaussianPair<double>& pair);
 
 /// The log of the integral of p^alpha q^(1 - alpha).

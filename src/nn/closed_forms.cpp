@@ -10,6 +10,7 @@
 #include "core/checks.hpp"
 #include "divergences/result.hpp"
 #include "math/batch.hpp"
+#include "math/constants.hpp"
 #include "math/gaussian.hpp"
 #include "relent/nn/divergences.hpp"
 #include "relent/operations.hpp"
@@ -99,12 +100,26 @@ class ClosedForm {
     }
   }
 
-  [[nodiscard]] Tensor value() const {
-    return with_dtype(dtype_, [&]<class T>(T) { return value_in<T>(); });
+  /// A sum that is recorded keeps its gradients, which saves reading the inputs a second time.
+  [[nodiscard]] Tensor value() {
+    return with_dtype(dtype_, [&]<class T>(T) {
+      const bool keeps = reduction_ != Reduction::none && count_ > 0 && is_recorded(inputs_);
+      const double total = keeps ? sum_keeping_gradients<T>() : not_a_number;
+      return std::isnan(total) ? value_in<T>() : full({}, total, dtype_);
+    });
   }
 
   std::vector<Tensor> operator()(const Tensor& upstream) const {
-    return with_dtype(dtype_, [&]<class T>(T) { return gradients_in<T>(upstream); });
+    if (kept_.empty()) {
+      return with_dtype(dtype_, [&]<class T>(T) { return gradients_in<T>(upstream); });
+    }
+    std::vector<Tensor> by = kept_;
+    for (Tensor& each : by) {
+      if (each.defined() && upstream.item() != 1) {
+        each = each * upstream.item();
+      }
+    }
+    return by;
   }
 
  private:
@@ -122,7 +137,12 @@ class ClosedForm {
       for_each_piece(size, batch_size, [&](Index offset, Index n) {
         const Index start = first + offset;
         T* out = each.defined() ? writable<T>(each) + start : scratch.data();
-        sum += gaussian_geometric_js_sum(n, pairs.from(start), alpha_, weight(), out);
+        const GaussianPair<const T*> batch = pairs.from(start);
+        const double plain =
+            each.defined() ? not_a_number
+                           : gaussian_geometric_js_plain_sum(n, batch, alpha_, weight(), nullptr);
+        sum +=
+            std::isnan(plain) ? gaussian_geometric_js_sum(n, batch, alpha_, weight(), out) : plain;
       });
       return sum;
     });
@@ -132,8 +152,33 @@ class ClosedForm {
     return each.defined() ? each : full({}, total, dtype_);
   }
 
+  /// NaN, with nothing kept, for magnitudes at which a gradient could overflow before its scaling.
+  template <class T>
+  double sum_keeping_gradients() {
+    std::vector<double> sums(count_pieces(count_));
+    std::vector<Tensor> by =
+        gradients_from<T>([&](Index start, Index n, const auto& pairs, const auto& out) {
+          sums[start / piece_size] +=
+              gaussian_geometric_js_plain_sum(n, pairs, alpha_, weight(), &out);
+        });
+    const double total = total_of(sums);
+    if (!std::isnan(total)) {
+      kept_ = std::move(by);
+    }
+    return total;
+  }
+
   template <class T>
   [[nodiscard]] std::vector<Tensor> gradients_in(const Tensor& upstream) const {
+    const Reader<T> factors(upstream, count_, weight());
+    return gradients_from<T>([&](Index start, Index n, const auto& pairs, const auto& out) {
+      gaussian_geometric_js_partials(n, pairs, alpha_, factors.from(start), out);
+    });
+  }
+
+  /// `partials(start, n, pairs, out)` writes those of a batch.
+  template <class T, class Partials>
+  [[nodiscard]] std::vector<Tensor> gradients_from(const Partials& partials) const {
     // An input of one element gets a sum for each piece, and any other an element for each term.
     std::array<std::vector<double>, arity> sums;
     std::vector<Tensor> by(arity);
@@ -145,7 +190,6 @@ class ClosedForm {
       }
     }
     const PairReader<T> pairs(operands_, count_);
-    const Reader<T> factors(upstream, count_, weight());
     for_pieces_in_parallel(count_, [&](Index first, Index size) {
       alignas(64) std::array<Room<T>, arity> scratch;
       for_each_piece(size, batch_size, [&](Index offset, Index n) {
@@ -153,8 +197,7 @@ class ClosedForm {
         const auto to = [&](std::size_t k) {
           return by[k].defined() ? writable<T>(by[k]) + start : scratch[k].data();
         };
-        gaussian_geometric_js_partials(n, pairs.from(start), alpha_, factors.from(start),
-                                       {to(0), to(1), to(2), to(3)});
+        partials(start, n, pairs.from(start), GaussianPair<T*>{to(0), to(1), to(2), to(3)});
         for (std::size_t k = 0; k < arity; ++k) {
           if (!sums[k].empty()) {
             sums[k][first / piece_size] += std::accumulate(to(k), to(k) + n, 0.0);
@@ -164,9 +207,9 @@ class ClosedForm {
     });
     for (std::size_t k = 0; k < arity; ++k) {
       if (by[k].defined()) {
-        by[k] = sum_to(by[k], inputs_[k].shape());
+        by[k] = sum_to(std::move(by[k]), inputs_[k].shape());
       } else if (inputs_[k].requires_grad()) {
-        by[k] = full(inputs_[k].shape(), total_of(sums[k]), inputs_[k].dtype());
+        by[k] = full(inputs_[k].shape(), total_of(sums[k]), DType::float64);
       }
     }
     return by;
@@ -176,6 +219,8 @@ class ClosedForm {
   std::vector<Tensor> inputs_;
   /// The inputs in the result's dtype, each with one element or with `shape_`.
   std::vector<Tensor> operands_;
+  /// The gradients for an upstream of 1, or nothing.
+  std::vector<Tensor> kept_;
   double alpha_;
   Reduction reduction_;
   Shape shape_;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <deque>
+#include <cstdint>
+#include <map>
 #include <mutex>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "tensor/per_thread.hpp"
 
@@ -15,10 +17,20 @@ namespace {
 
 constexpr std::size_t largest_small = std::size_t{32} << 10;
 
+// Aligned by hand, with the offset in the byte before. glibc's aligned allocation asks for more
+// than it keeps, so it cannot reuse a block that it has freed, and a deep network's memory doubles.
 void* new_block(std::size_t bytes) {
-  return ::operator new (bytes, std::align_val_t{block_alignment});
+  auto* start = static_cast<unsigned char*>(::operator new(bytes + block_alignment));
+  const std::size_t offset =
+      block_alignment - reinterpret_cast<std::uintptr_t>(start) % block_alignment;
+  start[offset - 1] = static_cast<unsigned char>(offset);
+  return start + offset;
 }
-void delete_block(void* block) { ::operator delete (block, std::align_val_t{block_alignment}); }
+
+void delete_block(void* block) {
+  auto* aligned = static_cast<unsigned char*>(block);
+  ::operator delete(aligned - aligned[-1]);
+}
 
 /// Large blocks, by their exact size, for all threads.
 class Pool {
@@ -26,39 +38,53 @@ class Pool {
   [[gnu::noinline]] void* take(std::size_t bytes) {
     {
       const std::scoped_lock lock(mutex_);
-      // The latest is the likeliest to be in cache.
-      const auto found = std::find_if(blocks_.begin(), blocks_.end(),
-                                      [=](const Block& block) { return block.bytes == bytes; });
-      if (found != blocks_.end()) {
-        void* memory = found->memory;
-        bytes_ -= bytes;
-        blocks_.erase(found);
-        return memory;
+      if (const auto found = piles_.find(bytes); found != piles_.end()) {
+        return take_from(found);
       }
     }
     return new_block(bytes);
   }
 
-  [[gnu::noinline]] void give_back(void* memory, std::size_t bytes) {
+  [[gnu::noinline]] void give_back(void* block, std::size_t bytes) {
     constexpr std::size_t most_bytes = std::size_t{256} << 20;
-    constexpr std::size_t most_blocks = 256;
+    constexpr std::size_t most_sizes = 256;
+    if (bytes > most_bytes) {
+      delete_block(block);
+      return;
+    }
     const std::scoped_lock lock(mutex_);
-    blocks_.push_front({memory, bytes});
-    for (bytes_ += bytes; bytes_ > most_bytes || blocks_.size() > most_blocks;) {
-      bytes_ -= blocks_.back().bytes;
-      delete_block(blocks_.back().memory);
-      blocks_.pop_back();
+    Pile& pile = piles_[bytes];
+    pile.blocks.push_back(block);
+    pile.last_use = ++uses_;
+    for (bytes_ += bytes; bytes_ > most_bytes || piles_.size() > most_sizes;) {
+      delete_block(take_from(std::ranges::min_element(
+          piles_, {}, [](const Piles::value_type& entry) { return entry.second.last_use; })));
     }
   }
 
  private:
-  struct Block {
-    void* memory;
-    std::size_t bytes;
+  struct Pile {
+    /// Never empty. The last is the likeliest to be in cache.
+    std::vector<void*> blocks;
+    std::uint64_t last_use = 0;
   };
+  using Piles = std::map<std::size_t, Pile>;
+
+  void* take_from(Piles::iterator place) {
+    std::vector<void*>& blocks = place->second.blocks;
+    void* block = blocks.back();
+    blocks.pop_back();
+    bytes_ -= place->first;
+    if (blocks.empty()) {
+      piles_.erase(place);
+    }
+    return block;
+  }
+
   std::mutex mutex_;
-  std::deque<Block> blocks_;
+  Piles piles_;
   std::size_t bytes_ = 0;
+  std::uint64_t uses_ = 0;
 };
 
 // Never destroyed, since a user's static tensor may outlive it.

@@ -116,6 +116,41 @@ TEST_CASE("closed forms in float32 keep their digits, near and far") {
   });
 }
 
+TEST_CASE("a closed form's gradients scale with the upstream, even from past a float's range") {
+  for (const double sigma : {0.5, 1e-25}) {
+    const Four x = scalars({1, sigma, 0, sigma}, DType::float32);
+    const Tensor value = divergence_of(x, 0);
+    for (const double factor : {1e-30, -2e-20}) {
+      CHECK(backward(value, full({}, factor))[x[0]].item() == near(factor / (sigma * sigma), 1e-6));
+    }
+  }
+}
+
+TEST_CASE("a closed form's sum over many pairs keeps the digits of its terms") {
+  constexpr Index count = 1100;
+  Context context(2);
+  const Tensor noise = randn({count}, context, DType::float64);
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    // Equal terms are the worst case, since their rounding errors add up.
+    for (const Tensor& spread : {noise, ones({count}), -ones({count})}) {
+      for (const double size : {1e-6, 1e-3, 0.1, 0.18, 0.2, 0.37, 0.5, 1.0, 3.0, 6.0}) {
+        const Four x{Parameter(zeros({}, dtype)), Parameter(exp(size * spread).to(dtype)),
+                     Parameter(zeros({}, dtype)), Parameter(ones({}, dtype))};
+        for (const double alpha : {0.0, 0.3, 1.0}) {
+          INFO(to_string(dtype), ", size ", size, ", alpha ", alpha);
+          const double wanted = sum(divergence_of(in_doubles(x), alpha, Reduction::none)).item();
+          for_each_target([&] {
+            const double got = divergence_of(x, alpha).item();
+            CHECK(got == near(wanted, dtype == DType::float32 ? 2e-6 : 5e-15));
+            const NoGrad no_grad;
+            CHECK(divergence_of(x, alpha).item() == near(got, 1e-15));
+          });
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("closed forms on tensors do not depend on the unit") {
   for (const double alpha : {0.0, 0.3}) {
     const std::vector<double> plain = results_of(scalars({1, 0.7, -1, 1.5}, DType::float64), alpha);
