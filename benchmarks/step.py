@@ -39,11 +39,18 @@ class StepTiming:
     seconds: float
     # After the first run of steps. It shows that both sides train the same model.
     kl: float
+    peak_kib: float = math.nan
 
 
 NETWORKS = [Network((8, 50, 1), 32, steps=50), Network((784, 400, 400, 10), 128, steps=10),
             # That of examples/fashion_mnist.cpp.
             Network((512, 128, 10), 128, steps=3, channels=(1, 16, 32))]
+# Each is followed by one with ten times the weights.
+TENFOLD = {"Width of 8-500-1": [Network((8, width, 1), 32, steps=10) for width in (500, 5000)],
+           "Weights of 784-400-400-10": [Network((784, width, width, 10), 128, steps=2)
+                                         for width in (400, 1830)],
+           "Layers, 10 of width 20": [Network((20,) * (n + 1), 32, steps=5) for n in (10, 100)],
+           "Layers, 100 of width 20": [Network((20,) * (n + 1), 32, steps=2) for n in (100, 1000)]}
 IMAGE_SIDE = 28
 KERNEL_SIZE = 5
 THREADS = [1, 2]
@@ -189,6 +196,13 @@ def measure(torch: Any, network: Network, threads: int) -> list[str]:
     return row + [f"{min(theirs).seconds / ours.seconds:.1f}"]
 
 
+def growth(label: str, networks: list[Network]) -> list[str]:
+    rounds = [[time_relent(network, 1) for network in networks] for _ in range(ROUNDS)]
+    small, large = (min(turns) for turns in zip(*rounds))
+    return [label, f"{large.seconds / small.seconds:.1f}",
+            f"{small.peak_kib / 1024:.1f}", f"{large.peak_kib / 1024:.1f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench step", description=__doc__)
     parser.add_argument("filter", nargs="?", default="", help="run the rows that contain this text")
@@ -205,6 +219,9 @@ def main() -> None:
     print_table(["Network", "Threads", "relent", "PyTorch per layer", "PyTorch flat",
                  "Faster PyTorch / relent"],
                 [measure(torch, network, threads) for network in networks for threads in THREADS])
+    if not text:
+        print_table(["Ten times", "Time grows by", "MiB before", "MiB after"],
+                    [growth(label, pair) for label, pair in TENFOLD.items()])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <limits>
@@ -15,18 +14,9 @@
 #include <string>
 #include <vector>
 
-namespace {
+#include "peak_memory.hpp"
 
-// getrusage would count the memory of the Python process that this one was forked from.
-relent::Index peak_kibibytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:" && status >> word) {
-      return std::stoll(word);
-    }
-  }
-  throw std::runtime_error("/proc/self/status does not give the peak memory");
-}
+namespace {
 
 void time_estimate(const std::vector<std::string>& arguments) {
   using namespace relent;

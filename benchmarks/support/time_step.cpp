@@ -1,5 +1,6 @@
 // Times a training step for benchmarks/step.py. It prints the least seconds that a step took, as a
-// mean over a run of steps, and the Gaussian KL divergence after the first run.
+// mean over a run of steps, the Gaussian KL divergence after the first run, and the peak resident
+// memory in KiB.
 #include <algorithm>
 #include <chrono>
 #include <iomanip>
@@ -15,6 +16,8 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "peak_memory.hpp"
 
 namespace {
 
@@ -95,7 +98,7 @@ void time_step(const std::vector<std::string>& arguments) {
   for (Index repeat = 1; repeat < repeats; ++repeat) {
     seconds = std::min(seconds, time_run());
   }
-  std::cout << std::setprecision(17) << seconds << ' ' << kl << '\n';
+  std::cout << std::setprecision(17) << seconds << ' ' << kl << ' ' << peak_kibibytes() << '\n';
 }
 
 }  // namespace

@@ -176,6 +176,14 @@ HWY_INLINE F log_of(const Split& parts) {
   return mul_add(parts.exponent, log_two_high, f + tail);
 }
 
+/// log(1 + x) for x from 0 to 1, which needs no split.
+HWY_INLINE F log1p_up_to_one(F x) {
+  return mul_add(x * x,
+                 polynomial(x, -0.5, 0.33333236, -0.249967605, 0.19956708, -0.163651526,
+                            0.130333647, -0.0913941413, 0.0493099727, -0.0171842668, 0.00280164205),
+                 x);
+}
+
 HWY_INLINE F log_of_any(F x) {
   const FloatMask tiny = x < smallest_normal_float;
   Split parts = split(x * select(tiny, 0x1p24, 1));
@@ -257,8 +265,7 @@ struct SoftplusAndSigmoid {
 HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x, F small) {
   // Below 2^-25, log1p is the identity, and its square would underflow slowly.
   const FloatMask matters = small > 0x1p-25;
-  const F rest =
-      float_elementary::log_of(float_elementary::split_one_plus(select(matters, small, 0)));
+  const F rest = float_elementary::log1p_up_to_one(select(matters, small, 0));
   return {select(x > 0, x, 0) + select(matters, rest, small),
           select(x > 0, 1, small) / (1 + small)};
 }

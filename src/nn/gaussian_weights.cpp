@@ -39,9 +39,7 @@ HWY_INLINE F decay_of(F rho) {
 
 HWY_INLINE V log1p_of_decay(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
 
-HWY_INLINE F log1p_of_decay(F x) {
-  return float_elementary::log_of(float_elementary::split_one_plus(x));
-}
+HWY_INLINE F log1p_of_decay(F x) { return float_elementary::log1p_up_to_one(x); }
 
 /// The deviations of a batch. Each step has a pass of its own, since a single chain from rho to the
 /// divergence is too long for the processor to overlap one vector with the next.
