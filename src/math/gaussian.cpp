@@ -116,6 +116,9 @@ class ExcessSum {
   /// So many factors near 1 cannot overflow.
   static constexpr Index most_terms = 32;
 
+  // An implicit one would not be compiled for this instruction set.
+  HWY_INLINE ExcessSum() : sum_(number<N>(0)), exponent_(number<N>(0)), product_(number<N>(1)) {}
+
   HWY_INLINE void add(N x) {
     const auto parts = split_of(x);
     sum_ = sum_ + (x - 1);
@@ -130,9 +133,9 @@ class ExcessSum {
   }
 
  private:
-  N sum_ = number<N>(0);
-  N exponent_ = number<N>(0);
-  N product_ = number<N>(1);
+  N sum_;
+  N exponent_;
+  N product_;
 };
 
 /// The sum over a whole batch, with an absolute error of about an ulp of 1 for each pair. It is NaN
