@@ -52,6 +52,8 @@ class Nearest {
 
   [[nodiscard]] bool full() const { return count_ == found_.size(); }
   [[nodiscard]] double worstDist() const { return worst_; }
+  /// Newer versions of nanoflann call this, but `addPoint` has kept the order.
+  static void sort() {}
 
   /// Ends the search once nothing can be nearer, or else a pile of equal rows would be read whole.
   bool addPoint(double squared_distance, std::uint32_t row) {
@@ -76,18 +78,28 @@ class Nearest {
 
 // NOLINTEND(readability-identifier-naming)
 
+/// The name of this member depends on the version of nanoflann.
+template <class KdTree>
+std::vector<std::uint32_t>& leaf_order(KdTree& tree) {
+  if constexpr (requires { tree.vAcc_; }) {
+    return tree.vAcc_;
+  } else {
+    return tree.vAcc;
+  }
+}
+
 template <int Dimension>
 class Tree final : public NeighborTree {
  public:
   explicit Tree(const Rows& rows)
       : cloud_{rows.values, static_cast<std::size_t>(rows.dimension)},
         index_(static_cast<int>(rows.dimension), cloud_, {rows.dimension > 4 ? 32U : 20U}),
-        order_(index_.vAcc) {
+        order_(leaf_order(index_)) {
     // With the rows in the order of the leaves, a leaf is read from consecutive memory.
     for (Index i = 0; i < rows.size(); ++i) {
       std::copy_n(rows[order_[i]], cloud_.dimension(), cloud_.values.data() + i * rows.dimension);
     }
-    std::iota(index_.vAcc.begin(), index_.vAcc.end(), 0);
+    std::iota(leaf_order(index_).begin(), leaf_order(index_).end(), 0);
   }
 
   [[nodiscard]] std::span<const std::uint32_t> order() const override { return order_; }
