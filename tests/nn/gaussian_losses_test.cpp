@@ -162,6 +162,22 @@ TEST_CASE("a loss takes in every Bayesian layer, each against its own prior") {
   CHECK(!loss_of(network, 0).requires_grad());
 }
 
+TEST_CASE("a scaled loss adds its gradient to that of drawn weights, as often as asked") {
+  for (const Index count : {1, 37, 3000}) {
+    const Weights layer({{"w", Shape{count}}, {"b", Shape{3}}}, {});
+    Context context(1);
+    const Tensor drawn = sum(square(layer.get_bayesian_weights(context)[0]));
+    const Tensor loss = loss_of(layer, 0.3);
+    for (const double factor : {1e-3, -2.0, 0.0}) {
+      const Gradients together = backward(drawn + factor * loss);
+      for (const Parameter& parameter : layer.parameters()) {
+        const Tensor apart = backward(drawn)[parameter] + factor * backward(loss)[parameter];
+        CHECK(max(abs(together[parameter] - apart)).item() <= 1e-6 * max(abs(apart)).item());
+      }
+    }
+  }
+}
+
 TEST_CASE("the closed-form losses give the same bits on any number of threads") {
   const Index threads = get_threads();
   // So wide a spread sends some batches of floats to doubles, and leaves others.
