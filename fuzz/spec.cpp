@@ -1,4 +1,5 @@
 #include "relent/spec.hpp"
+#include "relent/detail/arguments.hpp"
 
 #include <string>
 
@@ -14,7 +15,7 @@ void run(std::string_view bytes) {
   }
   std::vector<AnyDistribution> distributions;
   accepts([&] { distributions = parse_side(bytes).distributions(); });
-  accepts([&] { parse_point(bytes); });
+  accepts([&] { detail::parse_point(bytes); });
   accepts([&] { distributions.push_back(parse_fit(bytes, Sample({0, 1, 2, 3}, 2)).start); });
   for (const AnyDistribution& distribution : distributions) {
     const std::string spec = distribution.spec();

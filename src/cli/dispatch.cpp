@@ -7,7 +7,7 @@
 
 #include "command.hpp"
 #include "output.hpp"
-#include "relent/spec.hpp"
+#include "relent/detail/arguments.hpp"
 #include "relent/version.hpp"
 #include "values.hpp"
 
@@ -84,7 +84,7 @@ bool looks_like_option(const std::string& word) {
     return false;
   }
   try {
-    parse_number(word);
+    detail::parse_number(word);
     return false;
   } catch (const std::invalid_argument&) {
     return true;
@@ -100,7 +100,7 @@ bool looks_like_option(const std::string& word) {
   }
   known.emplace_back("--help");
   throw std::invalid_argument(
-      explain_unknown_name("option", word.substr(0, word.find('=')), known));
+      detail::explain_unknown_name("option", word.substr(0, word.find('=')), known));
 }
 
 Arguments collect_arguments(const Command& command, const CLI::App& app) {
@@ -173,7 +173,7 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
     known.emplace_back(command.name);
   }
   known.insert(known.end(), {"--help", "--version"});
-  throw std::invalid_argument(explain_unknown_name("command", name, known));
+  throw std::invalid_argument(detail::explain_unknown_name("command", name, known));
 }
 
 }  // namespace

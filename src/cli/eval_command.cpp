@@ -4,6 +4,7 @@
 
 #include "command.hpp"
 #include "output.hpp"
+#include "relent/detail/arguments.hpp"
 #include "relent/spec.hpp"
 #include "values.hpp"
 
@@ -29,11 +30,11 @@ Function find_function(std::string_view name) {
     }
     known.push_back(function.name);
   }
-  throw std::invalid_argument(explain_unknown_name("function", name, known));
+  throw std::invalid_argument(detail::explain_unknown_name("function", name, known));
 }
 
 std::vector<double> read_point(std::string_view text, Index dimension) {
-  std::vector<double> point = parse_point(text);
+  std::vector<double> point = detail::parse_point(text);
   if (std::ssize(point) != dimension) {
     throw std::invalid_argument("the point must have dimension " + std::to_string(dimension) +
                                 ", but it has " + std::to_string(point.size()) +

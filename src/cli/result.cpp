@@ -4,13 +4,14 @@
 
 #include "json.hpp"
 #include "output.hpp"
+#include "relent/detail/arguments.hpp"
 #include "relent/spec.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
 
 Divergence read_divergence(std::string_view name, const Arguments& arguments) {
-  const std::optional<double> alpha = arguments.read("--alpha", parse_number);
+  const std::optional<double> alpha = arguments.read("--alpha", detail::parse_number);
   return blaming("--alpha", [&] { return Divergence::named(name, alpha); });
 }
 

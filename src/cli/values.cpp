@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "relent/spec.hpp"
+#include "relent/detail/arguments.hpp"
 #include "relent/study.hpp"
 
 namespace relent::cli {
@@ -20,7 +20,7 @@ namespace {
 }
 
 Index parse_count(std::string_view text, Index least, Index limit) {
-  const double value = parse_number(text);
+  const double value = detail::parse_number(text);
   if (value != std::floor(value)) {
     refuse("a whole number", text);
   }
@@ -55,7 +55,7 @@ std::uint64_t parse_seed(std::string_view text) {
 }
 
 double parse_tolerance(std::string_view text) {
-  const double value = parse_number(text);
+  const double value = detail::parse_number(text);
   if (!std::isfinite(value) || value < 0) {
     refuse("finite and not negative", text);
   }

@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "io/bind_family.hpp"
 #include "io/syntax_tree.hpp"
+#include "relent/detail/arguments.hpp"
 
 namespace relent {
 namespace {
@@ -47,11 +48,11 @@ Side parse_side(std::string_view text) {
   return detail::bind_distribution(tree.root());
 }
 
-double parse_number(std::string_view text) {
+double detail::parse_number(std::string_view text) {
   return bind_number(SyntaxTree(SpecSource::literal(text)).root());
 }
 
-std::vector<double> parse_point(std::string_view text) {
+std::vector<double> detail::parse_point(std::string_view text) {
   const SyntaxTree tree(SpecSource::literal(text));
   if (tree.root().kind() == SyntaxKind::list) {
     return bind_items(tree.root(), bind_number);
@@ -69,8 +70,8 @@ std::vector<FamilyDescription> families() {
   return descriptions;
 }
 
-std::string explain_unknown_name(std::string_view kind, std::string_view name,
-                                 std::span<const std::string_view> known) {
+std::string detail::explain_unknown_name(std::string_view kind, std::string_view name,
+                                         std::span<const std::string_view> known) {
   return detail::unknown_name_message(kind, name, known);
 }
 

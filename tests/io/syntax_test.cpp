@@ -9,9 +9,13 @@
 #include "core/text.hpp"
 #include "io/syntax_tree.hpp"
 #include "refusal.hpp"
+#include "relent/detail/arguments.hpp"
 
 namespace relent::test {
 namespace {
+
+using detail::parse_number;
+using detail::parse_point;
 
 using detail::Syntax;
 using detail::SyntaxKind;

@@ -7,7 +7,7 @@
 
 #include "cells.hpp"
 #include "messages.hpp"
-#include "relent/spec.hpp"
+#include "relent/detail/arguments.hpp"
 
 namespace relent::cli::tables {
 namespace {
@@ -74,7 +74,7 @@ Positions numeric_columns(const Reader& file) {
     name = printable(name);
   }
   const std::vector<std::string_view> known(names.begin(), names.end());
-  refuse(file.source(), printable(explain_unknown_name("column", item, known), 500));
+  refuse(file.source(), printable(detail::explain_unknown_name("column", item, known), 500));
 }
 
 std::string describe_columns(const SampleTable& table) {
