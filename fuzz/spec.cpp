@@ -1,9 +1,9 @@
 #include "relent/spec.hpp"
-#include "relent/detail/arguments.hpp"
 
 #include <string>
 
 #include "fuzz.hpp"
+#include "relent/detail/arguments.hpp"
 #include "relent/fit.hpp"
 
 namespace relent::fuzz {

@@ -1,4 +1,5 @@
 find_package(doctest CONFIG REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(relent_test_support OBJECT ${support_sources})
@@ -31,9 +32,11 @@ function(relent_add_tests folder)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS core math random distributions divergences io tensor nn reference)
+foreach(folder IN ITEMS core math random distributions divergences io tensor nn reference api)
   relent_add_tests(${folder})
 endforeach()
+add_test(NAME api.names COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/api/names.py)
+set_tests_properties(api.names PROPERTIES LABELS api)
 
 if(RELENT_BUILD_CLI)
   relent_add_tests(cli)
