@@ -7,6 +7,7 @@
 #include "json.hpp"
 #include "output.hpp"
 #include "relent/spec.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
@@ -96,7 +97,7 @@ void run(const Arguments& arguments) {
   const auto print_subject = [&](const auto& subject) {
     print(arguments.has("--json") ? to_json(subject) : to_table(subject));
   };
-  if (const auto distribution = arguments.read("SPEC", parse_distribution)) {
+  if (const auto distribution = arguments.read("SPEC", parse_spec_operand)) {
     print_subject(describe(*distribution));
   } else {
     print_subject(families());

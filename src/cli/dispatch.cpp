@@ -1,6 +1,7 @@
 // The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <memory>
 #include <utility>
@@ -171,6 +172,11 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
       return command;
     }
     known.emplace_back(command.name);
+  }
+  if (name.starts_with('-')) {
+    constexpr std::array<std::string_view, 2> own{"--help", "--version"};
+    throw std::invalid_argument("the command must come before its options: " +
+                                detail::explain_unknown_name("option", name, own));
   }
   known.insert(known.end(), {"--help", "--version"});
   throw std::invalid_argument(detail::explain_unknown_name("command", name, known));

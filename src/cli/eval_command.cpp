@@ -5,7 +5,7 @@
 #include "command.hpp"
 #include "output.hpp"
 #include "relent/detail/arguments.hpp"
-#include "relent/spec.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
@@ -30,6 +30,10 @@ Function find_function(std::string_view name) {
     }
     known.push_back(function.name);
   }
+  // SciPy's name is nearest to pdf in spelling.
+  if (name == "ppf") {
+    throw std::invalid_argument("unknown function 'ppf'; did you mean 'icdf'?");
+  }
   throw std::invalid_argument(detail::explain_unknown_name("function", name, known));
 }
 
@@ -47,7 +51,7 @@ std::vector<double> read_point(std::string_view text, Index dimension) {
 }
 
 void run(const Arguments& arguments) {
-  const AnyDistribution distribution = arguments.get("SPEC", parse_distribution);
+  const AnyDistribution distribution = arguments.get("SPEC", parse_spec_operand);
   const Function function = arguments.get("FUNCTION", find_function);
   const Index dimension = function.takes_probabilities ? 1 : distribution.dimension();
   std::vector<double> points;

@@ -4,14 +4,13 @@
 
 #include "json.hpp"
 #include "output.hpp"
-#include "relent/detail/arguments.hpp"
-#include "relent/spec.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
 
 Divergence read_divergence(std::string_view name, const Arguments& arguments) {
-  const std::optional<double> alpha = arguments.read("--alpha", detail::parse_number);
+  const std::optional<double> alpha = arguments.read("--alpha", parse_real);
   return blaming("--alpha", [&] { return Divergence::named(name, alpha); });
 }
 
@@ -24,7 +23,7 @@ EstimateOptions read_estimate_options(const Arguments& arguments) {
   options.reduction = arguments.read("--reduction", parse_reduction).value_or(options.reduction);
   options.rtol = arguments.read("--rtol", parse_tolerance);
   options.atol = arguments.read("--atol", parse_tolerance);
-  options.proposal = arguments.read("--proposal", parse_distribution);
+  options.proposal = arguments.read("--proposal", parse_spec_operand);
   options.neighbors = arguments.read("--neighbors", parse_samples);
   options.team = arguments.team;
   return options;

@@ -2,8 +2,8 @@
 
 #include "command.hpp"
 #include "output.hpp"
-#include "relent/spec.hpp"
 #include "sample_formats.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
@@ -13,7 +13,7 @@ namespace {
 constexpr Index chunk_points = 4096;
 
 void run(const Arguments& arguments) {
-  const AnyDistribution distribution = arguments.get("SPEC", parse_distribution);
+  const AnyDistribution distribution = arguments.get("SPEC", parse_spec_operand);
   const Index n_points = arguments.get("--samples", parse_samples);
   std::optional<std::uint64_t> seed = arguments.read("--seed", parse_seed);
   const std::string_view path =

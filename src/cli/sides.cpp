@@ -7,6 +7,7 @@
 #include "relent/spec.hpp"
 #include "tables/messages.hpp"
 #include "tables/sample_file.hpp"
+#include "values.hpp"
 
 namespace relent::cli {
 namespace {
@@ -59,7 +60,9 @@ Sample read_operand(std::string_view operand, const Arguments& arguments, FileRe
 }  // namespace
 
 bool has_sample_file(const Arguments& arguments) {
-  const auto is_file = [](std::string_view text) { return is_path(text) && !parse_unless_path(text); };
+  const auto is_file = [](std::string_view text) {
+    return is_path(text) && !parse_unless_path(text);
+  };
   return arguments.get("P", is_file) || arguments.get("Q", is_file);
 }
 
@@ -78,6 +81,15 @@ Sides read_sides(const Arguments& arguments) {
     throw std::invalid_argument("--columns: neither P nor Q is a sample file");
   }
   return {std::move(*p), std::move(*q), std::move(report)};
+}
+
+AnyDistribution parse_spec_operand(std::string_view text) {
+  if (is_path(text) && !parse_unless_path(text)) {
+    throw std::invalid_argument(
+        quote(text) + " is a path, but a distribution is needed; write @FILE for a file that " +
+        "holds a spec, or use 'relent fit' to get one from a sample file");
+  }
+  return parse_distribution(text);
 }
 
 Sample read_sample(const Arguments& arguments, FileReport& report) {

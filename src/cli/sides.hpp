@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "command.hpp"
@@ -33,6 +34,9 @@ bool has_sample_file(const Arguments& arguments);
 
 /// P and Q, with any --columns.
 Sides read_sides(const Arguments& arguments);
+
+/// For an operand that cannot be a sample file.
+AnyDistribution parse_spec_operand(std::string_view text);
 
 /// FILE, with any --columns.
 Sample read_sample(const Arguments& arguments, FileReport& report);

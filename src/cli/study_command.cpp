@@ -3,9 +3,9 @@
 #include "command.hpp"
 #include "plot_option.hpp"
 #include "process.hpp"
-#include "relent/spec.hpp"
 #include "relent/study.hpp"
 #include "result.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 #include "watch.hpp"
 
@@ -31,7 +31,7 @@ StudyOptions read_options(const Arguments& arguments) {
   options.n_samples = arguments.read("--samples", parse_samples).value_or(options.n_samples);
   options.seed = arguments.read("--seed", parse_seed);
   options.threads = arguments.read("--threads", parse_threads);
-  options.proposal = arguments.read("--proposal", parse_distribution);
+  options.proposal = arguments.read("--proposal", parse_spec_operand);
   options.team = arguments.team;
   return options;
 }
@@ -40,8 +40,8 @@ void run(const Arguments& arguments) {
   const Divergence plain =
       arguments.get("DIVERGENCE", [](std::string_view name) { return Divergence::named(name); });
   const Divergence divergence = read_divergence(plain.name(), arguments);
-  const AnyDistribution p = arguments.get("P", parse_distribution);
-  const AnyDistribution q = arguments.get("Q", parse_distribution);
+  const AnyDistribution p = arguments.get("P", parse_spec_operand);
+  const AnyDistribution q = arguments.get("Q", parse_spec_operand);
   const StudyOptions options = read_options(arguments);
   const std::unique_ptr<Output> plot = open_plot(arguments);
 

@@ -20,7 +20,7 @@ namespace {
 }
 
 Index parse_count(std::string_view text, Index least, Index limit) {
-  const double value = detail::parse_number(text);
+  const double value = parse_real(text);
   if (value != std::floor(value)) {
     refuse("a whole number", text);
   }
@@ -34,6 +34,14 @@ Index parse_count(std::string_view text, Index least, Index limit) {
 }
 
 }  // namespace
+
+double parse_real(std::string_view text) {
+  // The spec's reader would suggest a list.
+  if (text.find(',') != std::string_view::npos) {
+    refuse("one number with no comma, such as 0.5, 1000 or 1e6", text);
+  }
+  return detail::parse_number(text);
+}
 
 Index parse_samples(std::string_view text) { return parse_count(text, 1, limits::samples); }
 
@@ -55,7 +63,7 @@ std::uint64_t parse_seed(std::string_view text) {
 }
 
 double parse_tolerance(std::string_view text) {
-  const double value = detail::parse_number(text);
+  const double value = parse_real(text);
   if (!std::isfinite(value) || value < 0) {
     refuse("finite and not negative", text);
   }

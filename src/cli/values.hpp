@@ -9,6 +9,9 @@
 // Numbers as the command line reads and writes them.
 namespace relent::cli {
 
+/// Any number that a spec allows.
+double parse_real(std::string_view text);
+
 /// Each takes a whole number in any form that a spec allows, such as 1e6, up to its limit.
 Index parse_samples(std::string_view text);
 Index parse_threads(std::string_view text);

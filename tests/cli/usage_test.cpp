@@ -75,10 +75,21 @@ TEST_CASE("a misspelling gets the nearest name") {
                 "--reduction: unknown reduction 'meen'; did you mean 'mean'?");
   check_refused({"kl", "normal", "gama(2)"}, "Q: unknown family 'gama'; did you mean 'gamma'?");
   check_refused({"eval", "normal", "logpdf", "0"}, "did you mean 'log_pdf'?");
+  check_refused({"eval", "normal", "ppf", "0.5"}, "did you mean 'icdf'?");
+}
+
+TEST_CASE("a path where only a spec will do") {
+  for (const Words& arguments :
+       {Words{"describe", "a.csv"}, Words{"eval", "a.csv", "cdf", "0"},
+        Words{"sample", "a.csv", "--samples", "1"}, Words{"study", "kl", "normal", "a.csv"},
+        Words{"kl", "normal", "normal", "--proposal", "a.csv"}}) {
+    check_refused(arguments, "'a.csv' is a path, but a distribution is needed");
+  }
 }
 
 TEST_CASE("arguments that are missing, left over or repeated") {
   check_refused({}, "a command is missing");
+  check_refused({"--json", "kl", "normal", "normal"}, "the command must come before its options");
   check_refused({"kl", "normal"}, "Q is missing; the usage is relent kl P Q [OPTIONS]");
   check_refused({"kl", "normal", "normal(1,", "2)"}, "unexpected argument '2)'");
   check_refused({"kl", "normal", "normal", "--seed"}, "--seed");
@@ -112,6 +123,8 @@ TEST_CASE("a bad option value") {
   check("--alpha", "-.1", "in [0, 1], but it is -0.1");
   check("--alpha", "nan", "but it is nan");
   check("--alpha", "half", "must be a number, but it is the name 'half'");
+  check("--alpha", "0,3", "no comma");
+  check("--samples", "1,000", "no comma");
   check("--samples", "0", "at least 1, but it is '0'");
   check("--samples", "-1", "at least 1, but it is '-1'");
   check("--samples", "2.5", "a whole number, but it is '2.5'");
