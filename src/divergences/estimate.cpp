@@ -29,13 +29,8 @@ std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
   if (!options.rtol && !options.atol) {
     return std::nullopt;
   }
-  const auto checked_part = [](std::string_view name, std::optional<double> given) {
-    if (given && !(*given >= 0 && *given < infinity)) {
-      refuse_value("options", name, "finite and not negative", *given);
-    }
-    return given.value_or(0);
-  };
-  const Tolerance tolerance{checked_part("rtol", options.rtol), checked_part("atol", options.atol)};
+  const Tolerance tolerance{require_not_negative("options", "rtol", options.rtol.value_or(0)),
+                            require_not_negative("options", "atol", options.atol.value_or(0))};
   if (tolerance.relative == 0 && tolerance.absolute == 0) {
     refuse("options: rtol or atol must be positive, but neither is above 0");
   }

@@ -21,9 +21,7 @@ constexpr std::string_view owner = "Bayesian layer";
 void check_initial(const std::string& name, const std::pair<double, double>& normal, DType dtype) {
   const auto [centre, deviation] = normal;
   require_finite(owner, "the mean of " + name, centre);
-  if (!std::isfinite(deviation) || deviation < 0) {
-    refuse_value(owner, "the deviation of " + name, "finite and not negative", deviation);
-  }
+  require_not_negative(owner, "the deviation of " + name, deviation);
   constexpr double furthest_draw = 9;
   const double reach = std::abs(centre) + furthest_draw * deviation;
   if (reach > (dtype == DType::float32 ? std::numeric_limits<float>::max()
