@@ -25,9 +25,19 @@ constexpr const char* overview_footer = R"(Examples:
 
 bool is_option(const Parameter& parameter) { return parameter.name.starts_with("--"); }
 
+/// Newer versions of CLI11 reflow text as paragraphs, which spoils the examples.
+template <class Formatter>
+void keep_line_breaks(Formatter& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); }) {
+    formatter.enable_description_formatting(false);
+    formatter.enable_footer_formatting(false);
+  }
+}
+
 class HelpFormatter : public CLI::Formatter {
  public:
   explicit HelpFormatter(std::string usage) : usage_(std::move(usage)) {
+    keep_line_breaks(*this);
     column_width(20);
     label("Positionals", "Arguments");
   }
