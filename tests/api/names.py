@@ -13,9 +13,11 @@ INCLUDE = HERE.parents[1] / "include"
 NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|^#[^\n]*', re.DOTALL | re.MULTILINE)
 # Attributes, template heads, the bases that constructors call, and other namespaces' names.
 NOT_OURS = re.compile(r"\[\[\w+\]\]|template <.*>|(?<=\))\s+: \w+|\b(?:std|detail)(?:::\w+)+")
-KEYWORDS = set("""bool class const constexpr default delete detail double enum explicit false final
-    friend inline namespace noexcept nullptr operator override private protected public requires
-    static static_assert struct true using virtual void""".split())
+KEYWORDS = set("""
+    auto bool char class const constexpr default delete detail double enum explicit false final
+    float friend inline int namespace noexcept nullptr operator override private protected public
+    requires static static_assert struct true typename using virtual void
+""".split())
 
 
 def code_of(path: Path) -> str:
