@@ -9,8 +9,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export CMAKE_GENERATOR=Ninja
 
-# A build type without flags compiles soonest. The command line's and the tests' packages are hidden.
+# A build type without flags and a single instruction set compile soonest. The command line's and
+# the tests' packages are hidden.
 cmake -S "$here/consumer" -B "$scratch/build" -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=ON \
+  -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_SCALAR \
   -DRELENT_URL="file://$(git -C "$here" rev-parse --show-toplevel)" \
   -DRELENT_TAG="$(git -C "$here" rev-parse HEAD)" -DRELENT_INSTALL=ON \
   -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli \
