@@ -9,8 +9,8 @@
 #include "distributions/baseclass/fit.hpp"
 #include "distributions/collection/count_family.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/mass_pairs.hpp"
-#include "distributions/collection/table_kernels.hpp"
+#include "distributions/numerics/mass_pairs.hpp"
+#include "distributions/numerics/table_kernels.hpp"
 #include "relent/discrete.hpp"
 
 namespace relent {

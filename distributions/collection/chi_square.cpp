@@ -11,8 +11,8 @@
 #include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/gamma_fit.hpp"
-#include "distributions/collection/standard_gamma.hpp"
+#include "distributions/numerics/gamma_fit.hpp"
+#include "distributions/numerics/standard_gamma.hpp"
 #include "relent/continuous.hpp"
 
 namespace relent {

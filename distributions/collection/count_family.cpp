@@ -8,8 +8,8 @@
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
 #include "distributions/baseclass/fit.hpp"
-#include "distributions/collection/count_masses.hpp"
-#include "distributions/collection/table_kernels.hpp"
+#include "distributions/numerics/count_masses.hpp"
+#include "distributions/numerics/table_kernels.hpp"
 #include "math/arrays.hpp"
 #include "relent/continuous.hpp"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "distributions/baseclass/univariate.hpp"
-#include "distributions/collection/alias_table.hpp"
-#include "distributions/collection/reused_table.hpp"
+#include "distributions/numerics/alias_table.hpp"
+#include "distributions/numerics/reused_table.hpp"
 #include "math/special_incomplete.hpp"
 
 namespace relent::detail {

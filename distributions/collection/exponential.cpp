@@ -6,7 +6,7 @@
 #include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/standard_gamma.hpp"
+#include "distributions/numerics/standard_gamma.hpp"
 #include "math/total_variation.hpp"
 #include "relent/continuous.hpp"
 

@@ -9,9 +9,9 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/baseclass/fit.hpp"
-#include "distributions/collection/composite_kernels.hpp"
 #include "distributions/collection/families.hpp"
 #include "distributions/collection/parts.hpp"
+#include "distributions/numerics/composite_kernels.hpp"
 #include "math/batch.hpp"
 #include "relent/composite.hpp"
 

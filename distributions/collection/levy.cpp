@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/powered_gamma.hpp"
+#include "distributions/numerics/powered_gamma.hpp"
 #include "math/arrays.hpp"
 #include "relent/continuous.hpp"
 

@@ -7,8 +7,8 @@
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
-#include "distributions/collection/centre.hpp"
 #include "distributions/collection/families.hpp"
+#include "distributions/numerics/centre.hpp"
 #include "math/arrays.hpp"
 #include "math/convex_gaps.hpp"
 #include "math/gaussian.hpp"
@@ -20,7 +20,7 @@
 #define HWY_TARGET_INCLUDE "distributions/collection/lognormal.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/collection/edge_density-inl.hpp"
+#include "distributions/numerics/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {

@@ -4,8 +4,8 @@
 
 #include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/gamma_sampler.hpp"
-#include "distributions/collection/powered_gamma.hpp"
+#include "distributions/numerics/gamma_sampler.hpp"
+#include "distributions/numerics/powered_gamma.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -11,10 +11,10 @@
 
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
-#include "distributions/collection/composite_kernels.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/mixture_numerics.hpp"
 #include "distributions/collection/parts.hpp"
+#include "distributions/numerics/composite_kernels.hpp"
+#include "distributions/numerics/mixture_numerics.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "relent/composite.hpp"

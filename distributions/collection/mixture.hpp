@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "distributions/baseclass/member.hpp"
-#include "distributions/collection/composite_kernels.hpp"
+#include "distributions/numerics/composite_kernels.hpp"
 
 namespace relent::detail {
 

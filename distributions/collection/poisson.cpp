@@ -5,10 +5,10 @@
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit.hpp"
 #include "distributions/collection/count_family.hpp"
-#include "distributions/collection/count_masses.hpp"
-#include "distributions/collection/count_samplers.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/mass_pairs.hpp"
+#include "distributions/numerics/count_masses.hpp"
+#include "distributions/numerics/count_samplers.hpp"
+#include "distributions/numerics/mass_pairs.hpp"
 #include "relent/discrete.hpp"
 
 namespace relent {

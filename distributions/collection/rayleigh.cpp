@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/powered_gamma.hpp"
+#include "distributions/numerics/powered_gamma.hpp"
 #include "relent/continuous.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -10,8 +10,8 @@
 #include "distributions/baseclass/from_uniforms.hpp"
 #include "distributions/baseclass/univariate.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/normal_slice.hpp"
-#include "distributions/collection/truncated_normal_fit.hpp"
+#include "distributions/numerics/normal_slice.hpp"
+#include "distributions/numerics/truncated_normal_fit.hpp"
 #include "math/arrays.hpp"
 #include "relent/continuous.hpp"
 

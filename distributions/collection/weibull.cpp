@@ -9,8 +9,8 @@
 #include "core/checks.hpp"
 #include "distributions/baseclass/fit_rules.hpp"
 #include "distributions/baseclass/univariate.hpp"
-#include "distributions/collection/centre.hpp"
 #include "distributions/collection/families.hpp"
+#include "distributions/numerics/centre.hpp"
 #include "math/arrays.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
@@ -21,7 +21,7 @@
 #define HWY_TARGET_INCLUDE "distributions/collection/weibull.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/collection/edge_density-inl.hpp"
+#include "distributions/numerics/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {

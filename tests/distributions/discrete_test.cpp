@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "distributions/baseclass/model.hpp"
-#include "distributions/collection/count_samplers.hpp"
+#include "distributions/numerics/count_samplers.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
 #include "relent/discrete.hpp"

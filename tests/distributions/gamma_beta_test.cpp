@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "distributions/baseclass/model.hpp"
-#include "distributions/collection/gamma_sampler.hpp"
+#include "distributions/numerics/gamma_sampler.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "relent/continuous.hpp"

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "core/compensated_sum.hpp"
-#include "distributions/collection/composite_kernels.hpp"
 #include "distributions/collection/joint_copula.hpp"
 #include "distributions/collection/joint_independent.hpp"
 #include "distributions/collection/mixture.hpp"
+#include "distributions/numerics/composite_kernels.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 

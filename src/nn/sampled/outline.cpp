@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "distributions/collection/mixture.hpp"
-#include "distributions/collection/mixture_numerics.hpp"
+#include "distributions/numerics/mixture_numerics.hpp"
 #include "math/batch.hpp"
 
 namespace relent::detail {

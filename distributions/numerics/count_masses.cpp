@@ -1,4 +1,4 @@
-#include "distributions/collection/count_masses.hpp"
+#include "distributions/numerics/count_masses.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include "math/special.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/count_masses.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/count_masses.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/elementary-inl.hpp"

@@ -1,13 +1,13 @@
-#include "distributions/collection/beta_kernels.hpp"
+#include "distributions/numerics/beta_kernels.hpp"
 
 #include <algorithm>
 
-#include "distributions/collection/gamma_sampler.hpp"
+#include "distributions/numerics/gamma_sampler.hpp"
 #include "math/batch.hpp"
 #include "math/special_incomplete.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/beta_kernels.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/beta_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "distributions/baseclass/density-inl.hpp"

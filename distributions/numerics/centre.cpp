@@ -1,4 +1,4 @@
-#include "distributions/collection/centre.hpp"
+#include "distributions/numerics/centre.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include "math/batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/centre.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/centre.cpp"
 #include <hwy/foreach_target.h>
 
 #include "distributions/baseclass/density-inl.hpp"

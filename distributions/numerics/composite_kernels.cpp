@@ -1,11 +1,11 @@
-#include "distributions/collection/composite_kernels.hpp"
+#include "distributions/numerics/composite_kernels.hpp"
 
 #include <array>
 #include <bit>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/composite_kernels.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/composite_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/elementary-inl.hpp"

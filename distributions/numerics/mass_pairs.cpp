@@ -1,4 +1,4 @@
-#include "distributions/collection/mass_pairs.hpp"
+#include "distributions/numerics/mass_pairs.hpp"
 
 #include <algorithm>
 #include <cmath>

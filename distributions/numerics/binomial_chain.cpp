@@ -1,6 +1,6 @@
 // Binomial counts from uniform numbers, where each point has its own number of trials. A small mean
 // is inverted exactly. A large one takes a rounded normal with Cornish and Fisher's term for skew.
-#include "distributions/collection/binomial_chain.hpp"
+#include "distributions/numerics/binomial_chain.hpp"
 
 #include <algorithm>
 #include <array>

@@ -7,7 +7,7 @@
 #include <functional>
 #include <utility>
 
-#include "distributions/collection/mixture_numerics.hpp"
+#include "distributions/numerics/mixture_numerics.hpp"
 #include "math/constants.hpp"
 
 namespace relent::detail {

@@ -5,7 +5,7 @@
 // The chance of rejection is under 3d w^4 / (4 min(1, 1 + w)), a bound so tight that all but a few
 // candidates in a hundred pass on it, with no logarithm and only 16 bits of their uniform. The
 // others get the rest of their uniform and the exact test, and spare candidates fill the holes.
-#include "distributions/collection/gamma_sampler.hpp"
+#include "distributions/numerics/gamma_sampler.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@
 #include "random/xoshiro.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/gamma_sampler.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/gamma_sampler.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/elementary-inl.hpp"

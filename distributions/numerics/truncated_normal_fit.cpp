@@ -1,6 +1,6 @@
 // The likelihood of a truncated normal rises as a free bound closes in, and is 0 once it passes a
 // point. So free bounds are put on the ends of the data, and the search is over loc and scale.
-#include "distributions/collection/truncated_normal_fit.hpp"
+#include "distributions/numerics/truncated_normal_fit.hpp"
 
 #include <algorithm>
 #include <cmath>

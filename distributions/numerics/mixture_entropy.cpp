@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "core/compensated_sum.hpp"
-#include "distributions/collection/mixture_numerics.hpp"
+#include "distributions/numerics/mixture_numerics.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 

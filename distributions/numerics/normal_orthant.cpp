@@ -1,7 +1,7 @@
 // Genz's (1992) separation of variables on scrambled Sobol points. The most restrictive variable
 // comes first (Gibson, Glasbey and Elston 1994), and each is drawn under Botev's (2017) minimax
 // tilt, which keeps the relative error small far into the tails.
-#include "distributions/collection/normal_orthant.hpp"
+#include "distributions/numerics/normal_orthant.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +14,7 @@
 #include "random/sobol.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/normal_orthant.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/normal_orthant.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/normal-inl.hpp"

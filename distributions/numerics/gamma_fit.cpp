@@ -1,4 +1,4 @@
-#include "distributions/collection/gamma_fit.hpp"
+#include "distributions/numerics/gamma_fit.hpp"
 
 #include <cmath>
 #include <optional>

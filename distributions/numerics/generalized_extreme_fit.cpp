@@ -1,7 +1,7 @@
 // With a large |c| the outermost point is so near the edge that the likelihood is a thin, curved
 // ridge in c, loc and scale. But the log of the distance from the edge is Gumbel with scale |c|, so
 // the search is over that scale and the gap between the edge and the data.
-#include "distributions/collection/generalized_extreme_fit.hpp"
+#include "distributions/numerics/generalized_extreme_fit.hpp"
 
 #include <cmath>
 #include <string_view>

@@ -10,7 +10,7 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/collection/families.hpp"
-#include "distributions/collection/mixture_numerics.hpp"
+#include "distributions/numerics/mixture_numerics.hpp"
 #include "math/arrays.hpp"
 #include "math/constants.hpp"
 #include "relent/composite.hpp"

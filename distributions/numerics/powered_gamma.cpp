@@ -1,4 +1,4 @@
-#include "distributions/collection/powered_gamma.hpp"
+#include "distributions/numerics/powered_gamma.hpp"
 
 #include <cmath>
 
@@ -7,10 +7,10 @@
 #include "math/special_incomplete.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/powered_gamma.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/powered_gamma.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/collection/edge_density-inl.hpp"
+#include "distributions/numerics/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {

@@ -1,7 +1,7 @@
-#include "distributions/collection/table_kernels.hpp"
+#include "distributions/numerics/table_kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/table_kernels.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/table_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"

@@ -1,6 +1,6 @@
 // Products with U and substitutions work on a tile of four rows by several vectors of points, which
 // stays in registers, so that each number loaded feeds several multiplications.
-#include "distributions/collection/correlated_normals.hpp"
+#include "distributions/numerics/correlated_normals.hpp"
 
 #include <hwy/aligned_allocator.h>
 
@@ -11,7 +11,7 @@
 #include "math/batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/correlated_normals.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/correlated_normals.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"

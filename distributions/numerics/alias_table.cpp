@@ -1,9 +1,9 @@
-#include "distributions/collection/alias_table.hpp"
+#include "distributions/numerics/alias_table.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "distributions/collection/table_kernels.hpp"
+#include "distributions/numerics/table_kernels.hpp"
 
 namespace relent::detail {
 

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "distributions/baseclass/density-inl.hpp"
-#include "distributions/collection/centre.hpp"
+#include "distributions/numerics/centre.hpp"
 #include "math/batch.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,18 +1,18 @@
-#include "distributions/collection/standard_gamma.hpp"
+#include "distributions/numerics/standard_gamma.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "distributions/collection/gamma_sampler.hpp"
+#include "distributions/numerics/gamma_sampler.hpp"
 #include "math/batch.hpp"
 #include "math/special.hpp"
 #include "math/special_incomplete.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/standard_gamma.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/standard_gamma.cpp"
 #include <hwy/foreach_target.h>
 
-#include "distributions/collection/edge_density-inl.hpp"
+#include "distributions/numerics/edge_density-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {

@@ -1,19 +1,19 @@
 // A draw is gammas over their sum. On the simplex the density is in proportion to the product of
 // gamma densities of any one rate, and with the sum of the alphas as that rate each peaks near its
 // coordinate's mean, so large alphas do not cancel.
-#include "distributions/collection/dirichlet_kernels.hpp"
+#include "distributions/numerics/dirichlet_kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/compensated_sum.hpp"
-#include "distributions/collection/gamma_sampler.hpp"
+#include "distributions/numerics/gamma_sampler.hpp"
 #include "math/batch.hpp"
 #include "math/special.hpp"
 #include "math/special_incomplete.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/collection/dirichlet_kernels.cpp"
+#define HWY_TARGET_INCLUDE "distributions/numerics/dirichlet_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "distributions/baseclass/density-inl.hpp"

@@ -1,10 +1,10 @@
-#include "distributions/collection/normal_slice.hpp"
+#include "distributions/numerics/normal_slice.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "distributions/collection/integrated_moments.hpp"
+#include "distributions/numerics/integrated_moments.hpp"
 #include "math/mills_ratio.hpp"
 #include "math/special_tails.hpp"
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "distributions/baseclass/univariate.hpp"
-#include "distributions/collection/centre.hpp"
+#include "distributions/numerics/centre.hpp"
 #include "math/gamma_divergences.hpp"
 
 namespace relent::detail {

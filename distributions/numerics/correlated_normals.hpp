@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "distributions/baseclass/frame.hpp"
-#include "distributions/collection/covariance.hpp"
+#include "distributions/numerics/covariance.hpp"
 #include "relent/random.hpp"
 
 namespace relent::detail {

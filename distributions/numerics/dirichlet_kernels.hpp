@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "distributions/collection/centre.hpp"
+#include "distributions/numerics/centre.hpp"
 #include "relent/random.hpp"
 
 namespace relent::detail {

@@ -1,4 +1,4 @@
-#include "distributions/collection/integrated_moments.hpp"
+#include "distributions/numerics/integrated_moments.hpp"
 
 #include <cmath>
 

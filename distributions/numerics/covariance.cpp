@@ -1,4 +1,4 @@
-#include "distributions/collection/covariance.hpp"
+#include "distributions/numerics/covariance.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,12 +1,12 @@
 // Inversion for small means, and otherwise transformed rejection: PTRS of Hörmann (1993), "The
 // transformed rejection method for generating Poisson random variables", and BTRS of Hörmann
 // (1993), "The generation of binomial random variates".
-#include "distributions/collection/count_samplers.hpp"
+#include "distributions/numerics/count_samplers.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "distributions/collection/count_masses.hpp"
+#include "distributions/numerics/count_masses.hpp"
 #include "math/batch.hpp"
 
 namespace relent::detail {
