@@ -64,14 +64,18 @@ std::string to_json(std::string_view name, const Estimate& estimate,
   std::vector<Warning> warnings = estimate.warnings();
   warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
   const bool per_pair = estimate.reduction() == Reduction::none;
-  const Json object{{"divergence", name},
-                    {"value", encode(estimate.values(), per_pair)},
-                    {"std_error", encode(estimate.std_errors(), per_pair)},
-                    {"interval", encode(estimate.intervals(), per_pair)},
-                    {"method", to_string(estimate.method())},
-                    {"n_samples", estimate.n_samples()},
-                    {"seed", estimate.seed()},
-                    {"warnings", encode(warnings)}};
+  Json object{{"divergence", name},
+              {"value", encode(estimate.values(), per_pair)},
+              {"std_error", encode(estimate.std_errors(), per_pair)},
+              {"interval", encode(estimate.intervals(), per_pair)},
+              {"method", to_string(estimate.method())},
+              {"n_samples", estimate.n_samples()},
+              {"seed", estimate.seed()},
+              {"warnings", encode(warnings)}};
+  if (const Method method = estimate.method();
+      method == Method::knn || method == Method::knn_textbook || method == Method::counts) {
+    object["note"] = "the error is by resampling, and leaves out bias";
+  }
   // A warning may hold a path, which need not be UTF-8.
   return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

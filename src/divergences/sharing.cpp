@@ -9,7 +9,8 @@ namespace {
 
 /// Down to a multiple of the largest power of two that is at most `step`.
 Index rounded_down(Index n, Index step) {
-  return n & -static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(step, 1))));
+  return n &
+         -static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(step, 1))));
 }
 
 }  // namespace
@@ -20,6 +21,9 @@ std::string describe_job(const Divergence& divergence, const Side& p, const Side
   pack(divergence.alpha().value_or(0), job);
   pack(n_samples.value_or(0), job);
   for (const Side* side : {&p, &q}) {
+    const std::optional<Sample>& sample = side->sample();
+    pack(sample ? sample->size() : 0, job);
+    pack(sample ? sample->dimension() : 0, job);
     const std::vector<AnyDistribution>& list = side->distributions();
     job += std::to_string(list.size()) +
            (list.empty() ? "" : list.front().spec() + list.back().spec());

@@ -52,6 +52,7 @@ TEST_CASE("files, pipes and standard input give the library's estimate") {
             .finish();
     REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
     CHECK(nlohmann::json::parse(outcome.out)["value"].get<double>() == value);
+    CHECK(contains(nlohmann::json::parse(outcome.out)["note"], "leaves out bias"));
   }
 }
 
