@@ -54,7 +54,6 @@ MAIN = [
     kl("8-d mixtures", blend(normal(8, -2), normal(8, 2, 0.6)),
        blend(normal(8, -1, 1.5), normal(8, 2))),
 ]
-# These played no part in the choice of the method's constants.
 FURTHER = [
     kl("1-d Cauchy", "cauchy", "cauchy(1, 2)"),
     kl("1-d uniform, normal", "uniform(-1, 2)", "normal"),
@@ -66,6 +65,23 @@ FURTHER = [
     kl("10-d Weibull, gamma", product(*["weibull(2)"] * 10),
        product(*["gamma(2.5, scale=0.4)"] * 10)),
 ]
+# These played no part in the choice of the method's constants.
+FRESH = [
+    kl("1-d normals", "normal(1, 2)", "normal(0, 2.5)"),
+    kl("2-d normals", normal(2, correlation=0.7), normal(2, 0.6, 1.2, 0.2)),
+    kl("4-d normals", normal(4), normal(4, 0.5, 2)),
+    kl("6-d normals", normal(6, 0.8, 1, 0.3), normal(6, 0, 1.1, 0.5)),
+    kl("9-d normals", normal(9, 0.5, 0.8), normal(9, correlation=0.3)),
+    kl("1-d Weibull, lognormal", "weibull(1.5)", "lognormal(1, scale=0.8)"),
+    kl("2-d Gumbel, Frank copulas", copula("beta(2, 3)", "laplace", "gumbel(1.8)"),
+       copula("beta(1.5, 1.5)", "student_t(4)", "frank(2)")),
+    kl("3-d skewed mixtures", blend(product(*["gamma(2)"] * 3), product(*["gamma(7)"] * 3)),
+       blend(product(*["gamma(1.5, scale=2)"] * 3), product(*["gamma(4, scale=1.5)"] * 3))),
+    kl("6-d unlike columns", product(*["uniform", "gamma(4)", "student_t(6)"] * 2),
+       product(*["beta(0.8, 1.2)", "weibull(1.6, scale=5)", "laplace(0.3)"] * 2)),
+    kl("9-d lognormal, gamma", product(*["lognormal(0.6)"] * 9),
+       product(*["gamma(2, scale=0.7)"] * 9)),
+]
 DIMENSIONS = [
     kl(f"{d}-d {name}", p, q) for d in (1, 2, 3, 5, 10, 20)
     for name, p, q in [("normals", normal(d), normal(d, 1, 1.2)),
@@ -73,7 +89,8 @@ DIMENSIONS = [
                         product(*["logistic(0.3, 0.8)"] * d))]
 ]
 JS = [Workload("js", pair.p, pair.q, pair.label) for pair in MAIN]
-ACCURACY = {"main": MAIN, "further": FURTHER, "js": JS, "dimensions": DIMENSIONS}
+ACCURACY = {"main": MAIN, "further": FURTHER, "fresh": FRESH, "js": JS,
+            "dimensions": DIMENSIONS}
 
 
 class Trial(NamedTuple):

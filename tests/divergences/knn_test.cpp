@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "divergences/samples/ball_mass.hpp"
+#include "divergences/samples/spline.hpp"
 #include "support/checks.hpp"
 #include "support/samples.hpp"
 
@@ -96,6 +97,38 @@ TEST_CASE("knn removes the textbook's bias in eight dimensions") {
   check_finds(result, truth, 0.06);
   CHECK(warns(result, "high_dimension"));
   CHECK(kl_divergence(p, q, textbook).value() > truth + 0.3);
+}
+
+TEST_CASE("knn learns the shape of each column, where the balls are too wide to see it") {
+  const auto eightfold = [](const char* spec) {
+    return JointIndependent(std::vector(8, parse_distribution(spec)));
+  };
+  for (const auto& [first, second] : {std::pair("weibull(2)", "gamma(2.5, scale=0.4)"),
+                                      std::pair("laplace", "logistic(0.3, 0.8)")}) {
+    CAPTURE(first);
+    const AnyDistribution p = eightfold(first);
+    const AnyDistribution q = eightfold(second);
+    const Sample of_p(p.rvs(4000, 1), 8);
+    const double truth = kl_divergence(p, q).value();
+    check_finds(kl_divergence(of_p, Sample(q.rvs(4000, 2), 8)), truth, 0.04);
+    check_finds(kl_divergence(of_p, q), truth, 0.04);
+  }
+}
+
+TEST_CASE("a spline's slope is its derivative, and its likelihood nears the entropy") {
+  const detail::Outline outline = detail::outline_of(Laplace().rvs(20'000, 1));
+  const detail::SplineFit fit =
+      detail::normalising_spline(outline, 13).value_or(detail::SplineFit());
+  // The best normal falls short by 0.07.
+  CHECK(std::abs(fit.log_likelihood - std::log(2 * std::numbers::pi) / 2 + Laplace().entropy()) <
+        0.03);
+  for (const double x : {-30.0, -1.0, 0.1, 2.0, 30.0}) {
+    double here = x;
+    double beside = x + 1e-6;
+    const double slope = std::exp(fit.spline.apply(here));
+    fit.spline.apply(beside);
+    CHECK((beside - here) / 1e-6 == near(slope, 1e-4));
+  }
 }
 
 TEST_CASE("the entropy of a sample allows for edges, heavy tails and thin ridges") {

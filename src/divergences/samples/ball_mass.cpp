@@ -109,7 +109,8 @@ double BallMass::log_centre_over_mean(const NormalMixture& mixture, const double
     }
     largest = std::max(largest, log_means_.back());
   }
-  return log_sum_exp(log_densities_) - log_sum_exp(log_means_);
+  log_centre_ = log_sum_exp(log_densities_);
+  return log_centre_ - log_sum_exp(log_means_);
 }
 
 }  // namespace relent::detail

@@ -16,6 +16,9 @@ class BallMass {
   double log_centre_over_mean(const NormalMixture& mixture, const double* centre,
                               double squared_radius);
 
+  /// The log of the first, at the last call.
+  [[nodiscard]] double log_centre() const { return log_centre_; }
+
   [[nodiscard]] double log_volume(double squared_radius) const;
 
  private:
@@ -26,6 +29,7 @@ class BallMass {
   double log_unit_volume_;
   /// Makes the approximation exact for a small ball.
   double calibration_;
+  double log_centre_ = 0;
   std::vector<double> squared_offsets_;
   std::vector<double> log_densities_;
   std::vector<double> log_means_;

@@ -44,65 +44,60 @@ double standard_deviation(const std::vector<std::vector<double>>& columns) {
   return unit * std::sqrt(mean_of([=](double x) { return square(x / unit - mean); }));
 }
 
-/// The covariance within the samples, with the weight of far rows cut so that none dominates.
-SquareMatrix scatter_of(const std::vector<Rows>& samples) {
-  const Index dimension = samples.front().dimension;
-  SquareMatrix scatter(dimension);
-  std::vector<double> centre(dimension);
+/// The covariance, with the weight of far rows cut so that none dominates.
+SquareMatrix scatter_of(const Rows& rows) {
+  const Index dimension = rows.dimension;
+  std::vector<double> centre;
+  double reach = 0;
+  for (Index c = 0; c < dimension; ++c) {
+    const Spread spread = spread_of(rows.column(c));
+    centre.push_back(spread.centre);
+    reach += square(8 * spread.scale);
+  }
   std::vector<double> z(dimension);
-  for (const Rows& rows : samples) {
-    double reach = 0;
+  const auto weigh = [&](Index i) {
+    std::transform(rows[i], rows[i + 1], centre.begin(), z.begin(), std::minus());
+    const double distance = std::inner_product(z.begin(), z.end(), z.begin(), 0.0);
+    return (distance > reach ? reach / distance : 1) / static_cast<double>(rows.size());
+  };
+  // The medians need not lie in the plane of nearly collinear columns, but a weighted mean does.
+  std::vector<double> shift(dimension);
+  double total = 0;
+  for (Index i = 0; i < rows.size(); ++i) {
+    const double weight = weigh(i);
+    total += weight;
     for (Index c = 0; c < dimension; ++c) {
-      reach += square(8 * spread_of(rows.column(c)).scale);
+      shift[c] += weight * z[c];
     }
-    const auto weigh = [&](Index i) {
-      std::transform(rows[i], rows[i + 1], centre.begin(), z.begin(), std::minus());
-      const double distance = std::inner_product(z.begin(), z.end(), z.begin(), 0.0);
-      return (distance > reach ? reach / distance : 1) / static_cast<double>(rows.size());
-    };
-    // The medians need not lie in the plane of nearly collinear columns, but a weighted mean does.
-    for (Index c = 0; c < dimension; ++c) {
-      centre[c] = spread_of(rows.column(c)).centre;
-    }
-    std::vector<double> shift(dimension);
-    double total = 0;
-    for (Index i = 0; i < rows.size(); ++i) {
-      const double weight = weigh(i);
-      total += weight;
-      for (Index c = 0; c < dimension; ++c) {
-        shift[c] += weight * z[c];
-      }
-    }
-    for (Index c = 0; c < dimension; ++c) {
-      centre[c] += shift[c] / total;
-    }
-    for (Index i = 0; i < rows.size(); ++i) {
-      const double weight = weigh(i) / static_cast<double>(samples.size());
-      for (Index a = 0; a < dimension; ++a) {
-        for (Index b = 0; b < dimension; ++b) {
-          scatter(a, b) += weight * z[a] * z[b];
-        }
+  }
+  for (Index c = 0; c < dimension; ++c) {
+    centre[c] += shift[c] / total;
+  }
+  SquareMatrix scatter(dimension);
+  for (Index i = 0; i < rows.size(); ++i) {
+    const double weight = weigh(i);
+    for (Index a = 0; a < dimension; ++a) {
+      for (Index b = 0; b < dimension; ++b) {
+        scatter(a, b) += weight * z[a] * z[b];
       }
     }
   }
   return scatter;
 }
 
-std::vector<Rows> mapped(Samples samples, const Chart& chart, Index most_rows) {
-  std::vector<Rows> result;
-  for (const Rows* rows : samples) {
-    chart.apply(result.emplace_back(rows->first(most_rows)), 1);
-  }
-  return result;
+std::vector<Warps> warps_of(const Rows& rows, const Rows& other, Index threads) {
+  std::vector<Warps> warps(rows.dimension);
+  parallel_for(rows.dimension, threads,
+               [&](Index c) { warps[c] = normalising_warps(rows.column(c), other.column(c)); });
+  return warps;
 }
 
-/// Warps, and then whitening by the symmetric root, which turns the columns least.
-Chart::Layer fitted_layer(Samples samples, decltype(linear_warp) choose, Index threads) {
-  const Index dimension = samples.front()->dimension;
-  Chart::Layer layer{.warps = std::vector<Warp>(dimension)};
-  parallel_for(dimension, threads,
-               [&](Index c) { layer.warps[c] = choose(columns_of(samples, c)); });
-  Eigensystem axes = eigensystem(scatter_of(mapped(samples, {{layer}}, 8192)));
+/// One kind of the warps, and then whitening by the symmetric root, which turns the columns least.
+Chart::Layer fitted_layer(const Rows& rows, const std::vector<Warps>& warps, Warp Warps::*kind) {
+  const Index dimension = rows.dimension;
+  Chart::Layer layer;
+  std::ranges::transform(warps, std::back_inserter(layer.warps), kind);
+  Eigensystem axes = eigensystem(scatter_of(Chart{{layer}}.mapped(rows.first(8192))));
   for (double& variance : axes.values) {
     variance = std::max({variance, 1e-15 * axes.values.back(), 1e-30});
     layer.log_determinant -= std::log(variance) / 2;
@@ -117,18 +112,21 @@ Chart::Layer fitted_layer(Samples samples, decltype(linear_warp) choose, Index t
   return layer;
 }
 
-bool is_bent(const Chart::Layer& layer) {
-  return std::any_of(layer.warps.begin(), layer.warps.end(),
-                     [](const Warp& warp) { return !warp.bends.empty(); });
-}
+struct Candidate {
+  Chart chart{};
+  /// Of a small mixture. Its score is as a density in the original coordinates.
+  MixtureFit fit{};
+};
 
-/// The score of a small mixture, as a density in the original coordinates.
-double score_of(const Chart& chart, const Rows& sample) {
-  Rows rows = sample.first(2048);
+Candidate scored(Chart chart, const Rows& sample) {
+  Rows rows = sample.first(4096);
   std::fill(rows.weights.begin(), rows.weights.end(), 1);
   const std::vector<double> log_jacobians = chart.apply(rows, 1);
-  return fit_normal_mixture(rows, 4, [] { return true; }).score +
-         std::accumulate(log_jacobians.begin(), log_jacobians.end(), 0.0);
+  MixtureFit fit = fit_normal_mixture(rows, 4, [] { return true; });
+  fit.score += std::accumulate(log_jacobians.begin(), log_jacobians.end(), 0.0) -
+               parameter_price * static_cast<double>(chart.parameter_count() * rows.size()) /
+                   static_cast<double>(sample.size());
+  return {std::move(chart), std::move(fit)};
 }
 
 }  // namespace
@@ -156,6 +154,21 @@ std::vector<double> Chart::apply(Rows& rows, Index threads) const {
   return log_jacobians;
 }
 
+Rows Chart::mapped(Rows rows) const {
+  apply(rows, 1);
+  return rows;
+}
+
+Index Chart::parameter_count() const {
+  Index count = 0;
+  for (const Layer& layer : layers) {
+    for (const Warp& warp : layer.warps) {
+      count += warp.parameter_count();
+    }
+  }
+  return count;
+}
+
 Chart standardising_chart(Samples samples) {
   Chart::Layer layer;
   for (Index c = 0; c < samples.front()->dimension; ++c) {
@@ -165,27 +178,34 @@ Chart standardising_chart(Samples samples) {
   return {{layer}};
 }
 
-Chart fitted_chart(Samples samples, Index threads) {
-  std::vector<Chart> charts{{{fitted_layer(samples, linear_warp, threads)}}};
-  if (Chart::Layer layer = fitted_layer(samples, normalising_warp, threads); is_bent(layer)) {
-    charts.push_back({{std::move(layer)}});
-  }
-  if (samples.front()->dimension > 1) {
-    const std::vector<Rows> white = mapped(samples, charts.front(), limits::sample_values);
-    std::vector<const Rows*> pointers;
-    std::transform(white.begin(), white.end(), std::back_inserter(pointers),
-                   [](const Rows& rows) { return &rows; });
-    if (Chart::Layer layer = fitted_layer(pointers, normalising_warp, threads); is_bent(layer)) {
-      charts.push_back({{charts.front().layers.front(), std::move(layer)}});
+Chart fitted_chart(const Rows& rows, const Rows& other, Index threads,
+                   const std::function<bool()>& go_on) {
+  const std::vector<Warps> warps = warps_of(rows, other, threads);
+  const Chart linear{{fitted_layer(rows, warps, &Warps::linear)}};
+  const Chart free{{fitted_layer(rows, warps, &Warps::free)}};
+  std::vector<Candidate> candidates;
+  const auto offer = [&](const Chart& chart) {
+    if (chart.parameter_count() > 0 && go_on()) {
+      candidates.push_back(scored(chart, rows));
+    }
+  };
+  offer(free);
+  // Where the free warps leave one normal, no other warps will do better.
+  if (go_on() && (candidates.empty() || candidates.front().fit.mixture.size() > 1)) {
+    if (std::ranges::any_of(warps, [](const Warps& w) { return !w.free.spline.knots.empty(); })) {
+      offer({{fitted_layer(rows, warps, &Warps::bent)}});
+    }
+    if (rows.dimension > 1) {
+      const Rows white = linear.mapped(rows);
+      const std::vector<Warps> turned = warps_of(white, linear.mapped(other), threads);
+      offer({{linear.layers.front(), fitted_layer(white, turned, &Warps::free)}});
     }
   }
-  std::vector<double> scores(charts.size());
-  parallel_for(charts.size() > 1 ? std::ssize(charts) : 0, threads, [&](Index i) {
-    for (const Rows* rows : samples) {
-      scores[i] += score_of(charts[i], *rows);
-    }
-  });
-  return charts[std::max_element(scores.begin(), scores.end()) - scores.begin()];
+  if (candidates.empty()) {
+    return linear;
+  }
+  candidates.push_back(scored(linear, rows));
+  return std::ranges::max(candidates, {}, [](const Candidate& c) { return c.fit.score; }).chart;
 }
 
 }  // namespace relent::detail

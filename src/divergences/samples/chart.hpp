@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,13 +24,17 @@ struct Chart {
 
   /// Maps the rows, and returns the log of the Jacobian at each.
   std::vector<double> apply(Rows& rows, Index threads) const;
+  [[nodiscard]] Rows mapped(Rows rows) const;
+  /// How many numbers were fitted, beyond a linear map's.
+  [[nodiscard]] Index parameter_count() const;
 };
 
 /// Divides each column by its standard deviation over all the rows.
 Chart standardising_chart(std::span<const Rows* const> samples);
 
-/// Whitens the samples, with warps before or after that where normal mixtures then fit better. The
-/// rows are in random order.
-Chart fitted_chart(std::span<const Rows* const> samples, Index threads);
+/// Whitens a sample, with warps before or after that where a normal mixture then fits better and
+/// `go_on` allows. The rows are in random order. `other` is the other sample, or has no rows.
+Chart fitted_chart(const Rows& rows, const Rows& other, Index threads,
+                   const std::function<bool()>& go_on);
 
 }  // namespace relent::detail

@@ -12,6 +12,7 @@
 #include "divergences/samples/pilots.hpp"
 #include "divergences/samples/ratio_means.hpp"
 #include "divergences/samples/ties.hpp"
+#include "math/scalar.hpp"
 
 namespace relent::detail {
 namespace {
@@ -44,6 +45,22 @@ bool have_same_rows(const Sample& a, const Sample& b) {
   return sorted(a) == sorted(b);
 }
 
+/// The neighbours' correction of the pilots is mostly noise while it is no larger than the standard
+/// error, so most of it is then dropped. One that stands shows that the pilots are wrong, and the
+/// more dimensions there are, the more of their fault is too fine for a ball to find.
+void weigh_correction(double by_pilots, Index dimension, PairEstimate& estimate) {
+  const double error = estimate.std_error;
+  const double correction = estimate.value - by_pilots;
+  if (!std::isfinite(correction) || !(error > 0)) {
+    return;
+  }
+  const double dropped = 0.85 * correction / (1 + square(square(correction / (1.5 * error))));
+  estimate.value -= dropped;
+  // One far row can put the pilots out by any amount, which says little of the rest.
+  const double kept = std::min(std::abs(correction - dropped), 8 * error);
+  estimate.std_error = std::hypot(error, kept * (1 - 1 / static_cast<double>(dimension)) / 2);
+}
+
 class Knn {
  public:
   Knn(const SampleTask& task, Method method)
@@ -64,7 +81,9 @@ class Knn {
         return outside_support(task_, *row);
       }
     }
-    move_to_chart();
+    if (is_textbook_) {
+      standardise();
+    }
     build_densities();
     return finish(average_over_points(task_, sides_, is_textbook_ ? 0.2 : 0.4));
   }
@@ -161,11 +180,10 @@ class Knn {
     return std::nullopt;
   }
 
-  void move_to_chart() {
+  void standardise() {
     std::vector<const Rows*> samples;
     for_each_sample([&](Source source) { samples.push_back(&rows_[source]); });
-    const Chart chart = is_textbook_ || !report(0.05) ? standardising_chart(samples)
-                                                      : fitted_chart(samples, task_.threads);
+    const Chart chart = standardising_chart(samples);
     for (const Source source : sources) {
       ChartedSide& side = sides_[source];
       const std::vector<double> log_jacobians =
@@ -191,7 +209,7 @@ class Knn {
   }
 
   void build_densities() {
-    BySource<std::vector<NormalMixture>> pilots;
+    BySource<Pilot> pilots;
     if (!is_textbook_) {
       pilots = fit_pilots(rows_, task_.threads, [&] { return report(0.15); });
     }
@@ -239,6 +257,9 @@ class Knn {
   PairEstimate finish(RatioMeans means) {
     if (!std::isfinite(means.estimate.value) || std::isnan(means.estimate.std_error)) {
       refuse("knn: p and q are too far apart for " + task_.formula.name() + " to be estimated");
+    }
+    if (!is_textbook_) {
+      weigh_correction(means.by_pilots, std::ssize(columns_), means.estimate);
     }
     if (means.shared >= 0.005 && warnings_.empty()) {
       warnings_.push_back({"ties",

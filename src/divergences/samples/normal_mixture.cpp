@@ -29,11 +29,10 @@ enum class Cut { by_distance, by_skew, by_kurtosis };
 class Fitter {
  public:
   explicit Fitter(const Rows& rows)
-      : size_(rows.size()), dimension_(rows.dimension), weights_(rows.weights) {
-    // Scaled to sum to Kish's effective size, so that weights do not pass for more evidence.
-    const double factor = sum_of(weights_) / dot(weights_, weights_);
-    std::for_each(weights_.begin(), weights_.end(), [=](double& w) { w *= factor; });
-    total_ = sum_of(weights_);
+      : size_(rows.size()),
+        dimension_(rows.dimension),
+        weights_(effective_weights(rows)),
+        total_(sum_of(weights_)) {
     for (Index c = 0; c < dimension_; ++c) {
       columns_.push_back(rows.column(c));
     }
@@ -68,15 +67,13 @@ class Fitter {
   [[nodiscard]] double least_share() const { return 2 * static_cast<double>(dimension_) + 6; }
 
   MixtureFit refine(Shares& shares, int most_steps) {
-    // Akaike's price is 1, but the search among splits finds more chance structure than he assumes.
-    constexpr double price = 1.5;
-    const auto parameters = static_cast<double>((dimension_ + 1) * (dimension_ + 2)) / 2;
+    const double price = parameter_price * parameters_per_component(dimension_);
     MixtureFit fit{.score = -infinity};
     for (int step = 0; step < most_steps; ++step) {
       const std::size_t before = fit.mixture.size();
       fit.mixture = components_of(shares);
-      const double score = assign(fit.mixture, shares) -
-                           price * parameters * static_cast<double>(fit.mixture.size());
+      const double score =
+          assign(fit.mixture, shares) - price * static_cast<double>(fit.mixture.size());
       const double gain = score - std::exchange(fit.score, score);
       if (before == fit.mixture.size() && gain < 1e-4 * total_) {
         break;
@@ -220,12 +217,19 @@ class Fitter {
   Index size_;
   Index dimension_;
   Vector weights_;
-  double total_ = 0;
+  double total_;
   std::vector<Vector> columns_;
   std::vector<Vector> work_;
 };
 
 }  // namespace
+
+std::vector<double> effective_weights(const Rows& rows) {
+  Vector weights = rows.weights;
+  const double factor = sum_of(weights) / dot(weights, weights);
+  std::for_each(weights.begin(), weights.end(), [=](double& w) { w *= factor; });
+  return weights;
+}
 
 MixtureFit fit_normal_mixture(const Rows& rows, Index most_components,
                               const std::function<bool()>& go_on) {

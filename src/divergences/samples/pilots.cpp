@@ -1,5 +1,8 @@
 #include "divergences/samples/pilots.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "core/parallel.hpp"
 
 namespace relent::detail {
@@ -8,59 +11,106 @@ namespace {
 constexpr Index most_components = 16;
 
 /// More rows would cost time and gain little, since the neighbours make up for what a fit misses.
-void add_rows_outside(Index fold, const Rows& from, Rows& to) {
-  constexpr Index most_rows = 16'384;
-  to.dimension = from.dimension;
-  for (Index i = 0; i < std::min(from.size(), most_rows); ++i) {
-    if (i % fold_count != fold) {
-      to.append(from, i);
-    }
-  }
+constexpr Index most_rows = 16'384;
+
+Rows outside(Index fold, const Rows& rows) {
+  std::vector<Index> positions = positions_below(rows.size());
+  std::erase_if(positions, [=](Index i) { return i % fold_count == fold; });
+  return rows.picked(positions);
 }
 
-double score_of_one_normal(const Rows& rows) { return fit_normal_mixture(rows, 1, {}).score; }
+/// A row of each in turn, so that the leading rows stand for both.
+Rows pooled(const BySource<Rows>& rows) {
+  Rows both{.dimension = rows[Source::p].dimension};
+  for (Index i = 0; i < std::max(rows[Source::p].size(), rows[Source::q].size()); ++i) {
+    for (const Rows& from : rows) {
+      if (i < from.size()) {
+        both.append(from, i);
+      }
+    }
+  }
+  return both;
+}
 
-BySource<NormalMixture> fit_fold(const BySource<Rows>& rows, Index fold,
-                                 const std::function<bool()>& go_on) {
-  BySource<NormalMixture> mixtures;
-  Rows pooled;
+Rows training_rows(Index fold, const BySource<Rows>& rows) {
+  return pooled({outside(fold, rows[Source::p]), outside(fold, rows[Source::q])});
+}
+
+/// Of a single column, with the weights that a mixture's score gives its rows.
+double weighted_total(const Rows& rows) {
+  const std::vector<double> weights = effective_weights(rows);
+  return std::inner_product(weights.begin(), weights.end(), rows.values.begin(), 0.0);
+}
+
+/// Whether one normal fits both samples nearly as well as one each, in the coordinates of `chart`.
+bool may_be_alike(BySource<Rows> rows, const Chart& chart) {
+  double gain = 0;
+  for (Rows& own : rows) {
+    if (own.size() == 0) {
+      return false;
+    }
+    chart.apply(own, 1);
+    gain += fit_normal_mixture(own, 1, {}).score;
+  }
+  const Rows both = pooled(rows);
+  return gain - fit_normal_mixture(both, 1, {}).score < 0.02 * static_cast<double>(both.size());
+}
+
+/// The pilot of one sample, or of two together.
+struct Fitted {
+  Pilot pilot{};
+  /// The sum of the folds' scores, in the original coordinates.
   double score = 0;
-  double normal_score = 0;
+};
+
+Fitted fit_in_chart(BySource<Rows> rows, Chart chart, Index threads,
+                    const std::function<bool()>& go_on) {
+  const auto parameters = static_cast<double>(chart.parameter_count());
+  BySource<Rows> log_jacobians;
   for (const Source source : sources) {
-    if (rows[source].size() > 0) {
-      Rows own;
-      add_rows_outside(fold, rows[source], own);
-      add_rows_outside(fold, rows[source], pooled);
-      MixtureFit fit = fit_normal_mixture(own, most_components, go_on);
-      mixtures[source] = std::move(fit.mixture);
-      score += fit.score;
-      normal_score += score_of_one_normal(own);
-    }
+    Rows& own = rows[source];
+    log_jacobians[source] = {1, chart.apply(own, threads), own.weights, own.origins};
   }
-  // Where two samples are alike, the difference of two fits is noise, which one fit for both
-  // avoids.
-  const bool may_be_alike =
-      rows[Source::p].size() > 0 && rows[Source::q].size() > 0 &&
-      score_of_one_normal(pooled) > normal_score - 0.02 * static_cast<double>(pooled.size());
-  if (may_be_alike) {
-    if (const MixtureFit fit = fit_normal_mixture(pooled, most_components, go_on);
-        fit.score > score) {
-      mixtures.fill(fit.mixture);
-    }
-  }
-  return mixtures;
+  const auto size = static_cast<double>(rows[Source::p].size() + rows[Source::q].size());
+  Fitted fitted{{std::move(chart), std::vector<Pilot::Fold>(fold_count)}};
+  std::array<double, fold_count> scores{};
+  parallel_for(fold_count, threads, [&](Index fold) {
+    const Rows seen = training_rows(fold, rows);
+    MixtureFit fit = fit_normal_mixture(seen, most_components, go_on);
+    const double own = parameters_per_component(seen.dimension) *
+                       static_cast<double>(fit.mixture.size()) / static_cast<double>(seen.size());
+    scores[fold] = fit.score + weighted_total(training_rows(fold, log_jacobians)) -
+                   parameter_price * parameters;
+    fitted.pilot.folds[fold] = {std::move(fit.mixture), (own + parameters / size) / 2};
+  });
+  fitted.score = std::accumulate(scores.begin(), scores.end(), 0.0);
+  return fitted;
 }
 
 }  // namespace
 
-BySource<std::vector<NormalMixture>> fit_pilots(const BySource<Rows>& rows, Index threads,
-                                                const std::function<bool()>& go_on) {
-  std::vector<BySource<NormalMixture>> folds(fold_count);
-  parallel_for(fold_count, threads, [&](Index fold) { folds[fold] = fit_fold(rows, fold, go_on); });
-  BySource<std::vector<NormalMixture>> pilots;
+BySource<Pilot> fit_pilots(const BySource<Rows>& rows, Index threads,
+                           const std::function<bool()>& go_on) {
+  const BySource<Rows> leading{rows[Source::p].first(most_rows), rows[Source::q].first(most_rows)};
+  BySource<Pilot> pilots;
+  double score = 0;
   for (const Source source : sources) {
-    for (Index fold = 0; fold < fold_count && rows[source].size() > 0; ++fold) {
-      pilots[source].push_back(std::move(folds[fold][source]));
+    if (const Rows& own = leading[source]; own.size() > 0) {
+      Fitted fitted = fit_in_chart(
+          {own, {}}, fitted_chart(own, leading[opposite(source)], threads, go_on), threads, go_on);
+      score += fitted.score;
+      pilots[source] = std::move(fitted.pilot);
+      pilots[source].optimism = static_cast<double>(pilots[source].chart.parameter_count()) /
+                                static_cast<double>(rows[source].size());
+    }
+  }
+  // Where two samples are alike, the difference of two fits is noise, which one fit for both
+  // avoids.
+  if (may_be_alike(leading, pilots[Source::p].chart)) {
+    const Fitted fitted =
+        fit_in_chart(leading, fitted_chart(pooled(leading), {}, threads, go_on), threads, go_on);
+    if (fitted.score > score) {
+      pilots.fill(fitted.pilot);
     }
   }
   return pilots;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "divergences/samples/chart.hpp"
 #include "divergences/samples/normal_mixture.hpp"
 #include "divergences/samples/task.hpp"
 
@@ -10,9 +11,23 @@ namespace relent::detail {
 /// Row i, of rows in random order, is in the fold i % fold_count.
 inline constexpr Index fold_count = 4;
 
-/// For each sample and each fold, a mixture fitted to the rows outside that fold. A side that is
-/// not a sample has no rows, and gets none.
-BySource<std::vector<NormalMixture>> fit_pilots(const BySource<Rows>& rows, Index threads,
-                                                const std::function<bool()>& go_on);
+/// A model of a sample's density: normal mixtures, in coordinates that suit them.
+struct Pilot {
+  struct Fold {
+    /// Fitted to the rows outside the fold.
+    NormalMixture mixture{};
+    /// How far the noise of the fits lowers the log density at a new point, by Akaike's rule.
+    double shortfall = 0;
+  };
+
+  Chart chart{};
+  std::vector<Fold> folds{};
+  /// How much higher the log density is at the sample's own rows, which the chart has seen.
+  double optimism = 0;
+};
+
+/// The rows are in random order. A side that is not a sample has none, and its pilot no folds.
+BySource<Pilot> fit_pilots(const BySource<Rows>& rows, Index threads,
+                           const std::function<bool()>& go_on);
 
 }  // namespace relent::detail

@@ -26,6 +26,8 @@ struct Sums {
   Groups values{};
   /// With as much noise again in each log ratio.
   double noisier = 0;
+  /// At the ratios of the pilots alone.
+  double by_pilots = 0;
   /// The slope in each side's log density, shared out among the groups of the point's neighbours.
   BySource<Groups> slopes{};
 };
@@ -49,6 +51,7 @@ void add(const Tally& from, Tally& to) {
   for (std::size_t j = 0; j < from.integrands.size(); ++j) {
     add(from.integrands[j].values, to.integrands[j].values);
     to.integrands[j].noisier += from.integrands[j].noisier;
+    to.integrands[j].by_pilots += from.integrands[j].by_pilots;
     for (const Source side : sources) {
       add(from.integrands[j].slopes[side], to.integrands[j].slopes[side]);
     }
@@ -131,11 +134,13 @@ class Averager {
     const std::size_t count = task_.formula.integrands().size();
     std::vector<Scaled> integrals(count);
     std::vector<Scaled> noisier(count);
+    std::vector<Scaled> by_pilots(count);
     for (const Source source : sources) {
       const Tally& tally = tallies_[source];
       for (std::size_t j = 0; j < tally.integrands.size(); ++j) {
         integrals[j].value += total(tally.integrands[j].values) / total(tally.weights);
         noisier[j].value += tally.integrands[j].noisier / total(tally.weights);
+        by_pilots[j].value += tally.integrands[j].by_pilots / total(tally.weights);
       }
       if (tally.shared > 0) {
         result_.shared =
@@ -150,6 +155,7 @@ class Averager {
       // simulation-extrapolation of Cook and Stefanski (1994).
       result_.estimate.value -= task_.formula.close(noisier).value - closing.value;
       add_error(closing);
+      result_.by_pilots = task_.formula.close(by_pilots).value;
     }
     return std::move(result_);
   }
@@ -159,25 +165,29 @@ class Averager {
   using Neighborhoods = std::vector<std::pair<Index, double>>;
 
   /// Adds one side's log density at the source's points to their log ratios, or takes it off.
-  Neighborhoods read(Source side, Source source, const std::vector<Index>& rows, double* log_ratios,
-                     Tally& tally) const {
+  Neighborhoods read(Source side, Source source, const std::vector<Index>& rows,
+                     Reading* log_ratios, Tally& tally) const {
     const double sign = side == source ? 1 : -1;
     const ChartedSide& own = sides_[source];
     const std::optional<SampleDensity>& density = sides_[side].density;
     Neighborhoods neighborhoods;
     if (!density) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        log_ratios[i] += sign * own.known[rows[i]];
+        log_ratios[i].by_neighbors += sign * own.known[rows[i]];
+        log_ratios[i].by_pilot += sign * own.known[rows[i]];
       }
       return neighborhoods;
     }
     // Gathered first, so that the waits for memory overlap.
-    const Rows points = own.points.picked(rows);
+    Rows points = own.points.picked(rows);
+    const std::vector<double> log_jacobians = density->to_chart(points);
     const std::vector<double>& weights = sides_[side].points.weights;
     neighborhoods.reserve(rows.size() * density->neighbors());
     SampleDensity::Reader reader(*density);
     for (Index i = 0; i < points.size(); ++i) {
-      log_ratios[i] += sign * reader.log_density(points[i], rows[i] % fold_count);
+      const Reading reading = reader.log_density(points[i], rows[i] % fold_count);
+      log_ratios[i].by_neighbors += sign * (reading.by_neighbors + log_jacobians[i]);
+      log_ratios[i].by_pilot += sign * (reading.by_pilot + log_jacobians[i]);
       tally.shared += side != source && own.density && reader.met_itself() ? 1 : 0;
       const auto weight_of = [&](const Neighbor& neighbor) {
         return density->is_weighted() ? weights[neighbor.row] : 1;
@@ -208,14 +218,17 @@ class Averager {
 
   Tally visit(Source source, const std::vector<Index>& rows) {
     Tally tally;
-    std::vector<double> log_ratios(rows.size());
+    std::vector<Reading> readings(rows.size());
     BySource<Neighborhoods> neighborhoods;
     for (const Source side : sources) {
-      neighborhoods[side] = read(side, source, rows, log_ratios.data(), tally);
+      neighborhoods[side] = read(side, source, rows, readings.data(), tally);
     }
     std::vector<double> weights(rows.size());
+    std::vector<double> log_ratios(rows.size());
+    std::vector<double> pilot_ratios(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      result_.log_ratios[source][rows[i]] = log_ratios[i];
+      result_.log_ratios[source][rows[i]] = log_ratios[i] = readings[i].by_neighbors;
+      pilot_ratios[i] = std::isfinite(readings[i].by_pilot) ? readings[i].by_pilot : log_ratios[i];
       weights[i] = sides_[source].points.weights[rows[i]];
       tally.weights[rows[i] % group_count] += weights[i];
     }
@@ -227,8 +240,10 @@ class Averager {
       const std::vector<double> values = evaluate(*integrand, source, log_ratios, 0);
       const std::vector<double> above = evaluate(*integrand, source, log_ratios, noise_);
       const std::vector<double> below = evaluate(*integrand, source, log_ratios, -noise_);
+      const std::vector<double> piloted = evaluate(*integrand, source, pilot_ratios, 0);
       for (std::size_t i = 0; i < rows.size(); ++i) {
         sums.values[rows[i] % group_count] += weights[i] * values[i];
+        sums.by_pilots += weights[i] * piloted[i];
         sums.noisier += weights[i] * (above[i] / 2 + below[i] / 2);
         const double slope = weights[i] * (above[i] - below[i]) / (2 * noise_);
         for (const Source side : sources) {

@@ -8,7 +8,7 @@
 
 namespace relent::detail {
 
-/// One side of a pair, in the coordinates of the chart.
+/// One side of a pair, in coordinates that the two share.
 struct ChartedSide {
   /// In random order: a sample's rows, or a model's draws if the formula needs any.
   Rows points{};
@@ -20,6 +20,8 @@ struct ChartedSide {
 
 struct RatioMeans {
   PairEstimate estimate{};
+  /// The value with no correction by the neighbours. It need not be finite.
+  double by_pilots = 0;
   /// At each side's points, the log of its density over the other side's.
   BySource<std::vector<double>> log_ratios{};
   /// The share of points that are also rows of the other sample, on the side where it is larger.

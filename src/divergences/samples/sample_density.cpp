@@ -20,18 +20,19 @@ double tempered(double log_ratio, Index dimension) {
 
 }  // namespace
 
-SampleDensity::SampleDensity(const Rows& rows, Index neighbors, std::vector<NormalMixture> pilots)
-    : rows_(rows),
+SampleDensity::SampleDensity(const Rows& rows, Index neighbors, Pilot pilot)
+    : pilot_(std::move(pilot)),
+      charted_(has_pilot() ? pilot_.chart.mapped(rows) : Rows()),
+      rows_(has_pilot() ? charted_ : rows),
       neighbors_(neighbors),
-      pilots_(std::move(pilots)),
-      tree_(neighbor_tree(rows)),
+      tree_(neighbor_tree(rows_)),
       mean_weight_(std::reduce(rows.weights.begin(), rows.weights.end()) /
                    static_cast<double>(rows.size())) {
   for (const Index left_out : {0, 1}) {
     // The mass is beta distributed. The published estimators have log n in place of ψ(n + 1).
     const auto others = static_cast<double>(rows.size() - left_out);
     log_masses_[left_out] = digamma(static_cast<double>(neighbors)) -
-                            (pilots_.empty() ? std::log(others) : digamma(others + 1));
+                            (has_pilot() ? digamma(others + 1) : std::log(others));
   }
 }
 
@@ -64,7 +65,7 @@ std::span<const Neighbor> SampleDensity::Reader::neighbors() const {
   return std::span(found_).subspan(met_itself() ? 1 : 0, density_.neighbors_);
 }
 
-double SampleDensity::Reader::log_density(const double* point, Index fold) {
+Reading SampleDensity::Reader::log_density(const double* point, Index fold) {
   density_.tree_->search(point, found_);
   const double squared_radius = neighbors().back().squared_distance;
   if (squared_radius < 1e-290) {
@@ -74,12 +75,19 @@ double SampleDensity::Reader::log_density(const double* point, Index fold) {
   }
   const double level = density_.log_masses_[met_itself() ? 1 : 0] +
                        density_.log_relative_weight(neighbors()) - ball_.log_volume(squared_radius);
-  if (density_.pilots_.empty()) {
-    return level;
+  if (!density_.has_pilot()) {
+    return {level, level};
   }
-  const double shape = ball_.log_centre_over_mean(density_.pilots_[fold], point, squared_radius);
+  const Index dimension = density_.rows_.dimension;
+  const auto& [mixture, shortfall] = density_.pilot_.folds[fold];
+  const double shape = ball_.log_centre_over_mean(mixture, point, squared_radius);
+  const double offset = shortfall - (met_itself() ? density_.pilot_.optimism : 0);
+  // The neighbours correct the fit's noise, except for what is finer than the ball. The quotient is
+  // a coordinate's variance over the ball, and the sample's own is 1.
+  const double unseen = -std::expm1(-3 * squared_radius / static_cast<double>(dimension + 2));
   // Radii and offsets at the two ends of the range of doubles leave the pilot with nothing to say.
-  return level + (std::isfinite(shape) ? tempered(shape, density_.rows_.dimension) : 0);
+  return {level + (std::isfinite(shape) ? tempered(shape, dimension) : 0) + unseen * offset,
+          ball_.log_centre() + offset};
 }
 
 }  // namespace relent::detail

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
+#include "divergences/samples/normal_mixture.hpp"
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
 #include "relent/types.hpp"
@@ -11,23 +12,7 @@
 namespace relent::detail {
 namespace {
 
-using Columns = std::span<const std::vector<double>>;
 using Bends = std::vector<Warp::Bend>;
-
-constexpr Index most_values = 8192;
-
-std::vector<double> leading(const std::vector<double>& column) {
-  return {column.begin(), column.begin() + std::min(std::ssize(column), most_values)};
-}
-
-std::vector<double> pooled(Columns columns) {
-  std::vector<double> values;
-  for (const std::vector<double>& column : columns) {
-    const std::vector<double> some = leading(column);
-    values.insert(values.end(), some.begin(), some.end());
-  }
-  return values;
-}
 
 /// The sum of the bends at `x`, and the log of its slope.
 std::pair<double, double> bent(const Bends& bends, double x) {
@@ -57,40 +42,10 @@ std::pair<double, double> bent(const Bends& bends, double x) {
   return {sum, log_slope};
 }
 
-/// Evenly spaced quantiles, which stand in for a column at a fraction of the cost.
-std::vector<double> outline(const std::vector<double>& column) {
-  std::vector<double> values = leading(column);
-  std::sort(values.begin(), values.end());
-  std::vector<double> quantiles(std::min<std::size_t>(values.size(), 256));
-  for (std::size_t i = 0; i < quantiles.size(); ++i) {
-    quantiles[i] = values[(2 * i + 1) * values.size() / (2 * quantiles.size())];
-  }
-  return quantiles;
-}
-
-/// The mean log likelihood of the best normal for the warped values, up to a constant.
-double normality(const Warp& warp, std::vector<double> values) {
-  const auto count = static_cast<double>(values.size());
-  double log_slopes = 0;
-  for (double& x : values) {
-    log_slopes += warp.apply(x);
-  }
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double x : values) {
-    squares += square(x - mean);
-  }
-  return squares > 0 ? log_slopes / count - std::log(squares / count) / 2 : -infinity;
-}
-
 /// Where a support would end below the values (`sign` 1) or above them (-1): as far beyond the
 /// last as the last few are apart. That gap is the bend's width.
-Warp::Bend edge(Columns columns, double sign) {
-  std::vector<double> values;
-  for (const std::vector<double>& column : columns) {
-    std::transform(column.begin(), column.end(), std::back_inserter(values),
-                   [=](double x) { return sign * x; });
-  }
+Warp::Bend edge(std::vector<double> values, double sign) {
+  std::ranges::for_each(values, [=](double& x) { x *= sign; });
   const Index last = std::min<Index>(std::ssize(values) - 1, 4);
   std::partial_sort(values.begin(), values.begin() + last + 1, values.end());
   const double gap = std::max(
@@ -98,65 +53,128 @@ Warp::Bend edge(Columns columns, double sign) {
   return {sign * bounded_difference(values[0], gap), gap};
 }
 
-std::vector<Bends> candidates(Columns columns, const Spread& spread) {
+/// Bends that open out one end of the values, or both.
+std::vector<Bends> edge_bends(const std::vector<double>& values, double scale) {
   std::vector<Bends> all;
-  for (const double width : {0.25, 0.5, 1.0, 2.0, 4.0}) {
-    all.push_back(
-        {{spread.centre, std::clamp(width * spread.scale, smallest_normal, largest_double)}});
-  }
-  const Warp::Bend lower = edge(columns, 1);
-  const Warp::Bend upper = edge(columns, -1);
+  const Warp::Bend lower = edge(values, 1);
+  const Warp::Bend upper = edge(values, -1);
   for (const double power : {0.0, 0.14, 0.28, 0.42, 0.6}) {
     all.push_back({{lower.centre, lower.width, power}});
     all.push_back({{upper.centre, upper.width, power}});
     all.push_back({{lower.centre, lower.width, power}, {upper.centre, upper.width, power}});
   }
   for (const double shift : {0.05, 0.25, 1.0, 4.0}) {
-    all.push_back({{bounded_difference(lower.centre, shift * spread.scale), lower.width}});
-    all.push_back({{bounded_difference(upper.centre, -shift * spread.scale), upper.width}});
+    all.push_back({{bounded_difference(lower.centre, shift * scale), lower.width}});
+    all.push_back({{bounded_difference(upper.centre, -shift * scale), upper.width}});
   }
   return all;
 }
 
-Warp standardised(Bends bends, std::vector<double> values) {
-  for (double& x : values) {
-    x = bent(bends, x).first;
+/// Keeps the best of the warps that it is offered.
+class Search {
+ public:
+  explicit Search(const std::vector<double>& column)
+      : outline_(outline_of(column)), rows_(static_cast<double>(column.size())) {}
+
+  /// The price is in nats over the whole column.
+  void offer(Bends bends, double price) {
+    Trial trial{.warp = {std::move(bends)}, .outline = outline_, .base = -price};
+    std::vector<double>& values = trial.outline.values;
+    for (std::size_t i = 0; i < values.size() && !trial.warp.bends.empty(); ++i) {
+      const auto [y, log_slope] = bent(trial.warp.bends, values[i]);
+      values[i] = y;
+      trial.base += rows_ * outline_.shares[i] * log_slope;
+    }
+    const Spread spread = trial.warp.spread = spread_of(values);
+    trial.base -= rows_ * std::log(spread.scale);
+    std::ranges::for_each(values, [&](double& x) { x = spread.standardise(x); });
+    // A bend far from the values rounds them together, and its likelihood then means nothing.
+    std::vector<double> distinct = values;
+    if (trial.warp.bends.empty() || std::ranges::unique(distinct).size() <= values.size() / 16) {
+      consider(trial, 1, plain_);
+      consider(trial, 5, splined_);
+    }
   }
-  return {std::move(bends), spread_of(std::move(values))};
-}
+
+  [[nodiscard]] Warp best_bent() const { return plain_.warp; }
+
+  [[nodiscard]] Warp best_free() const {
+    Trial best = plain_;
+    for (const Trial* trial : {&plain_, &splined_}) {
+      for (const Index knots : {2, 3, 5, 7, 9, 13, 17, 25}) {
+        consider(*trial, knots, best);
+      }
+    }
+    return best.warp;
+  }
+
+  /// What any departure from a linear map must gain, since the best of many gains much by chance.
+  [[nodiscard]] double entry_price() const { return std::max(std::log(rows_), 4.0); }
+
+ private:
+  struct Trial {
+    Warp warp{};
+    /// After the bends.
+    Outline outline{};
+    /// What the bends add to the score.
+    double base = 0;
+    double score = -infinity;
+  };
+
+  void consider(const Trial& trial, Index knots, Trial& best) const {
+    std::optional<SplineFit> fit =
+        trial.outline.values.empty() ? std::nullopt : normalising_spline(trial.outline, knots);
+    const double price = parameter_price * static_cast<double>(knots - 1) +
+                         (knots > 1 && trial.warp.bends.empty() ? entry_price() - 1 : 0);
+    const double score = fit ? trial.base + rows_ * fit->log_likelihood - price : -infinity;
+    if (fit && score > best.score) {
+      best = trial;
+      best.warp.spline = std::move(fit->spline);
+      best.score = score;
+    }
+  }
+
+  Outline outline_;
+  double rows_;
+  /// The best with no spline, and the best with a small one.
+  Trial plain_;
+  Trial splined_;
+};
 
 }  // namespace
 
 double Warp::apply(double& x) const {
   const auto [y, log_slope] = bends.empty() ? std::pair(x, 0.0) : bent(bends, x);
   x = spread.standardise(y);
-  return log_slope - std::log(spread.scale);
+  const double last_log_slope = spline.apply(x);
+  x = Spread().standardise(x);
+  return log_slope - std::log(spread.scale) + last_log_slope;
 }
 
-Warp linear_warp(Columns columns) { return {.spread = spread_of(pooled(columns))}; }
+Index Warp::parameter_count() const {
+  return std::ssize(bends) + std::max<Index>(std::ssize(spline.knots) - 1, 0);
+}
 
-Warp normalising_warp(Columns columns) {
-  std::vector<std::vector<double>> outlines;
-  std::transform(columns.begin(), columns.end(), std::back_inserter(outlines), outline);
-  const auto score = [&](const Warp& warp) {
-    double sum = 0;
-    for (const std::vector<double>& values : outlines) {
-      sum += normality(warp, values) / static_cast<double>(outlines.size());
-    }
-    return sum;
-  };
-  const std::vector<double> values = pooled(columns);
-  Warp best = linear_warp(columns);
-  // A bend must gain more than it could by chance.
-  double best_score = score(best) + 0.004 + 4 / static_cast<double>(values.size());
-  for (Bends& bends : candidates(columns, best.spread)) {
-    Warp warp = standardised(std::move(bends), pooled(outlines));
-    if (const double found = score(warp); found > best_score) {
-      best_score = found;
-      best = std::move(warp);
-    }
+Warps normalising_warps(const std::vector<double>& column, const std::vector<double>& other) {
+  const Spread spread = spread_of(column);
+  Search search(column);
+  const double price = search.entry_price();
+  search.offer({}, 0);
+  for (const double width : {0.25, 0.5, 1.0, 2.0, 4.0, 8.0}) {
+    search.offer(
+        {{spread.centre, std::clamp(width * spread.scale, smallest_normal, largest_double)}},
+        price);
   }
-  return best;
+  std::vector<double> both = column;
+  both.insert(both.end(), other.begin(), other.end());
+  for (Bends& bends : edge_bends(both, spread.scale)) {
+    search.offer(std::move(bends), price);
+  }
+  // An edge that leaves out rows of the other sample decides their density, so it needs more proof.
+  for (Bends& bends : other.empty() ? std::vector<Bends>() : edge_bends(column, spread.scale)) {
+    search.offer(std::move(bends), 2.5 * price);
+  }
+  return {{.spread = spread}, search.best_bent(), search.best_free()};
 }
 
 }  // namespace relent::detail

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "divergences/samples/spline.hpp"
 #include "divergences/samples/spread.hpp"
 
 namespace relent::detail {
@@ -19,17 +20,27 @@ struct Warp {
 
   /// They are summed. With none, the map is linear.
   std::vector<Bend> bends{};
-  /// Of the result, which it standardises.
+  /// Of their sum, which it standardises.
   Spread spread{};
+  /// It comes last, and takes up what the bends leave: peaks, shoulders and further modes.
+  Spline spline{};
 
   /// Maps `x`, and returns the log of the slope there.
   double apply(double& x) const;
+  /// How many numbers were fitted, beyond a linear map's.
+  [[nodiscard]] Index parameter_count() const;
 };
 
-/// Each column holds the values of one sample, in random order.
-Warp linear_warp(std::span<const std::vector<double>> columns);
-/// The warp under which the columns are most like normals, each with its own mean and variance.
-/// It pulls in heavy tails, and opens out the edge of a support.
-Warp normalising_warp(std::span<const std::vector<double>> columns);
+/// The warps under which a column is most like a normal, less a price for their parameters.
+struct Warps {
+  Warp linear{};
+  /// Without a spline. It pulls in heavy tails, and opens out the edge of a support.
+  Warp bent{};
+  Warp free{};
+};
+
+/// `other` is the same column of the other sample, or empty. It tells how far a support that the
+/// two share must reach.
+Warps normalising_warps(const std::vector<double>& column, const std::vector<double>& other);
 
 }  // namespace relent::detail
