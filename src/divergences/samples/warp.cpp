@@ -90,7 +90,8 @@ class Search {
     std::ranges::for_each(values, [&](double& x) { x = spread.standardise(x); });
     // A bend far from the values rounds them together, and its likelihood then means nothing.
     std::vector<double> distinct = values;
-    if (trial.warp.bends.empty() || std::ranges::unique(distinct).size() <= values.size() / 16) {
+    const Index repeats = distinct.end() - std::unique(distinct.begin(), distinct.end());
+    if (trial.warp.bends.empty() || repeats <= std::ssize(values) / 16) {
       consider(trial, 1, plain_);
       consider(trial, 5, splined_);
     }
