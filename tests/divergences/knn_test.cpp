@@ -142,6 +142,17 @@ TEST_CASE("the entropy of a sample allows for edges, heavy tails and thin ridges
   check_finds(kl_divergence(drawn("dirichlet([2, 3, 4])", 2000, 1), simplex), 0, 0.03);
 }
 
+TEST_CASE("a few absurd values do not spoil the fit to the rest") {
+  std::vector<double> values = parse_distribution(tilted).rvs(1500, 1);
+  values[0] = 1e300;
+  values[2] = -1e300;
+  const Sample plain = drawn(tilted, 1500, 2);
+  check_finds(kl_divergence(plain, Sample(values, 2)), 0, 0.025);
+  check_finds(estimate(Divergence::js(), plain, Sample(values, 2)), 0, 0.007);
+  const Sample vast = changed(plain, [](double x, Index) { return 1e300 * x; });
+  CHECK(estimate(Divergence::js(), vast, plain).value() == near(std::log(2), 1e-3));
+}
+
 TEST_CASE("the standard error is of the size of the scatter") {
   for (const Method method : {Method::knn, Method::knn_textbook}) {
     const Study result = study(Divergence::kl(), Normal(), Normal(0.5, 1.3),

@@ -13,6 +13,26 @@ constexpr Index most_components = 16;
 /// More rows would cost time and gain little, since the neighbours make up for what a fit misses.
 constexpr Index most_rows = 16'384;
 
+/// Without the few rows, if any, that are vastly farther out than all the rest, as a code for a
+/// missing value is. No warp could bring them in and still suit the others.
+Rows without_strays(const Rows& rows) {
+  std::vector<Index> kept = positions_below(rows.size());
+  const Index most = rows.size() / 50;
+  for (Index c = 0; c < rows.dimension && most > 0; ++c) {
+    std::vector<double> distances = rows.column(c);
+    const double centre = spread_of(distances).centre;
+    const auto distance = [=](double x) { return std::abs(bounded_difference(x, centre)); };
+    std::ranges::transform(distances, distances.begin(), distance);
+    std::ranges::sort(distances);
+    const auto last = std::adjacent_find(distances.end() - most - 1, distances.end(),
+                                         [](double a, double b) { return b / stray_distance > a; });
+    if (last != distances.end()) {
+      std::erase_if(kept, [&](Index i) { return distance(rows[i][c]) > *last; });
+    }
+  }
+  return 2 * std::ssize(kept) > rows.size() + 4 * rows.dimension ? rows.picked(kept) : rows;
+}
+
 Rows outside(Index fold, const Rows& rows) {
   std::vector<Index> positions = positions_below(rows.size());
   std::erase_if(positions, [=](Index i) { return i % fold_count == fold; });
@@ -91,7 +111,8 @@ Fitted fit_in_chart(BySource<Rows> rows, Chart chart, Index threads,
 
 BySource<Pilot> fit_pilots(const BySource<Rows>& rows, Index threads,
                            const std::function<bool()>& go_on) {
-  const BySource<Rows> leading{rows[Source::p].first(most_rows), rows[Source::q].first(most_rows)};
+  const BySource<Rows> leading{without_strays(rows[Source::p].first(most_rows)),
+                               without_strays(rows[Source::q].first(most_rows))};
   BySource<Pilot> pilots;
   double score = 0;
   for (const Source source : sources) {

@@ -11,6 +11,9 @@ namespace relent::detail {
 /// Row i, of rows in random order, is in the fold i % fold_count.
 inline constexpr Index fold_count = 4;
 
+/// A pilot says nothing of a sample's rows that are so many times farther out than the rest.
+inline constexpr double stray_distance = 1e6;
+
 /// A model of a sample's density: normal mixtures, in coordinates that suit them.
 struct Pilot {
   struct Fold {

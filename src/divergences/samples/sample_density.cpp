@@ -75,7 +75,7 @@ Reading SampleDensity::Reader::log_density(const double* point, Index fold) {
   }
   const double level = density_.log_masses_[met_itself() ? 1 : 0] +
                        density_.log_relative_weight(neighbors()) - ball_.log_volume(squared_radius);
-  if (!density_.has_pilot()) {
+  if (!density_.has_pilot() || (met_itself() && squared_radius > square(stray_distance))) {
     return {level, level};
   }
   const Index dimension = density_.rows_.dimension;

@@ -21,7 +21,6 @@ double bounded_difference(double a, double b) {
 }
 
 double Spread::standardise(double x) const {
-  constexpr double farthest = 1e100;
   const double offset = x - centre;
   return std::clamp(std::isinf(offset) ? (x / 2 - centre / 2) / scale * 2 : offset / scale,
                     -farthest, farthest);

@@ -6,6 +6,8 @@ namespace relent::detail {
 
 /// The middle and the width of some numbers, by measures that outliers do not move.
 struct Spread {
+  static constexpr double farthest = 1e100;
+
   double centre = 0;
   /// Positive and finite.
   double scale = 1;

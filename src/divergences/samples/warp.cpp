@@ -147,9 +147,14 @@ class Search {
 double Warp::apply(double& x) const {
   const auto [y, log_slope] = bends.empty() ? std::pair(x, 0.0) : bent(bends, x);
   x = spread.standardise(y);
+  // Far out, where the result is held back, the map is flatter by as much.
+  const double log_scale =
+      std::abs(x) == Spread::farthest
+          ? std::log(std::abs(bounded_difference(y, spread.centre))) - std::log(std::abs(x))
+          : std::log(spread.scale);
   const double last_log_slope = spline.apply(x);
   x = Spread().standardise(x);
-  return log_slope - std::log(spread.scale) + last_log_slope;
+  return log_slope - log_scale + last_log_slope;
 }
 
 Index Warp::parameter_count() const {
