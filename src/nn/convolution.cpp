@@ -206,7 +206,7 @@ Tensor BayesianConvolution::forward(const Tensor& x, Context& context) const {
 std::string BayesianConvolution::extra_repr() const {
   std::string list;
   const auto append_unless = [&](std::string_view name, const Extents& sizes, Index usual) {
-    if (sizes != Shape(sizes.size(), usual)) {
+    if (std::ranges::count(sizes, usual) != std::ssize(sizes)) {
       append_option(list, name, format_shape(sizes));
     }
   };

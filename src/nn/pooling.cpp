@@ -70,7 +70,7 @@ std::string Pooling::extra_repr() const {
   if (stride_ != kernel_size_) {
     append_option(list, "stride", format_shape(stride_));
   }
-  if (padding_ != Shape(padding_.size(), 0)) {
+  if (std::ranges::max(padding_) > 0) {
     append_option(list, "padding", format_shape(padding_));
   }
   return list;
