@@ -90,9 +90,11 @@ FitRules::Found estimate(const FitSample& data, FitValues& values) {
   }
   const double gap = gap_at(ascent.at);
   const double scale = std::abs(c) * std::exp(fit_from_edge(depths, gap, c).log_distance);
-  // The gap may be only a few roundings of the edge.
-  const long double loc = (outermost - static_cast<long double>(scale) / c) + std::copysign(gap, c);
-  values = {{c}, static_cast<double>(loc), scale};
+  // The gap may be less than a rounding of loc, so the scale is set last, to put the edge in place.
+  const long double beyond = std::copysign(gap, c);
+  const auto loc = static_cast<double>((outermost - static_cast<long double>(scale) / c) + beyond);
+  values = {
+      {c}, loc, static_cast<double>(c * ((static_cast<long double>(outermost) - loc) + beyond))};
   return FitRules::Found::maximum;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "distributions/laws.hpp"
 #include "relent/relent.hpp"
 #include "support/checks.hpp"
 
@@ -219,6 +220,16 @@ TEST_CASE("a fit that does not exist says why") {
   CHECK_REFUSES(GeneralizedExtreme(0).fit(draws(GeneralizedExtreme(2), 500)), "unbounded");
   CHECK_REFUSES(Cauchy().fit({1, 1, 1, 1, 2, 5}), "rising as scale falls");
   CHECK_REFUSES(Lognormal(1).fit(draws(Beta(9, 2), 500), all_free), "rising as loc falls");
+}
+
+TEST_CASE("a fit keeps an edge that is a few roundings from the outermost point") {
+  RandomStream stream(1);
+  for (const GeneralizedExtreme& truth :
+       {GeneralizedExtreme(-16, 17, 0.75), GeneralizedExtreme(-12, 3e4, 1)}) {
+    for (int repeat = 0; repeat < 30; ++repeat) {
+      a_fit_recovers_the_member(detail::Access::model(truth), stream);
+    }
+  }
 }
 
 }  // namespace
