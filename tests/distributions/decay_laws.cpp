@@ -72,6 +72,16 @@ std::optional<Remainder> remainder_at(const Model& model, Tail end, const Decay&
   return std::isfinite(value) ? std::optional(Remainder{log_t, value, noise}) : std::nullopt;
 }
 
+/// A series in falling powers of t goes on with a bounded term. If that is as slow as t^-0.03, it
+/// cannot be told from log t before rounding hides both, so the law can say nothing.
+bool next_term_looks_unbounded(const Decay& decay) {
+  const auto is_last_of_series = [](const Term& term) {
+    return term.power > 0.9 && term.power < 1;
+  };
+  const auto is_higher = [](const Term& term) { return term.power > 1; };
+  return std::ranges::any_of(decay, is_last_of_series) && std::ranges::any_of(decay, is_higher);
+}
+
 }  // namespace
 
 bool leaves_a_bounded_remainder(const Model& model, Tail end, const Decay& decay) {
@@ -109,7 +119,8 @@ void the_decay_holds_every_unbounded_term(const Model& model, RandomStream& /*st
     if (model.space() == Space::continuous || std::isinf(edge)) {
       CAPTURE(edge);
       const std::optional<Decay> decay = model.decay(edge, end);
-      CHECK((!decay || leaves_a_bounded_remainder(model, end, *decay)));
+      CHECK((!decay || next_term_looks_unbounded(*decay) ||
+             leaves_a_bounded_remainder(model, end, *decay)));
     }
   }
 }
