@@ -11,7 +11,7 @@ WORKLOADS = [
     Workload("kl", "gamma(2.5)", "lognormal(0.8)"),
 ]
 
-PAIRS = 100_000
+PAIRS = 200_000
 SAMPLES_PER_PAIR = 1_000
 REPEATS = 5
 
@@ -55,8 +55,8 @@ def main() -> None:
     normals = WORKLOADS[0]
     print_table(["Ten times", "Time grows by", "MiB before", "MiB after"], [
         tenfold("samples", 10**8, lambda n: time_relent(normals, n, 3), True),
-        tenfold("pairs", PAIRS, lambda n: time_relent(normals, 1000, 3, pairs=n), True),
-        tenfold("components", 300, lambda n: time_relent(mixture_of(n), 2**17, 3), False)])
+        tenfold("pairs", 10**5, lambda n: time_relent(normals, 1000, 3, pairs=n), True),
+        tenfold("components", 200, lambda n: time_relent(mixture_of(n), 2**17, 3), False)])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "relent/nn/convolution.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>

@@ -1,5 +1,6 @@
 #include "relent/nn/pooling.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/checks.hpp"

@@ -90,8 +90,8 @@ TEST_CASE("the fields of each JSON output") {
       {{"kl", "normal", "uniform"}, one_value + warning},
       {{"kl", "normal", "[normal, uniform]", "--reduction", "none"},
        estimate + warning + "warnings[].pair value[] std_error[] interval[][]"},
-      {{"kl", file, "normal"}, one_value + warning},
-      {{"entropy", file}, one_value + warning},
+      {{"kl", file, "normal"}, one_value + warning + "note"},
+      {{"entropy", file}, one_value + warning + "note"},
       {{"study", "kl", "normal", "normal(1)", "--methods", "mc", "--repeats", "9", "--samples",
         "256", "--seed", "1"},
        "divergence reference reference_error reference_method reference_samples "

@@ -44,7 +44,7 @@ def blocks() -> list[Block]:
 
 def generate(path: Path) -> None:
     snippets = [block for block in blocks() if block.label == "cpp"]
-    parts = [f"#include <{name}>" for name in ("filesystem", "fstream", "iostream",
+    parts = [f"#include <{name}>" for name in ("cmath", "filesystem", "fstream", "iostream",
                                                "relent/relent.hpp")]
     for number, block in enumerate(snippets):
         code = f'\n#line {block.line} "{block.page}"\n{block.text}'
