@@ -23,7 +23,8 @@ int main() {
   nn::Adam adam(net.parameters(), {.lr = 0.02});
   nn::BBBTrainer trainer(net, adam,
                          {.epochs = 2000,
-                          .schedule = nn::cosine_schedule(2000),.warmup_epochs = 1000,
+                          .schedule = nn::cosine_schedule(2000),
+                          .warmup_epochs = 1000,
                           .progress = nn::progress_bar(std::cerr)});
   trainer.run(train);
 

@@ -18,7 +18,9 @@ std::string tagged(std::string text, Tag tag) {
   return text;
 }
 
-std::string_view untagged(std::string_view message) { return message.substr(0, message.size() - 1); }
+std::string_view untagged(std::string_view message) {
+  return message.substr(0, message.size() - 1);
+}
 
 std::string current_error(const std::string& prefix) {
   try {

@@ -28,8 +28,9 @@ class Sharing {
   /// Every rank's part, joined in order of rank.
   std::string exchange(std::string part, const Team::Join& join);
 
-  /// Where the round that starts at `done` ends. Rounds add up to a half, so their number grows as the
-  /// logarithm of the work, and a stop or an error waits for at most a third of the time so far.
+  /// Where the round that starts at `done` ends. It is up to half as long as all before it, so the
+  /// number of rounds grows as the logarithm of the work, and a stop or an error waits for at most
+  /// a third of the time so far.
   [[nodiscard]] Index end_of_round(Index done, Index total) const;
   /// Where a rank's part of a round starts. Parts are even to within 3%, and start at round numbers
   /// so that each is a few whole subtrees of a SumTree.

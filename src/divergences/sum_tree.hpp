@@ -36,7 +36,9 @@ class SumTree {
   /// It leaves out a replicate that is not whole.
   [[nodiscard]] Sums total() const;
 
-  friend auto fields_of(SumTree& tree) { return std::tie(tree.nodes_, tree.end_, tree.replicate_blocks_); }
+  friend auto fields_of(SumTree& tree) {
+    return std::tie(tree.nodes_, tree.end_, tree.replicate_blocks_);
+  }
 
  private:
   struct Node {

@@ -140,7 +140,8 @@ Tensor GaussianKullbackLeiblerDivergence::sum_over(const WeightPosterior& weight
   return closed_form_sum(weights, layer, 0);
 }
 
-std::vector<Tensor> GaussianKullbackLeiblerDivergence::detail_sums(DetailLayers layers, Context& /*context*/) const {
+std::vector<Tensor> GaussianKullbackLeiblerDivergence::detail_sums(DetailLayers layers,
+                                                                   Context& /*context*/) const {
   return closed_form_sums(layers, 0);
 }
 
@@ -156,7 +157,8 @@ Tensor GeometricJensenShannonDivergence::sum_over(const WeightPosterior& weights
   return closed_form_sum(weights, layer, options_.alpha);
 }
 
-std::vector<Tensor> GeometricJensenShannonDivergence::detail_sums(DetailLayers layers, Context& /*context*/) const {
+std::vector<Tensor> GeometricJensenShannonDivergence::detail_sums(DetailLayers layers,
+                                                                  Context& /*context*/) const {
   return closed_form_sums(layers, options_.alpha);
 }
 

@@ -59,7 +59,8 @@ class DivergenceLoss {
 
  private:
   /// Scalars that add up to the sum over all weights. By default, `sum_over` each tensor.
-  [[nodiscard]] virtual std::vector<Tensor> detail_sums(DetailLayers layers, Context& context) const;
+  [[nodiscard]] virtual std::vector<Tensor> detail_sums(DetailLayers layers,
+                                                        Context& context) const;
 
   Reduction reduction_;
 };
@@ -78,7 +79,8 @@ class GaussianKullbackLeiblerDivergence final : public DivergenceLoss {
  private:
   [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
                                 Context& context) const override;
-  [[nodiscard]] std::vector<Tensor> detail_sums(DetailLayers layers, Context& context) const override;
+  [[nodiscard]] std::vector<Tensor> detail_sums(DetailLayers layers,
+                                                Context& context) const override;
 };
 
 struct GeometricJensenShannonLossOptions {
@@ -96,7 +98,8 @@ class GeometricJensenShannonDivergence final : public DivergenceLoss {
  private:
   [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
                                 Context& context) const override;
-  [[nodiscard]] std::vector<Tensor> detail_sums(DetailLayers layers, Context& context) const override;
+  [[nodiscard]] std::vector<Tensor> detail_sums(DetailLayers layers,
+                                                Context& context) const override;
 
   GeometricJensenShannonLossOptions options_;
 };

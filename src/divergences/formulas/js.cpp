@@ -15,7 +15,8 @@ namespace relent::detail::HWY_NAMESPACE {
 
 // other * log(source / m), where m = own * source + other * (the other side).
 void js_sampled(Index n, const double* log_ratio, double own, double other, double* out) {
-  const auto over_source = [=](V r, Out mixture) HWY_ATTR { mixture = mul_add(exp(-r), other, own); };
+  const auto over_source = [=](V r, Out mixture)
+                               HWY_ATTR { mixture = mul_add(exp(-r), other, own); };
   transform(n, over_source, log_ratio, into(out));
   const auto kernel = [=](V r, V mixture, Out result) HWY_ATTR {
     const Mask plain = hn::And(mixture >= smallest_normal, mixture < infinity);

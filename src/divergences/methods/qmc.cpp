@@ -32,7 +32,9 @@ struct Division {
   [[nodiscard]] Index total(Index count) const {
     return count * (n_samples / replicates) + std::min(count, n_samples % replicates);
   }
-  [[nodiscard]] Index size(Index replicate) const { return total(replicate + 1) - total(replicate); }
+  [[nodiscard]] Index size(Index replicate) const {
+    return total(replicate + 1) - total(replicate);
+  }
 };
 
 class Replicates {
