@@ -105,7 +105,8 @@ TEST_CASE("knn learns the shape of each column, where the balls are too wide to 
   };
   for (const auto& [first, second] : {std::pair("weibull(2)", "gamma(2.5, scale=0.4)"),
                                       std::pair("laplace", "logistic(0.3, 0.8)")}) {
-    CAPTURE(first);
+    const std::string name = first;
+    CAPTURE(name);
     const AnyDistribution p = eightfold(first);
     const AnyDistribution q = eightfold(second);
     const Sample of_p(p.rvs(4000, 1), 8);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <barrier>
 #include <relent/relent.hpp>
+#include <sstream>
 #include <thread>
 
 #include "support/checks.hpp"

@@ -11,9 +11,7 @@
 namespace relent::test {
 namespace {
 
-Tensor doubles(Values values, Shape shape) {
-  return Tensor(values, std::move(shape), DType::float64);
-}
+Tensor doubles(Values values, const Shape& shape) { return Tensor(values, shape, DType::float64); }
 
 TEST_CASE("each data loss has its value and its gradient") {
   const Parameter output(doubles({1, 2, 0, -1}, {2, 2}));

@@ -14,13 +14,13 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-Tensor counting(Shape shape, DType dtype = DType::float32) {
+Tensor counting(const Shape& shape, DType dtype = DType::float32) {
   Numbers values = zeros(shape).values();
   double next = 0;
   for (double& value : values) {
     value = ++next;
   }
-  return Tensor(values, std::move(shape), dtype);
+  return Tensor(values, shape, dtype);
 }
 
 void check_tensor(const Tensor& tensor, const Shape& shape, const Numbers& values) {

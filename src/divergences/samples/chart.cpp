@@ -181,7 +181,7 @@ Chart standardising_chart(Samples samples) {
 Chart fitted_chart(const Rows& rows, const Rows& other, Index threads,
                    const std::function<bool()>& go_on) {
   const std::vector<Warps> warps = warps_of(rows, other, threads);
-  const Chart linear{{fitted_layer(rows, warps, &Warps::linear)}};
+  Chart linear{{fitted_layer(rows, warps, &Warps::linear)}};
   const Chart free{{fitted_layer(rows, warps, &Warps::free)}};
   std::vector<Candidate> candidates;
   const auto offer = [&](const Chart& chart) {
