@@ -111,6 +111,7 @@ TEST_CASE("any number of ranks gives the bits of one process") {
 TEST_CASE("ranks share lists, with their warnings") {
   for (const int count : {2, 500}) {
     std::vector<AnyDistribution> list;
+    list.reserve(count);
     for (int i = 0; i < count; ++i) {
       list.emplace_back(Normal(0.01 * i, 1));
     }
