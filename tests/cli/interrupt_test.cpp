@@ -18,7 +18,7 @@ namespace {
 class Terminal {
  public:
   Terminal() : master_(posix_openpt(O_RDWR | O_NOCTTY)) {
-    REQUIRE(master_ >= 0);
+    REQUIRE_MESSAGE(master_ >= 0, "SKIPPED: there is no pseudo-terminal, as in a bare chroot");
     REQUIRE(unlockpt(master_) == 0);
   }
   Terminal(const Terminal&) = delete;
