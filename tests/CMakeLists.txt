@@ -51,6 +51,8 @@ set(local_mpi OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
   OMPI_MCA_orte_execute_quiet=1 OMPI_MCA_odls_base_sigkill_timeout=0 MPIEXEC=${MPIEXEC_EXECUTABLE})
+# Open MPI does not free all its memory at exit.
+list(APPEND local_mpi ASAN_OPTIONS=detect_leaks=0)
 
 if(RELENT_BUILD_MPI AND RELENT_BUILD_CLI)
   foreach(name IN ITEMS same_bits one_voice)
