@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/divide_up.hpp"
 #include "math/batch.hpp"
 
 namespace relent::detail {
@@ -17,7 +18,7 @@ Index BlockLoop::run_until(Index n_samples) {
       branch.add_block(sums);
     }
   };
-  loop_.run_until((n_samples + block_size - 1) / block_size, 1, grow);
+  loop_.run_until(divide_up(n_samples, block_size), 1, grow);
   return std::min(n_samples, loop_.blocks_done() * block_size);
 }
 

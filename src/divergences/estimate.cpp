@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
+#include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "divergences/methods.hpp"
@@ -138,7 +139,7 @@ Estimate estimate_distributions(const Divergence& divergence, const Side& p, con
       options.team != nullptr && ranks_take_whole_pairs(*options.team, count, n_samples)
           ? options.team->size()
           : 1;
-  Monitor monitor(options.progress, (count + owners - 1) / owners);
+  Monitor monitor(options.progress, divide_up(count, owners));
   Sharing sharing(options.team, monitor);
   const auto run = [&](Index i, Index own_threads) {
     PairProgress progress(monitor, n_samples, owners == 1 ? &sharing : nullptr);

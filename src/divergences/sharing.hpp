@@ -91,7 +91,8 @@ auto on_every_rank(const Options& options, const Describe& describe, const Work&
   std::vector<decltype(work(options))> result;
   options.team->detail_together([&] {
     Options agreed = options;
-    agreed.seed = agree_on_seed(*options.team, options.seed.value_or(fresh_seed()), describe());
+    agreed.seed =
+        agree_on_seed(*options.team, options.seed ? *options.seed : fresh_seed(), describe());
     result.push_back(work(agreed));
   });
   return std::move(result.front());

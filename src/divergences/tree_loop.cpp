@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "divergences/sharing.hpp"
@@ -12,8 +13,6 @@ namespace {
 // A round on threads is long enough that waiting at its end costs about 1%.
 constexpr double seconds_per_round = 0.1;
 constexpr Index shares_per_thread = 64;
-
-Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
 void append(std::vector<SumTree>& trees, std::string_view packed) {
   const auto branches = unpack<std::vector<SumTree>>(packed);

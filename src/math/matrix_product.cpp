@@ -8,6 +8,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -28,8 +29,6 @@ constexpr int tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
 constexpr Index panel_depth = 256;
 /// The most rows that share one packing. Their part of the result stays in the second-level cache.
 constexpr Index block_rows = 512;
-
-constexpr Index divide_up(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 
 /// Calls `body` with each number below N. With a loop, even one that it unrolls, g++ leaves the
 /// arrays of vectors that it indexes in memory.

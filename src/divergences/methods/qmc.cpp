@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/checks.hpp"
+#include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 #include "divergences/closing.hpp"
 #include "divergences/diagnostics.hpp"
@@ -20,8 +21,6 @@ namespace {
 constexpr Index usual_replicates = 16;
 // One that cannot grow is of no use until it is whole, so this bounds what a stop throws away.
 constexpr Index largest_fixed_replicate = Index{1} << 22;
-
-Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
 /// A count of samples, divided as evenly as it can be.
 struct Division {
