@@ -6,6 +6,7 @@ option(RELENT_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL}
 option(RELENT_BUILD_MPI "Build relent::mpi and relent-mpi" OFF)
 option(RELENT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(RELENT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+option(RELENT_UNITY "Compile each folder as one translation unit" ON)
 option(RELENT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(RELENT_FUZZ "Build the libFuzzer targets, with clang and the sanitizers" OFF)
 
@@ -34,23 +35,11 @@ find_package(nanoflann CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS distributions/*.cpp src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/([^/]*/)?[^/]*$")
-add_library(relent ${library_sources})
-add_library(relent::relent ALIAS relent)
-# Sources keep working from release to release, but the binary interface may change.
-set(library_properties POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set_target_properties(relent PROPERTIES ${library_properties})
-# A parent project with no build type would otherwise get a library that is many times slower.
-target_compile_options(relent PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
-target_compile_features(relent PUBLIC cxx_std_20)
-target_include_directories(relent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_options(relent PUBLIC ${sanitizers})
-
 # What code needs in order to include the library's private headers.
 add_library(relent_internals INTERFACE)
-target_include_directories(relent_internals INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(relent_internals INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(relent_internals INTERFACE cxx_std_20)
 # Contraction would let the compiler change bits, so fused multiply-adds are written by hand.
 target_compile_options(relent_internals INTERFACE -ffp-contract=off -fno-math-errno)
 # Kernels are built for these instruction sets alone. They rely on vectors of a fixed size, and each
@@ -58,15 +47,22 @@ target_compile_options(relent_internals INTERFACE -ffp-contract=off -fno-math-er
 target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 target_link_libraries(relent_internals INTERFACE Boost::headers Eigen3::Eigen)
-target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:relent_internals> hwy::hwy OpenMP::OpenMP_CXX)
-target_link_libraries(relent PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-  $<BUILD_INTERFACE:nanoflann::nanoflann>)
+
+add_library(relent src/version.cpp)
+add_library(relent::relent ALIAS relent)
+# Sources keep working from release to release, but the binary interface may change.
+set(library_properties POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(relent PROPERTIES ${library_properties})
+target_compile_definitions(relent PRIVATE RELENT_VERSION="${PROJECT_VERSION}")
+target_compile_features(relent PUBLIC cxx_std_20)
+target_include_directories(relent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(relent PUBLIC ${sanitizers})
+target_link_libraries(relent PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+
 include(cmake/precompile.cmake)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(intrinsics <immintrin.h>)
-endif()
-relent_precompile(relent ${intrinsics})
-set_property(SOURCE src/core/version.cpp PROPERTY COMPILE_DEFINITIONS RELENT_VERSION="${PROJECT_VERSION}")
+include(cmake/unity.cmake)
+include(cmake/folders.cmake)
 
 if(RELENT_BUILD_CLI)
   add_subdirectory(src/cli)

@@ -1,6 +1,6 @@
 // The networks are those of the checkpoints in tests/data, so that the seeds load. Drawing their
 // first weights would take most of a run, so they are built once. A load replaces all their state.
-#include "io/checkpoint.hpp"
+#include "nn/checkpoint/checkpoint.hpp"
 
 #include <algorithm>
 #include <sstream>

@@ -8,14 +8,12 @@
 #include "distributions/copulas/copula_model.hpp"
 #include "math/scalar.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/copulas/clayton.cpp"
 #include <hwy/foreach_target.h>
 
 #include "distributions/copulas/ranks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
 HWY_INLINE V clayton_excess(double theta, const Rank& u, const Rank& v, V a, V b) {
   const V excess = select(b > 0, exp(theta * (b - a)) * -expm1(-theta * b), 0);
@@ -65,12 +63,12 @@ void clayton_conditional_quantile(Index n, double theta, const double* u, const 
   transform(n, kernel, u, w, into(v));
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline copulas
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace relent {
-namespace detail {
+namespace detail::inline copulas {
 namespace {
 
 HWY_EXPORT(clayton_log_density);
@@ -109,7 +107,7 @@ const CopulaKind& clayton_kind() {
   return kind;
 }
 
-}  // namespace detail
+}  // namespace detail::inline copulas
 
 Clayton::Clayton(double theta) : Copula(std::make_shared<const detail::ClaytonModel>(theta)) {
   if (!std::isfinite(theta) || theta <= -1 || theta == 0) {

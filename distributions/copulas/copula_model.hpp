@@ -4,12 +4,12 @@
 #include <cmath>
 #include <string>
 
-#include "distributions/baseclass/family.hpp"
 #include "distributions/copulas/ranks.hpp"
+#include "distributions/model/family.hpp"
 #include "math/constants.hpp"
 #include "relent/copula.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline copulas {
 
 /// How a spec names a kind of copula, and where a fit looks for its theta.
 struct CopulaKind {
@@ -58,4 +58,4 @@ class CopulaModel {
   double theta_;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline copulas

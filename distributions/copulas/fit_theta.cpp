@@ -10,10 +10,10 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
-#include "distributions/baseclass/model.hpp"
+#include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline copulas {
 namespace {
 
 struct RankedBatch {
@@ -117,4 +117,4 @@ Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& mar
   return copula_at(best);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline copulas

@@ -8,14 +8,12 @@
 #include "distributions/copulas/copula_model.hpp"
 #include "math/half_line.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/copulas/frank.cpp"
 #include <hwy/foreach_target.h>
 
 #include "distributions/copulas/ranks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
 struct FrankTerms {
   /// theta |u - v|
@@ -73,12 +71,12 @@ void frank_conditional_quantile(Index n, double theta, const double* u, const do
   transform(n, kernel, u, w, into(v));
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline copulas
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace relent {
-namespace detail {
+namespace detail::inline copulas {
 namespace {
 
 HWY_EXPORT(frank_log_density);
@@ -123,7 +121,7 @@ const CopulaKind& frank_kind() {
   return kind;
 }
 
-}  // namespace detail
+}  // namespace detail::inline copulas
 
 Frank::Frank(double theta) : Copula(std::make_shared<const detail::FrankModel>(theta)) {
   if (!std::isfinite(theta) || theta == 0) {

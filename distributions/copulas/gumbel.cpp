@@ -8,14 +8,12 @@
 #include "distributions/copulas/copula_model.hpp"
 #include "math/half_line.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "distributions/copulas/gumbel.cpp"
 #include <hwy/foreach_target.h>
 
 #include "distributions/copulas/ranks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
 void gumbel_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
   if (theta == 1) {
@@ -74,12 +72,12 @@ void gumbel_conditional_quantile(Index n, double theta, const double* u, const d
   transform(n, kernel, u, w, into(v));
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline copulas
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace relent {
-namespace detail {
+namespace detail::inline copulas {
 namespace {
 
 HWY_EXPORT(gumbel_log_density);
@@ -123,7 +121,7 @@ const CopulaKind& gumbel_kind() {
   return kind;
 }
 
-}  // namespace detail
+}  // namespace detail::inline copulas
 
 Gumbel::Gumbel(double theta) : Copula(std::make_shared<const detail::GumbelModel>(theta)) {
   if (!std::isfinite(theta) || theta < 1) {

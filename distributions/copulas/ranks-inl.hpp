@@ -10,7 +10,7 @@
 #include "math/elementary-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
 /// One vector of Ranks.
 struct Rank {
@@ -57,7 +57,7 @@ HWY_INLINE void transform_ranks(Index n, const Ranks& u, const Ranks& v, double*
             v.log_far + 0, into(out));
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline copulas
 HWY_AFTER_NAMESPACE();
 
 #endif

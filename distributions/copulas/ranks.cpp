@@ -5,12 +5,12 @@
 #include <cmath>
 #include <span>
 
-#include "distributions/baseclass/member.hpp"
+#include "distributions/model/parametric_model.hpp"
 #include "math/arrays.hpp"
 #include "math/constants.hpp"
 #include "math/half_line.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline copulas {
 namespace {
 
 /// The way from a point to the end of a tail. As s grows, the distance from the edge shrinks as
@@ -105,7 +105,8 @@ void rank(const Model& marginal, const Points& points, Ranks& out) {
   // path.
   constexpr double least_by_subtraction = 1.0 / 64;
   // A user's class has no upper tail but 1 - cdf.
-  const double least_upper = dynamic_cast<const Member*>(&marginal) != nullptr ? Ranks::far : 1e-5;
+  const double least_upper =
+      dynamic_cast<const ParametricModel*>(&marginal) != nullptr ? Ranks::far : 1e-5;
   for (Index i = 0; i < n; ++i) {
     out.upper[i] = 1 - out.lower[i];
     if (out.lower[i] >= Ranks::far && out.upper[i] >= least_by_subtraction) [[likely]] {
@@ -124,4 +125,4 @@ void rank(const Model& marginal, const Points& points, Ranks& out) {
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline copulas

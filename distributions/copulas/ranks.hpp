@@ -1,11 +1,10 @@
 #pragma once
 
+#include "distributions/model/model.hpp"
 #include "math/batch.hpp"
 #include "relent/points.hpp"
 
-namespace relent::detail {
-
-class Model;
+namespace relent::detail::inline copulas {
 
 /// Where a batch of points lies in a marginal: both tails, each to its own relative accuracy.
 struct Ranks {
@@ -21,4 +20,4 @@ struct Ranks {
 /// The marginal is continuous and univariate, with a cdf and a quantile.
 void rank(const Model& marginal, const Points& points, Ranks& out);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline copulas

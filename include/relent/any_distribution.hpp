@@ -11,7 +11,7 @@
 
 namespace relent {
 
-namespace detail {
+namespace detail::inline model {
 
 using SharedModel = std::shared_ptr<const Model>;
 
@@ -74,7 +74,7 @@ class ShapedHandle : public Handle<Base> {
   using Handle<Base>::Handle;
 };
 
-}  // namespace detail
+}  // namespace detail::inline model
 
 /// Holds a distribution of any class by value. Copies are cheap and share it.
 class AnyDistribution final : public detail::ShapedHandle<Distribution> {

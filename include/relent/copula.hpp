@@ -12,9 +12,9 @@
 
 namespace relent {
 
-namespace detail {
+namespace detail::inline copulas {
 class CopulaModel;
-}  // namespace detail
+}  // namespace detail::inline copulas
 
 /// The dependence between two coordinates: a distribution on the unit square whose marginals are
 /// uniform. It holds a copula of any kind by value.

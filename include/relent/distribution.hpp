@@ -17,10 +17,10 @@ namespace relent {
 
 class Divergence;
 
-namespace detail {
+namespace detail::inline model {
 class Model;
 struct Access;
-}  // namespace detail
+}  // namespace detail::inline model
 
 /// What a coordinate's density is taken against. A simplex spans every coordinate.
 enum class Space { continuous, discrete, simplex };

@@ -10,9 +10,9 @@
 
 namespace relent {
 
-namespace detail {
+namespace detail::inline divergence {
 class Formula;
-}  // namespace detail
+}  // namespace detail::inline divergence
 
 /// What to compute between p and q. Logarithms are natural.
 class Divergence {

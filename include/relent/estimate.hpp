@@ -50,9 +50,9 @@ struct Warning {
   std::optional<Index> pair{};
 };
 
-namespace detail {
+namespace detail::inline engine {
 struct EstimateData;
-}  // namespace detail
+}  // namespace detail::inline engine
 
 /// A divergence, how far it can be trusted, and how it was got.
 class Estimate {

@@ -7,7 +7,7 @@
 
 namespace relent {
 
-namespace detail {
+namespace detail::inline model {
 
 /// One coordinate of a batch of points.
 ///
@@ -25,7 +25,7 @@ struct Column {
   double* log_offset = nullptr;
 };
 
-}  // namespace detail
+}  // namespace detail::inline model
 
 /// A batch of points that the library lends to a distribution's hooks, a coordinate at a time.
 class Points {

@@ -26,7 +26,7 @@ using Shape = std::vector<Index>;
 /// "float32"
 std::string_view to_string(DType dtype);
 
-namespace detail {
+namespace detail::inline tensor {
 
 /// The start of what the copies of a tensor share.
 struct TensorHead {
@@ -42,7 +42,7 @@ struct TensorHead {
 /// Takes away one holder.
 void release(TensorHead& head) noexcept;
 
-}  // namespace detail
+}  // namespace detail::inline tensor
 
 /// An immutable array of numbers in row-major order. Copies are cheap and share it, and any number
 /// of threads may use one at once. It remembers how it was computed from Parameters.

@@ -4,13 +4,13 @@ add_subdirectory(tables)
 # All that relent and relent-mpi share.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM cli_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
-add_library(relent_commands STATIC ${cli_sources})
+add_library(relent_commands STATIC)
+relent_sources(relent_commands ${cli_sources})
 target_include_directories(relent_commands INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(relent_commands PUBLIC relent::relent
   PRIVATE relent_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The time goes into the library, so optimising CLI11 and the JSON writer further only slows the build.
 target_compile_options(relent_commands PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-relent_precompile(relent_commands <filesystem> <iostream>)
 
 add_executable(relent_cli main.cpp)
 set_target_properties(relent_cli PROPERTIES OUTPUT_NAME relent)

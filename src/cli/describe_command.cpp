@@ -93,7 +93,7 @@ std::string to_table(const std::vector<FamilyDescription>& all) {
   return two_columns(rows);
 }
 
-void run(const Arguments& arguments) {
+void run_describe(const Arguments& arguments) {
   const auto print_subject = [&](const auto& subject) {
     print(arguments.has("--json") ? to_json(subject) : to_table(subject));
   };
@@ -112,7 +112,7 @@ Command describe_command() {
           .parameters = {{.name = "SPEC", .help = "A distribution, or @FILE"},
                          {"--json", "", "Print JSON"}},
           .examples = {"'gamma(2.5, scale=2)'", "--json"},
-          .run = run};
+          .run = run_describe};
 }
 
 }  // namespace relent::cli

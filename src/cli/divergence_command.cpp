@@ -40,7 +40,7 @@ knn: nearest neighbours in a sample, with their bias corrected
 knn-textbook: nearest neighbours as published
 counts: frequencies, for a sample of a discrete quantity)";
 
-void run(std::string_view name, const Arguments& arguments) {
+void run_divergence(std::string_view name, const Arguments& arguments) {
   const Divergence divergence = read_divergence(name, arguments);
   const EstimateOptions options = read_estimate_options(arguments);
   const Sides sides = read_sides(arguments);
@@ -92,7 +92,7 @@ Command divergence_command(std::string_view name) {
       .examples = {std::string("'normal(0, 1)' 'normal(1, 2)'") + (alpha ? " --alpha 0.3" : ""),
                    "'gamma(2.5)' 'gamma(3)' --method qmc --rtol 1e-2",
                    "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},
-      .run = [name](const Arguments& arguments) { run(name, arguments); },
+      .run = [name](const Arguments& arguments) { run_divergence(name, arguments); },
       // Standard input reaches only the first rank, and a file may too.
       .is_shared = [](const Arguments& arguments) { return !has_sample_file(arguments); }};
 }

@@ -6,12 +6,12 @@
 namespace relent::cli {
 namespace {
 
-constexpr const char* methods_help = R"(auto (default): knn, or counts for discrete data
+constexpr const char* entropy_methods_help = R"(auto (default): knn, or counts for discrete data
 knn: nearest neighbours, with their bias corrected
 knn-textbook: nearest neighbours as published
 counts: frequencies, for a discrete quantity)";
 
-void run(const Arguments& arguments) {
+void run_entropy(const Arguments& arguments) {
   const EstimateOptions options = read_estimate_options(arguments);
   FileReport files;
   const Sample sample = read_sample(arguments, files);
@@ -32,14 +32,14 @@ Command entropy_command() {
             .help = "A table or a .npy file, or - for standard input",
             .required = true},
            {"--columns", "A,B", "Names, or numbers from 1 (default: every column of numbers)"},
-           {"--method", "M", methods_help},
+           {"--method", "M", entropy_methods_help},
            {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
            {"--seed", "S", "Repeats a run bit for bit (default: a fresh one, which is reported)"},
            {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
            {"--json", "", "Print one JSON object"}},
       .examples = {"loads.csv --columns load",
                    "loads.csv --method knn-textbook --neighbors 3 --json"},
-      .run = run};
+      .run = run_entropy};
 }
 
 }  // namespace relent::cli

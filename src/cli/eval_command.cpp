@@ -50,7 +50,7 @@ std::vector<double> read_point(std::string_view text, Index dimension) {
   return point;
 }
 
-void run(const Arguments& arguments) {
+void run_eval(const Arguments& arguments) {
   const AnyDistribution distribution = arguments.get("SPEC", parse_spec_operand);
   const Function function = arguments.get("FUNCTION", find_function);
   const Index dimension = function.takes_probabilities ? 1 : distribution.dimension();
@@ -82,7 +82,7 @@ Command eval_command() {
                           .required = true,
                           .repeated = true}},
           .examples = {"'normal(0, 2)' log_pdf -1.5 0 1.5", "'gamma(2.5)' icdf 0.025 0.975"},
-          .run = run};
+          .run = run_eval};
 }
 
 }  // namespace relent::cli

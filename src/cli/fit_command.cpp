@@ -106,7 +106,7 @@ std::string draw(const std::vector<Fitted>& fits, const Sample& data, const Samp
                         .range_of_samples = true});
 }
 
-void run(const Arguments& arguments) {
+void run_fit(const Arguments& arguments) {
   const ColumnChoice columns = arguments.read("--columns", parse_columns).value_or(ColumnChoice{});
   const std::unique_ptr<Output> plot = open_plot(arguments);
   SampleTable table =
@@ -145,7 +145,7 @@ Command fit_command() {
                          {"--json", "", "Print a JSON array"}},
           .examples = {"loads.csv gamma lognormal weibull --columns load --plot fits.svg",
                        "loads.csv 'gamma(a=?, scale=2)' 'mixture(?, [normal, normal])' --json"},
-          .run = run};
+          .run = run_fit};
 }
 
 }  // namespace relent::cli

@@ -12,7 +12,7 @@ namespace {
 // The library draws in blocks of this many points, so chunks of it give the numbers of one call.
 constexpr Index chunk_points = 4096;
 
-void run(const Arguments& arguments) {
+void run_sample(const Arguments& arguments) {
   const AnyDistribution distribution = arguments.get("SPEC", parse_spec_operand);
   const Index n_points = arguments.get("--samples", parse_samples);
   std::optional<std::uint64_t> seed = arguments.read("--seed", parse_seed);
@@ -47,7 +47,7 @@ Command sample_command() {
                       "NumPy's format for FILE.npy, otherwise CSV (default: standard output)"}},
       .examples = {"'beta(2, 5)' --samples 10 --seed 1",
                    "'gamma(2.5)' --samples 1e7 --output draws.npy"},
-      .run = run};
+      .run = run_sample};
 }
 
 }  // namespace relent::cli

@@ -36,7 +36,7 @@ StudyOptions read_options(const Arguments& arguments) {
   return options;
 }
 
-void run(const Arguments& arguments) {
+void run_study(const Arguments& arguments) {
   const Divergence plain =
       arguments.get("DIVERGENCE", [](std::string_view name) { return Divergence::named(name); });
   const Divergence divergence = read_divergence(plain.name(), arguments);
@@ -80,7 +80,7 @@ Command study_command() {
            {"--json", "", "Print one JSON object"}},
       .examples = {"kl 'gamma(2.5)' 'lognormal(0.8)' --samples 4096 --plot study.svg",
                    "js normal laplace --methods mc,qmc --repeats 20 --samples 1e4 --json"},
-      .run = run,
+      .run = run_study,
       .is_shared = [](const Arguments&) { return true; }};
 }
 

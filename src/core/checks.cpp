@@ -6,7 +6,7 @@
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline core {
 namespace {
 
 [[noreturn]] void refuse_text(std::string_view owner, std::string_view name,
@@ -85,4 +85,4 @@ std::vector<double> require_probabilities(std::string_view owner, std::string_vi
   return values;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

@@ -8,7 +8,7 @@
 
 // Argument checks. Each throws std::invalid_argument with the cause and the offending value, as in
 // "gamma: a must be positive and finite, but it is -1", and otherwise returns the value.
-namespace relent::detail {
+namespace relent::detail::inline core {
 
 [[noreturn]] void refuse(const std::string& message);
 [[noreturn]] void refuse_value(std::string_view owner, std::string_view name,
@@ -25,4 +25,4 @@ Index require_count(std::string_view owner, std::string_view name, Index value, 
 std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
                                           std::vector<double> values);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace relent::detail {
+namespace relent::detail::inline core {
 
 /// A sum whose error does not grow with the number of terms (Neumaier 1974).
 class CompensatedSum {
@@ -19,4 +19,4 @@ class CompensatedSum {
   double lost_ = 0;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

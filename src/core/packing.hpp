@@ -9,7 +9,7 @@
 
 // Values as bytes, for processes of one build. A type is plain bytes, a string or a vector, or has
 // a function `fields_of` that ties its members.
-namespace relent::detail {
+namespace relent::detail::inline core {
 
 template <class T, class Visit>
 void visit_bytes(T& value, const Visit& visit) {
@@ -48,4 +48,4 @@ T unpack(std::string_view& in) {
   return value;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

@@ -9,7 +9,7 @@
 
 #include "core/checks.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline core {
 
 Index thread_count(std::optional<Index> requested) {
   const Index threads = requested
@@ -51,4 +51,4 @@ void parallel_for(Index count, Index threads, const std::function<void(Index)>& 
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

@@ -5,7 +5,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline core {
 
 /// The number of threads to use: `requested` after a check, or else OpenMP's setting. Inside a
 /// caller's own parallel region it is 1.
@@ -22,4 +22,4 @@ inline Index threads_worth_waking(Index threads, double seconds) {
 /// throw, the caller gets the exception of the lowest index, as it would from a plain loop.
 void parallel_for(Index count, Index threads, const std::function<void(Index)>& body);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

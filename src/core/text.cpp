@@ -9,7 +9,7 @@
 
 #include "core/checks.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline core {
 namespace {
 
 constexpr std::size_t longest_quoted_name = 60;
@@ -85,4 +85,4 @@ std::size_t find_name(std::string_view kind, std::string_view name,
   refuse(unknown_name_message(kind, name, known));
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

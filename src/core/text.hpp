@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace relent::detail {
+namespace relent::detail::inline core {
 
 /// The shortest text that reads back as the same double.
 std::string format_number(double value);
@@ -20,4 +20,4 @@ std::string unknown_name_message(std::string_view kind, std::string_view name,
 std::size_t find_name(std::string_view kind, std::string_view name,
                       std::span<const std::string_view> known);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline core

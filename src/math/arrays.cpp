@@ -1,13 +1,11 @@
 #include "math/arrays.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "math/arrays.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/normal-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 void exp_kernel(Index n, const double* x, double* out) {
   transform(
@@ -34,11 +32,11 @@ double weighted_sum_kernel(Index n, const double* x, double weight) {
       n, [=](V total, V v) HWY_ATTR { return mul_add(v, weight, total); }, x);
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 HWY_EXPORT(exp_kernel);
 HWY_EXPORT(log_magnitude_kernel);
@@ -76,5 +74,5 @@ double normal_quantile(double p) {
   return p;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math
 #endif

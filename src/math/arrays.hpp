@@ -4,7 +4,7 @@
 
 // Vector kernels over arrays of `n` doubles, for code that is not itself compiled for each
 // instruction set. `out` may be the input.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 void exp_each(Index n, const double* x, double* out);
 /// log|x|
@@ -18,4 +18,4 @@ double weighted_sum(Index n, const double* x, double weight);
 double normal_cdf(double z);
 double normal_quantile(double p);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -7,7 +7,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// The most points that one call of a built-in hook works on. A few arrays of this length stay in
 /// the first-level cache.
@@ -36,4 +36,4 @@ void for_each_piece(Index total, Index piece, Body&& body) {
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

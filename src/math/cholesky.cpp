@@ -12,7 +12,7 @@
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 using Dense = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -121,4 +121,4 @@ double covariance_kl(const SquareMatrix& p_factor, const SquareMatrix& q_factor,
   return twice / 2;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -6,7 +6,7 @@
 #include "relent/types.hpp"
 
 // Dense linear algebra for covariances. It keeps Eigen, which is slow to compile, in one file.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 class SquareMatrix {
  public:
@@ -49,4 +49,4 @@ std::vector<double> solve_lower_transposed(const SquareMatrix& lower, std::vecto
 double covariance_kl(const SquareMatrix& p_factor, const SquareMatrix& q_factor,
                      SquareMatrix difference);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -4,11 +4,11 @@
 
 #include "math/stirling_series.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 // From here on the first term left out of Stirling's series is below 1e-21.
-constexpr Wide stirling_start = 16;
+constexpr Wide wide_stirling_start = 16;
 
 bool is_small(const Change& x) { return std::abs(x.step) < x.from / 2; }
 
@@ -34,7 +34,7 @@ Wide x_log_x(Wide x) { return x * std::log(x) - x; }
 
 /// How many times Γ(x + 1) = x Γ(x) must be applied before Stirling's series holds.
 int steps_to_stirling(Wide x) {
-  return x < stirling_start ? static_cast<int>(std::ceil(stirling_start - x)) : 0;
+  return x < wide_stirling_start ? static_cast<int>(std::ceil(wide_stirling_start - x)) : 0;
 }
 
 struct Tangent {
@@ -143,4 +143,4 @@ Wide gamma_rest_jensen_gap(const Blend& x) {
       x, [](Wide at) { return gamma_rest(at).value; }, gamma_rest_bregman_gap);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -4,7 +4,7 @@
 //   Bregman's, f(to) - f(from) - f'(from) (to - from), for KL;
 //   Jensen's, w f(from) + (1 - w) f(to) - f(w from + (1 - w) to), for the log affinity.
 // Each keeps its relative accuracy however near `to` is to `from`, and w to 0 or 1.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// Holds any product of a few doubles without overflow, and has digits to spare.
 using Wide = long double;
@@ -47,4 +47,4 @@ Wide x_log_x_jensen_gap(const Blend& x);
 Wide gamma_rest_bregman_gap(const Change& x);
 Wide gamma_rest_jensen_gap(const Blend& x);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -8,7 +8,7 @@
 
 #include <Eigen/Eigenvalues>
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 Eigensystem eigensystem(const SquareMatrix& symmetric) {
   const Index size = symmetric.size();
@@ -19,4 +19,4 @@ Eigensystem eigensystem(const SquareMatrix& symmetric) {
               size, [&](Index row, Index column) { return solver.eigenvectors()(column, row); })};
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

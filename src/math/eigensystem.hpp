@@ -4,7 +4,7 @@
 
 #include "math/cholesky.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 struct Eigensystem {
   /// In increasing order.
@@ -15,4 +15,4 @@ struct Eigensystem {
 
 Eigensystem eigensystem(const SquareMatrix& symmetric);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

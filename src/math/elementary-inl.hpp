@@ -15,7 +15,7 @@
 #include "math/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 namespace elementary {
 
@@ -203,7 +203,7 @@ HWY_INLINE SinCos sin_cos_pi(V x) {
           hn::Xor(select(swapped, sine, cosine), cosine_sign)};
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #endif

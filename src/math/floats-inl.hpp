@@ -20,7 +20,7 @@
 #include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 inline constexpr hn::ScalableTag<float> floats;
 inline constexpr hn::ScalableTag<std::int32_t> float_words;
@@ -285,7 +285,7 @@ HWY_INLINE SoftplusAndSigmoid<Vector> softplus_and_sigmoid(Vector x) {
 
 HWY_INLINE F softplus(F x) { return softplus_and_sigmoid(x).softplus; }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "math/constants.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 /// One over the mean, in units of one over the product of the two means.
@@ -102,4 +102,4 @@ double dirichlet_log_affinity(std::span<const Change> shapes, double alpha) {
   return alpha < 1 ? std::min(value, 0.0) : std::max(value, 0.0);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

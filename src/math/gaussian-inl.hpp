@@ -17,7 +17,7 @@
 #include "math/gaussian.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 /// x - 1 - log x, from a positive and normal x and a separately accurate x - 1.
 HWY_INLINE V excess_over_log(V x, V x_less_one) {
@@ -192,7 +192,7 @@ HWY_INLINE double sum_in_doubles(Index n, const float* values) {
   return std::accumulate(values + i, values + n, sum_of_lanes(even + odd));
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -10,14 +10,12 @@
 #include "math/scalar.hpp"
 #include "math/widen.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "math/gaussian.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/gaussian-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 GaussianTerms<Wide> wide_terms(const GaussianPair<const double*>& pairs, Index i, double alpha) {
   const Wide gap = Wide{pairs.p_mu[i]} - pairs.q_mu[i];
@@ -227,11 +225,11 @@ double double_plain_sum(Index n, const GaussianPair<const double*>& pairs, doubl
   return plain_sum(n, pairs, alpha, weight, out);
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 HWY_EXPORT(geometric_js_kernel);
 HWY_EXPORT(partials_kernel);
@@ -325,5 +323,5 @@ double gaussian_log_affinity(const GaussianPair<double>& pair, double alpha) {
   return -0.5 * gap - 2 * alpha * (1 - alpha) / blend * half_shift * half_shift;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math
 #endif

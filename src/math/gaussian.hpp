@@ -4,7 +4,7 @@
 
 // Divergences between two normals, written as sums of terms that are never negative, so that nearly
 // equal inputs keep their digits.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 template <class T>
 struct GaussianPair {
@@ -47,4 +47,4 @@ double gaussian_kl(const GaussianPair<double>& pair);
 /// The log of the integral of p^alpha q^(1 - alpha).
 double gaussian_log_affinity(const GaussianPair<double>& pair, double alpha);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

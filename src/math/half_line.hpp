@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstddef>
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// The trapezoidal rule after the change of variable s = exp(t - e^-t). It integrates from 0 to
 /// infinity a function that is smooth except perhaps at 0, and falls off about as e^-s does.
@@ -38,4 +38,4 @@ double integrate_half_line(const Function& function) {
   return sum;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -11,14 +11,12 @@
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "math/matrix_product.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 namespace {
 
 // A tile, a row of the panel and an element of a take 29 of 32 registers, or 15 of 16.
@@ -278,11 +276,11 @@ void multiply_in_blocks(const MatrixProduct<T>& p) {
 void float_product_kernel(const MatrixProduct<float>& p) { multiply_in_blocks(p); }
 void double_product_kernel(const MatrixProduct<double>& p) { multiply_in_blocks(p); }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 HWY_EXPORT(float_product_kernel);
 HWY_EXPORT(double_product_kernel);
@@ -338,5 +336,5 @@ void multiply(const MatrixProduct<double>& product) {
   multiply_with(HWY_DYNAMIC_DISPATCH(double_product_kernel), product);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math
 #endif

@@ -2,7 +2,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// Element (i, j) is data[i * row_stride + j * column_stride]. A stride of 0 repeats a row or a
 /// column. No alignment or padding is needed.
@@ -45,4 +45,4 @@ Index threads_for_products(double multiply_adds);
 void multiply(const MatrixProduct<float>& product);
 void multiply(const MatrixProduct<double>& product);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -10,7 +10,7 @@
 
 #include "math/constants.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 using Vector = std::vector<double>;
@@ -234,4 +234,4 @@ Ascent maximise(const Objective& objective, std::vector<double> start) {
   return Climber(objective, std::move(start)).climb();
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// May be -inf, for a point that is not allowed, or +inf.
 using Objective = std::function<double(const std::vector<double>&)>;
@@ -31,4 +31,4 @@ struct Ascent {
 /// in a mean log likelihood and in the logarithm of a scale. The place is then right to about 1e-9.
 Ascent maximise(const Objective& objective, std::vector<double> start);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -7,7 +7,7 @@
 #include "math/constants.hpp"
 #include "math/special_tails.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 constexpr double fraction_start = 3;
@@ -53,4 +53,4 @@ double scaled_normal_mass(double x, double width) {
   return width * bridge_mass([&](double share) { return std::exp(-fall(share * width)); }, 0, 1);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -1,7 +1,7 @@
 #pragma once
 
 // The normal distribution's tail in units of its density, where neither underflows.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// R(x) = (1 - Φ(x)) / φ(x), for x above -30.
 double mills_ratio(double x);
@@ -12,4 +12,4 @@ double log_mills_drop(double x, double width);
 /// (Φ(x + width) - Φ(x)) / φ(x), for x >= 0. The width may be infinite.
 double scaled_normal_mass(double x, double width);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -11,7 +11,7 @@
 #include "math/elementary-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 /// e^(x^2) erfc(x) for x >= 0, 4 ulps. After Shepherd and Laframboise (1981), (1 + 2x) times it is
 /// a slowly varying function of (x - 4) / (x + 4), here a Chebyshev fit.
@@ -94,7 +94,7 @@ HWY_INLINE V normal_quantile(V p) {
   return numerator / denominator;
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -13,7 +13,7 @@
 #include "relent/types.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -54,7 +54,7 @@ HWY_INLINE void store_first(Vector<T> x, T* to, Index count) {
 #endif
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #endif

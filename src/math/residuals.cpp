@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 Residuals::Residuals(const RunningSums& sums) : count_(sums.count()), columns_(sums.columns()) {
   for (int a = 0; a < columns_; ++a) {
@@ -27,4 +27,4 @@ void Residuals::regress_on(int control) {
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -4,7 +4,7 @@
 
 #include "math/running_sums.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// The means and covariances of some columns, less their least-squares fit on others. It reads as
 /// the RunningSums that it starts from.
@@ -30,4 +30,4 @@ class Residuals {
   std::array<Row, RunningSums::max_columns> covariance_{};
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

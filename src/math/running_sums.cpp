@@ -5,14 +5,12 @@
 #include <tuple>
 #include <utility>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "math/running_sums.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 double products_kernel(Index n, const double* a, double mean_a, const double* b, double mean_b) {
   const auto step = [=](V total, V u, V v)
@@ -48,11 +46,11 @@ std::pair<double, double> summary_kernel(Index n, const double* x) {
   return {mean, about_mean >= about_first / 16 ? about_mean : products_kernel(n, x, mean, x, mean)};
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 HWY_EXPORT(summary_kernel);
 HWY_EXPORT(products_kernel);
@@ -129,5 +127,5 @@ void RunningSums::merge(const RunningSums& later) {
   count_ += later.count_;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math
 #endif

@@ -5,7 +5,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// A batch of numbers, each of which stands for itself times e^log_scale.
 struct ScaledValues {
@@ -47,4 +47,4 @@ class RunningSums {
   std::array<double, max_columns*(max_columns + 1) / 2> products_{};
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -4,7 +4,7 @@
 
 #include "math/constants.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 double log_of_ratio(double a, double b) {
   const double ratio = a / b;
@@ -42,4 +42,4 @@ double jensen_gap(double w, double x) {
   return w == 0 ? 0 : log_or_minus_infinity(w * std::expm1(x)) - w * x;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

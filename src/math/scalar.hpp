@@ -1,7 +1,7 @@
 #pragma once
 
 // Elementary expressions that keep their relative accuracy near their zeros.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 constexpr double square(double x) { return x * x; }
 
@@ -15,4 +15,4 @@ double expm1mx(double x);
 /// not positive.
 double jensen_gap(double w, double x);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -10,7 +10,7 @@
 #include "math/special_policy.hpp"
 #include "math/stirling_series.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 // From here on the first term left out of Stirling's series is below 2e-18.
@@ -88,4 +88,4 @@ double log_one_plus_less(double x) {
   return std::abs(x) < 0.25 ? boost::math::log1pmx(x, QuietPolicy()) : std::log1p(x) - x;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -2,7 +2,7 @@
 
 // Scalar special functions. They keep Boost.Math, which is slow to compile, out of other files.
 // None throws, and all may be called from several threads. Shapes are positive and finite.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 double log_gamma(double a);
 /// log Γ(1 + a), to relative accuracy near a = 0.
@@ -19,4 +19,4 @@ double log_one_plus_less(double x);
 
 double student_t_quantile(double df, double p);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

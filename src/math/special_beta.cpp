@@ -7,7 +7,7 @@
 #include "math/special.hpp"
 #include "math/special_tails.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 // Beside a huge b, the terms of the plain density cancel like a log b, so it is given up sooner.
@@ -146,4 +146,4 @@ BetaArgument inverse_incomplete_beta(double a, double b, double probability, boo
       solve_tail(evaluate, beta.guess(probability, upper), width, probability, upper));
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

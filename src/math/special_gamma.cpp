@@ -5,7 +5,7 @@
 #include "math/special.hpp"
 #include "math/special_tails.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 class IncompleteGamma {
@@ -106,4 +106,4 @@ GammaArgument inverse_incomplete_gamma(double a, double probability, bool upper)
                                    1 / std::sqrt(std::max(a, 1.0)), probability, upper));
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -3,7 +3,7 @@
 // The regularised incomplete gamma and beta functions and their inverses. They work in logarithms,
 // so they hold where the argument or the result underflows, and their time is bounded for all
 // shapes. Boost.Math 1.74's do neither.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// From this shape on, densities are written about the mean, since the terms of the plain formula
 /// grow like a log a and cancel.
@@ -47,4 +47,4 @@ double gamma_log_height(double a);
 /// log(x (1 - x) f(x)) at the beta distribution's mean.
 double beta_log_height(double a, double b);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

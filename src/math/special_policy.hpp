@@ -2,7 +2,7 @@
 
 #include <boost/math/policies/policy.hpp>
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 namespace policies = boost::math::policies;
 
@@ -13,4 +13,4 @@ using QuietPolicy = policies::policy<
     policies::rounding_error<policies::ignore_error>,
     policies::evaluation_error<policies::ignore_error>>;
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

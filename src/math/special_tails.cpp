@@ -5,7 +5,7 @@
 #include "math/arrays.hpp"
 #include "math/special.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 LogTails with_complement(double log_tail, bool upper) {
   const double given = std::min(log_tail, 0.0);
@@ -108,4 +108,4 @@ double solve_tail(const std::function<TailsAndDensity(double)>& evaluate, double
   return t;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

@@ -9,7 +9,7 @@
 
 // What the incomplete gamma and beta functions share. The gamma is the beta's limit of infinite b.
 // Both are log-concave in a position t: log z or log(x / y), less a constant.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 struct TailsAndDensity {
   LogTails tails{};
@@ -80,4 +80,4 @@ double central_guess(double a, double b, double probability, bool upper);
 double solve_tail(const std::function<TailsAndDensity(double)>& evaluate, double guess,
                   double width, double probability, bool upper);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

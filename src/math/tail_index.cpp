@@ -7,7 +7,7 @@
 
 #include "math/constants.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 /// The likeliest shape when -shape / scale is `theta`.
@@ -80,4 +80,4 @@ std::optional<TailIndex> fit_tail_index(std::vector<double> values) {
   return TailIndex{fit_shape(values), points, far_shape};
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

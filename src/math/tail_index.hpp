@@ -5,7 +5,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 struct TailIndex {
   /// Of a generalized Pareto distribution: moments are finite below the order 1 / shape.
@@ -21,4 +21,4 @@ struct TailIndex {
 /// sampling". There is no fit if too few of them differ.
 std::optional<TailIndex> fit_tail_index(std::vector<double> values);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

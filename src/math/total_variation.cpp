@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 namespace {
 
 /// A symmetric pair, in which the narrower's z is the wider's `ratio * z - distance`.
@@ -94,4 +94,4 @@ double uniform_total_variation(Wide shift, const Change& scale) {
   return static_cast<double>(std::min(outside / scale.from, 1.0L));
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

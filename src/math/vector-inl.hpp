@@ -1,7 +1,7 @@
 // The vector type that kernels are written in, and the loop that applies them to arrays.
 //
 // A file with kernels includes itself once for each instruction set through
-// <hwy/foreach_target.h>, so this guard toggles. distributions/collection/normal.cpp shows the
+// <hwy/foreach_target.h>, so this guard toggles. distributions/families/normal.cpp shows the
 // pattern. A lambda that touches a vector needs HWY_ATTR.
 #if defined(RELENT_MATH_VECTOR_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef RELENT_MATH_VECTOR_INL
@@ -19,7 +19,7 @@
 #include "relent/types.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline math {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -164,7 +164,7 @@ HWY_INLINE double accumulate(Index n, const Step& step, const Arrays&... arrays)
   return sum_of_lanes((totals[0] + totals[1]) + (totals[2] + totals[3]));
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 
 #endif

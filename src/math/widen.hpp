@@ -5,7 +5,7 @@
 #include "relent/types.hpp"
 
 // For putting floats through a kernel of doubles.
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// Returns `to`.
 inline const double* widen(Index n, const float* from, double* to) {
@@ -17,4 +17,4 @@ inline void narrow(Index n, const double* from, float* to) {
   std::transform(from, from + n, to, [](double x) { return static_cast<float>(x); });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

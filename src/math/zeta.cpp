@@ -4,7 +4,7 @@
 
 #include "math/special_policy.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 const std::array<double, 22>& zeta_values() {
   static const auto table = [] {
@@ -18,4 +18,4 @@ const std::array<double, 22>& zeta_values() {
   return table;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

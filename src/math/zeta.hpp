@@ -5,7 +5,7 @@
 
 // The Taylor series of log Γ(1 + x) + γ x, whose coefficients are values of Riemann's ζ
 // (DLMF 5.7.3).
-namespace relent::detail {
+namespace relent::detail::inline math {
 
 /// Within it, the series is right to rounding.
 constexpr double series_radius = 0.125;
@@ -29,4 +29,4 @@ inline double log_gamma_series(double x) {
   return log_gamma_series(x, [](double /*j*/) { return 1; });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline math

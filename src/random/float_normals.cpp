@@ -7,14 +7,12 @@
 #include "math/batch.hpp"
 #include "random/xoshiro.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "random/float_normals.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/floats-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline random {
 
 // Box and Muller (1958), arranged as for doubles in stream.cpp. `pairs` words make twice as many
 // draws. The first half of the bits gives radii, 31 bits each: converting an integer keeps all of
@@ -44,11 +42,11 @@ void float_box_muller(Index pairs, const std::uint64_t* bits, float* out) {
   }
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline random
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline random {
 namespace {
 
 HWY_EXPORT(float_box_muller);
@@ -78,5 +76,5 @@ void float_normals(std::uint64_t seed, std::uint64_t id, Index start, std::span<
   });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random
 #endif

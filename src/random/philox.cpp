@@ -1,13 +1,11 @@
 #include "random/philox.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "random/philox.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline random {
 namespace {
 
 constexpr std::uint64_t multiplier_0 = 0xD2511F53;
@@ -81,11 +79,11 @@ Group group_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position) 
   return group;
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline random
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline random {
 
 HWY_EXPORT(single_kernel);
 HWY_EXPORT(group_kernel);
@@ -98,5 +96,5 @@ Group philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position) 
   return HWY_DYNAMIC_DISPATCH(group_kernel)(key, id, position);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random
 #endif

@@ -7,7 +7,7 @@
 
 // Philox4x32-10: Salmon, Moraes, Dror and Shaw (2011), "Parallel random numbers: as easy as 1, 2,
 // 3". A 64-bit word holds two of the paper's 32-bit words, the earlier one in its low half.
-namespace relent::detail {
+namespace relent::detail::inline random {
 
 /// The output for one counter, whose first half is `position` and second half `id`.
 std::array<std::uint64_t, 2> philox(std::uint64_t key, std::uint64_t id, std::uint64_t position);
@@ -20,4 +20,4 @@ using Group = std::array<std::uint64_t, group_size>;
 /// of each.
 Group philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random

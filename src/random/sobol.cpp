@@ -10,13 +10,11 @@
 
 #include "random/philox.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "random/sobol.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline random {
 namespace {
 
 HWY_INLINE std::uint64_t swap_groups(std::uint64_t x, int width, std::uint64_t lower) {
@@ -48,11 +46,11 @@ void scramble_digits(Index n, const std::uint64_t* digits, std::uint64_t shared_
   }
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline random
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline random {
 namespace {
 
 HWY_EXPORT(scramble_digits);
@@ -131,5 +129,5 @@ void ScrambledSobol::fill(Index coordinate, Index first, std::span<double> out) 
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random
 #endif

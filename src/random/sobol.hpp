@@ -6,7 +6,7 @@
 #include "relent/random.hpp"
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline random {
 
 /// Sobol's sequence under one random nested scramble. Each point alone is uniform on the cube, and
 /// 2^m points that start at a multiple of 2^m put one in each of 2^m equal strata of a coordinate.
@@ -26,4 +26,4 @@ class ScrambledSobol {
   std::uint64_t seed_;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random

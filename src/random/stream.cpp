@@ -6,14 +6,12 @@
 #include "random/xoshiro.hpp"
 #include "relent/random.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "random/stream.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/elementary-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline random {
 
 namespace {
 
@@ -48,12 +46,12 @@ void box_muller(Index n, const std::uint64_t* bits, double* out) {
   }
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline random
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace relent {
-namespace detail {
+namespace detail::inline random {
 namespace {
 
 HWY_EXPORT(box_muller);
@@ -63,7 +61,7 @@ void words_to_normals(Index n, const std::uint64_t* bits, double* out) {
 }
 
 }  // namespace
-}  // namespace detail
+}  // namespace detail::inline random
 
 std::uint64_t fresh_seed() {
   thread_local std::random_device entropy;

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "random/xoshiro.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline random {
 namespace {
 
 /// A generator in each lane.
@@ -55,11 +53,11 @@ void words_kernel(const Group& seeds, std::span<std::uint64_t> out) { fill(seeds
 
 void uniforms_kernel(const Group& seeds, std::span<double> out) { fill(seeds, out); }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline random
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline random {
 
 HWY_EXPORT(words_kernel);
 HWY_EXPORT(uniforms_kernel);
@@ -74,5 +72,5 @@ void random_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position
   HWY_DYNAMIC_DISPATCH(uniforms_kernel)(philox_group(key, id, position), out);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random
 #endif

@@ -11,7 +11,7 @@
 //
 // Each request seeds eight generators afresh from a group of Philox counters, so its numbers depend
 // on the counter alone. The generators take turns, which fixes the order for any width of vector.
-namespace relent::detail {
+namespace relent::detail::inline random {
 
 inline constexpr Index generators = group_size / 4;
 
@@ -29,4 +29,4 @@ inline void random_words(RandomStream& stream, std::span<std::uint64_t> out) {
   random_words(key, stream(), 0, out);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline random

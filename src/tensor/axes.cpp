@@ -5,7 +5,7 @@
 #include "core/checks.hpp"
 #include "tensor/node.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 Index resolve_axis(std::string_view owner, const Shape& shape, Index axis, Index added) {
   const Index ndim = std::ssize(shape) + added;
@@ -38,4 +38,4 @@ Reduction::Reduction(std::string_view owner, const Shape& shape, const Axes& axe
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -5,7 +5,7 @@
 #include "relent/operations.hpp"
 
 // Checks of the axes that an operation is given. Each refusal starts with `owner`.
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// An axis of `shape`, or of it with `added` more axes, counted from the first.
 Index resolve_axis(std::string_view owner, const Shape& shape, Index axis, Index added = 0);
@@ -21,4 +21,4 @@ struct Reduction {
   Index count = 1;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

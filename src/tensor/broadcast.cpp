@@ -9,7 +9,7 @@
 #include "tensor/fold.hpp"
 
 namespace relent {
-namespace detail {
+namespace detail::inline tensor {
 
 Shape broadcast_shape(std::string_view owner, const Shape& a, const Shape& b) {
   const Shape& shorter = a.size() < b.size() ? a : b;
@@ -48,7 +48,7 @@ Tensor sum_to(Tensor gradient, const Shape& shape) {
                                    : fold(Fold::sum, gradient, shape, gradient.dtype());
 }
 
-}  // namespace detail
+}  // namespace detail::inline tensor
 
 using namespace detail;
 

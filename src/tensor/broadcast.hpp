@@ -5,7 +5,7 @@
 #include "tensor/strided.hpp"
 
 // NumPy's broadcasting: shapes are aligned at their last axes, and a length of 1 is repeated.
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// Refuses shapes that do not fit, in a message that starts with `owner` and shows both.
 Shape broadcast_shape(std::string_view owner, const Shape& a, const Shape& b);
@@ -18,4 +18,4 @@ Strides broadcast_strides(const Shape& from, Index ndim);
 /// The gradient in a tensor of this shape, from the gradient in what it was broadcast to.
 Tensor sum_to(Tensor gradient, const Shape& shape);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

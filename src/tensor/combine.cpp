@@ -10,13 +10,11 @@
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tensor/combine.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline tensor {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -111,11 +109,11 @@ void combine_widened(Binary operation, Index n, const float* x, double number, b
   }
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline tensor
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 HWY_EXPORT(float_run);
 HWY_EXPORT(double_run);
@@ -218,5 +216,5 @@ void add_in_place(const Tensor& total, const Tensor& term) {
   });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor
 #endif

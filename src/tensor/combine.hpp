@@ -3,7 +3,7 @@
 #include "relent/tensor.hpp"
 
 // Functions of two elements, applied with broadcasting. Nothing here is recorded for `backward`.
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 enum class Binary {
   add,
@@ -37,4 +37,4 @@ Tensor combine(Binary operation, double a, const Tensor& b);
 /// For two of one shape and dtype. Nothing else may hold the elements of `total`.
 void add_in_place(const Tensor& total, const Tensor& term);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

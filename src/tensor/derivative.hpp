@@ -5,7 +5,7 @@
 
 #include "tensor/node.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// `result`, recorded if need be as a function of x alone, whose gradient is `gradient(upstream)`.
 template <class Gradient>
@@ -18,4 +18,4 @@ Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
   });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -9,14 +9,12 @@
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tensor/fold.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline tensor {
 namespace {
 
 template <Fold Operation>
@@ -108,11 +106,11 @@ auto rows_kernel(Fold operation) {
 auto float_rows_kernel(Fold operation) { return rows_kernel<float>(operation); }
 auto double_rows_kernel(Fold operation) { return rows_kernel<double>(operation); }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline tensor
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 HWY_EXPORT(float_rows_kernel);
 HWY_EXPORT(double_rows_kernel);
@@ -216,5 +214,5 @@ Tensor fold(Fold operation, const Tensor& x, const Shape& shape, DType dtype) {
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor
 #endif

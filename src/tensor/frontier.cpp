@@ -5,7 +5,7 @@
 
 #include "tensor/combine.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 namespace {
 
 constexpr std::size_t fewest_slots = 64;
@@ -72,4 +72,4 @@ void Frontier::make_room() {
   used_slots_ = size();
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

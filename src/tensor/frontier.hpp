@@ -6,7 +6,7 @@
 
 #include "tensor/node.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// The nodes that `backward` has reached and not yet passed, each with its gradient so far. They
 /// are told apart by serial number, so the values of one Parameter count as one.
@@ -39,4 +39,4 @@ class Frontier {
   ReusedVector<std::uint64_t> heap_;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -8,7 +8,7 @@
 #include "tensor/per_thread.hpp"
 
 namespace relent {
-namespace detail {
+namespace detail::inline tensor {
 namespace {
 
 thread_local bool is_recording = true;
@@ -171,7 +171,7 @@ bool is_recorded(const std::vector<Tensor>& inputs) {
   return is_recording && std::ranges::any_of(inputs, needs_gradient);
 }
 
-void attach(TensorNode& node, InputList inputs, std::unique_ptr<const WayBack> way_back) {
+void attach(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> way_back) {
   node.serial = next_serial();
   node.way_back = std::move(way_back);
   node.inputs.clear();
@@ -180,7 +180,8 @@ void attach(TensorNode& node, InputList inputs, std::unique_ptr<const WayBack> w
   }
 }
 
-void attach(TensorNode& node, std::vector<Tensor> inputs, std::unique_ptr<const WayBack> way_back) {
+void attach(TensorNode& node, std::vector<Tensor> inputs,
+            std::unique_ptr<const BackwardFn> way_back) {
   attach(node, InputList{}, std::move(way_back));
   node.inputs = std::move(inputs);
 }
@@ -190,7 +191,7 @@ std::uint64_t next_serial() {
   return ++last;
 }
 
-}  // namespace detail
+}  // namespace detail::inline tensor
 
 NoGrad::NoGrad() : was_recording_(std::exchange(detail::is_recording, false)) {}
 

@@ -22,15 +22,15 @@
 //   Tensor out = uninitialised_like(x);
 //   with_dtype(x.dtype(), [&]<class T>(T) { kernel(x.size(), elements<T>(x), writable<T>(out)); });
 //   return is_recorded({x}) ? record(std::move(out), {x}, backward) : out;
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 using Inputs = std::span<const Tensor>;
 using InputList = std::initializer_list<std::reference_wrapper<const Tensor>>;
 
 /// An operation's way back. Unlike a std::function, making and calling one costs no malloc.
-class WayBack {
+class BackwardFn {
  public:
-  virtual ~WayBack() = default;
+  virtual ~BackwardFn() = default;
   /// Appends the gradient in each input.
   virtual void run(const Tensor& upstream, Inputs inputs, ReusedVector<Tensor>& parts) const = 0;
 
@@ -45,7 +45,7 @@ struct TensorNode : TensorHead {
   void* first_element = nullptr;
   /// Both are empty for a constant and for a Parameter's value.
   std::vector<Tensor> inputs;
-  std::unique_ptr<const WayBack> way_back;
+  std::unique_ptr<const BackwardFn> way_back;
   /// In a list of nodes that nobody holds.
   TensorNode* next = nullptr;
 };
@@ -95,7 +95,7 @@ bool is_recorded(InputList inputs);
 bool is_recorded(const std::vector<Tensor>& inputs);
 
 template <class Backward>
-class WayBackOf final : public WayBack {
+class WayBackOf final : public BackwardFn {
  public:
   explicit WayBackOf(Backward&& backward) : backward_(std::move(backward)) {}
 
@@ -117,8 +117,9 @@ class WayBackOf final : public WayBack {
   Backward backward_;
 };
 
-void attach(TensorNode& node, InputList inputs, std::unique_ptr<const WayBack> way_back);
-void attach(TensorNode& node, std::vector<Tensor> inputs, std::unique_ptr<const WayBack> way_back);
+void attach(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> way_back);
+void attach(TensorNode& node, std::vector<Tensor> inputs,
+            std::unique_ptr<const BackwardFn> way_back);
 
 /// Makes a fresh `result` remember its inputs, which may be undefined. `backward(upstream)` or
 /// `backward(upstream, inputs)` runs under NoGrad, and returns an array or a vector of their
@@ -133,4 +134,4 @@ Tensor record(Tensor result, List inputs, Backward backward) {
 
 std::uint64_t next_serial();
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// An object for each thread, made at its first use. Unlike a plain thread_local it may be asked
 /// for after its end, as the destructor of a user's static tensor does.
@@ -29,4 +29,4 @@ class PerThread {
   T value_;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

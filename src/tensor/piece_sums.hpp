@@ -5,7 +5,7 @@
 #include "core/compensated_sum.hpp"
 #include "tensor/pieces.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 inline double total_of(const std::vector<double>& sums) {
   CompensatedSum total;
@@ -28,4 +28,4 @@ double sum_over_pieces(Index n, const Body& body) {
   return total_of(sums);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

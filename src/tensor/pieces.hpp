@@ -5,7 +5,7 @@
 #include "core/parallel.hpp"
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// The elements that are worked on together. Sums are taken and random streams are opened a piece
 /// at a time, so this is part of what a result's bits mean, and the number of threads is not.
@@ -28,4 +28,4 @@ void for_pieces_in_parallel(Index n, const Body& body, Index piece = piece_size)
   }
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -12,7 +12,7 @@
 
 #include "tensor/per_thread.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 namespace {
 
 constexpr std::size_t largest_small = std::size_t{32} << 10;
@@ -170,4 +170,4 @@ std::shared_ptr<void> allocate_storage(std::size_t bytes) {
           ReusingAllocator<char>()};
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -10,7 +10,7 @@
 
 // Freed memory is kept for reuse, up to a bound. A training step asks for the same sizes each time,
 // and fresh pages cost more than the arithmetic.
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 inline constexpr std::size_t block_alignment = 64;
 
@@ -74,4 +74,4 @@ struct ReusingAllocator {
 template <class T>
 using ReusedVector = std::vector<T, ReusingAllocator<T>>;
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

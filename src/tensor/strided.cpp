@@ -3,7 +3,7 @@
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 namespace {
 
 template <class T>
@@ -68,4 +68,4 @@ Tensor gathered(const Shape& shape, const Window& from) {
   return out;
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -6,7 +6,7 @@
 #include "relent/tensor.hpp"
 
 // Tensors are contiguous, so broadcasting, transposing and slicing walk over them with strides.
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 /// The elements from one position to the next along each axis.
 using Strides = std::vector<Index>;
@@ -71,4 +71,4 @@ void copy_window(const Shape& shape, const Window& from, const Window& to);
 /// A constant with the window's elements.
 Tensor gathered(const Shape& shape, const Window& from);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

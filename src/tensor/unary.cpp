@@ -12,14 +12,12 @@
 #include "tensor/derivative.hpp"
 #include "tensor/pieces.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tensor/unary.cpp"
 #include <hwy/foreach_target.h>
 
 #include "math/normal-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline tensor {
 namespace {
 
 template <class Function>
@@ -211,11 +209,11 @@ void evaluate_floats(Unary function, Index n, const float* x, const float* upstr
   }
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline tensor
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 HWY_EXPORT(evaluate_doubles);
 HWY_EXPORT(evaluate_floats);
@@ -246,5 +244,5 @@ Tensor unary(Unary function, const Tensor& x, double c) {
                        [=](const Tensor& g) { return evaluated(function, x, g, c); });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor
 #endif

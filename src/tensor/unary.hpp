@@ -2,7 +2,7 @@
 
 #include "relent/tensor.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline tensor {
 
 enum class Unary {
   abs,
@@ -28,4 +28,4 @@ enum class Unary {
 /// one.
 Tensor unary(Unary function, const Tensor& x, double c = 0);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline tensor

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "distributions/baseclass/model.hpp"
+#include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
 #include "math/gamma_divergences.hpp"

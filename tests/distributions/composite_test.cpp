@@ -5,8 +5,8 @@
 #include <cmath>
 #include <vector>
 
-#include "distributions/baseclass/model.hpp"
 #include "distributions/laws.hpp"
+#include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
 #include "relent/relent.hpp"

@@ -6,9 +6,10 @@
 #include <string>
 
 #include "core/text.hpp"
-#include "distributions/baseclass/univariate.hpp"
 #include "distributions/laws.hpp"
+#include "distributions/model/univariate.hpp"
 #include "distributions/parameter_ranges.hpp"
+#include "spec/bind_family.hpp"
 #include "support/targets.hpp"
 
 namespace relent::test {

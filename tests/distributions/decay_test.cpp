@@ -8,6 +8,7 @@
 #include "math/constants.hpp"
 #include "relent/continuous.hpp"
 #include "relent/spec.hpp"
+#include "spec/bind_family.hpp"
 
 namespace relent::test {
 namespace {

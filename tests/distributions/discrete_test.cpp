@@ -3,8 +3,8 @@
 #include <cmath>
 #include <vector>
 
-#include "distributions/baseclass/model.hpp"
-#include "distributions/numerics/count_samplers.hpp"
+#include "distributions/kernels/count_samplers.hpp"
+#include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
 #include "relent/discrete.hpp"

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "distributions/baseclass/point.hpp"
+#include "distributions/model/point.hpp"
 #include "relent/continuous.hpp"
 #include "support/checks.hpp"
 #include "support/targets.hpp"

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/compensated_sum.hpp"
-#include "distributions/baseclass/member.hpp"
 #include "distributions/laws.hpp"
+#include "distributions/model/parametric_model.hpp"
 
 namespace relent::test {
 
@@ -38,7 +38,7 @@ bool survive_rounding(const Model& model, std::vector<double> draws) {
 }
 
 /// Whether a sample of this member may have no maximum, for the reason that the refusal gives.
-bool may_have_no_maximum(const Member& member, std::string_view refusal) {
+bool may_have_no_maximum(const ParametricModel& member, std::string_view refusal) {
   const double shape = member.arguments().front().number();
   const std::string_view name = member.family().name;
   // Beyond c = 1 the density is infinite at the edge, which can be put on a point (Smith 1985).
@@ -49,7 +49,7 @@ bool may_have_no_maximum(const Member& member, std::string_view refusal) {
 }  // namespace
 
 void a_fit_recovers_the_member(const Model& model, RandomStream& stream) {
-  const auto& member = dynamic_cast<const Member&>(model);
+  const auto& member = dynamic_cast<const ParametricModel&>(model);
   const AnyDistribution truth = member.family().make(member.arguments());
   const std::vector<double> data = truth.rvs(sample_size, stream);
   if (!survive_rounding(model, data)) {

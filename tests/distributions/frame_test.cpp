@@ -1,4 +1,4 @@
-#include "distributions/baseclass/frame.hpp"
+#include "distributions/model/loc_scale.hpp"
 
 #include <doctest/doctest.h>
 
@@ -15,14 +15,14 @@ namespace {
 using namespace detail;
 using Form = Column::Form;
 
-Frame frame_of(double loc, double scale) { return {"test", loc, scale}; }
+LocScale frame_of(double loc, double scale) { return {"test", loc, scale}; }
 
 /// A number that has been through a logarithm near 700 keeps about this much.
 constexpr double through_log = 1e-12;
 
 /// Measures the double `x` in every form of column, and hands each result to `check`.
 template <class Check>
-void measure_in_each_form(const Frame& frame, double x, const Check& check) {
+void measure_in_each_form(const LocScale& frame, double x, const Check& check) {
   for_each_target([&] {
     PointBuffer buffer(1);
     Points points = buffer.first(1);
@@ -53,7 +53,7 @@ TEST_CASE("a placed batch measures as it was, in the cheapest form that keeps it
           Case{-1.7e308, 1, false, Form::anchored}, Case{0, 1e-320, false, Form::anchored_with_log},
           Case{-1e308, 1e308, true, Form::anchored_with_log}}) {
       INFO("loc ", c.loc, ", scale ", c.scale);
-      const Frame frame = frame_of(c.loc, c.scale);
+      const LocScale frame = frame_of(c.loc, c.scale);
       PointBuffer buffer(1);
       Column& column = buffer.first(n).detail_columns()[0];
       c.from_edge ? frame.place_from_edge(n, z.data(), column) : frame.place(n, z.data(), column);
@@ -74,7 +74,7 @@ TEST_CASE("a placed batch measures as it was, in the cheapest form that keeps it
 
 TEST_CASE("a point keeps its side and its logarithm when z underflows or overflows") {
   for_each_target([] {
-    const Frame frame = frame_of(5, 2);
+    const LocScale frame = frame_of(5, 2);
     for (const Standard& placed : {Standard{0.0, -5000}, Standard{-0.0, -5000},
                                    Standard{infinity, 5000}, Standard{-infinity, 5000}}) {
       const Standard measured = frame.measure(frame.place(placed));
@@ -98,7 +98,7 @@ TEST_CASE("another frame recovers a z whose offset has left the doubles") {
 }
 
 TEST_CASE("the origin is +0 whatever the signs of the zeros and of the unit") {
-  for (const Frame& frame : {frame_of(0.0, 2), frame_of(-0.0, 2), frame_of(-2, 2).at(1, -1)}) {
+  for (const LocScale& frame : {frame_of(0.0, 2), frame_of(-0.0, 2), frame_of(-2, 2).at(1, -1)}) {
     for (const double zero : {0.0, -0.0}) {
       measure_in_each_form(frame, zero, [](const Standard& at) {
         CHECK(at.z == 0);
@@ -129,7 +129,7 @@ TEST_CASE("a double is measured where z or the distance leaves the doubles") {
 
 TEST_CASE("an upper edge measures down from where it truly is") {
   constexpr double scale = 1.25 * epsilon;
-  const Frame rounded_down = frame_of(1, scale).at(1, -1);
+  const LocScale rounded_down = frame_of(1, scale).at(1, -1);
   REQUIRE(rounded_down.origin() == 1 + epsilon);
   measure_in_each_form(rounded_down, 1,
                        [](const Standard& at) { CHECK(at.z == near(1, 4 * epsilon)); });
@@ -143,14 +143,14 @@ TEST_CASE("an upper edge measures down from where it truly is") {
 }
 
 TEST_CASE("the two edges agree on a point that is anchored at the rounded one") {
-  const Frame lower = frame_of(1, 1.25 * epsilon);
-  const Frame upper = lower.at(1, -1);
+  const LocScale lower = frame_of(1, 1.25 * epsilon);
+  const LocScale upper = lower.at(1, -1);
   CHECK(lower.measure(upper.for_other_frames(upper.place(0.25))).z == near(0.75, 4 * epsilon));
   CHECK(lower.measure(upper.for_other_frames(exactly(1 + epsilon))).z == near(0.8, 4 * epsilon));
 }
 
 TEST_CASE("an upper edge that rounds outwards still counts as inside") {
-  const Frame rounded_up = frame_of(1, 1.75 * epsilon).at(1, -1);
+  const LocScale rounded_up = frame_of(1, 1.75 * epsilon).at(1, -1);
   measure_in_each_form(rounded_up, 1 + 2 * epsilon,
                        [](const Standard& at) { CHECK((at.z == 0 && !std::signbit(at.z))); });
 }

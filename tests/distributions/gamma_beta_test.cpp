@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "distributions/baseclass/model.hpp"
-#include "distributions/numerics/gamma_sampler.hpp"
+#include "distributions/kernels/gamma_sampler.hpp"
+#include "distributions/model/model.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "relent/continuous.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "distributions/baseclass/model.hpp"
+#include "distributions/model/model.hpp"
 #include "relent/random.hpp"
 
 // What must hold of every distribution of a kind. A law sees only a model, so it serves for one

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "distributions/baseclass/model.hpp"
+#include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
 #include "relent/multivariate.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "distributions/baseclass/family.hpp"
+#include "distributions/model/family.hpp"
 #include "relent/random.hpp"
 
 namespace relent::test {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "distributions/baseclass/member.hpp"
+#include "distributions/model/parametric_model.hpp"
 #include "relent/continuous.hpp"
 #include "support/checks.hpp"
 #include "support/targets.hpp"

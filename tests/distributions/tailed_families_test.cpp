@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "distributions/baseclass/model.hpp"
+#include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
 #include "relent/continuous.hpp"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "divergences/formula.hpp"
+#include "divergence/formula.hpp"
 #include "support/checks.hpp"
 
 namespace relent::test {

@@ -4,8 +4,8 @@
 #include <relent/relent.hpp>
 #include <sstream>
 
-#include "divergences/samples/ball_mass.hpp"
-#include "divergences/samples/spline.hpp"
+#include "estimators/samples/ball_mass.hpp"
+#include "estimators/samples/spline.hpp"
 #include "support/checks.hpp"
 #include "support/samples.hpp"
 
@@ -117,7 +117,7 @@ TEST_CASE("knn learns the shape of each column, where the balls are too wide to 
 }
 
 TEST_CASE("a spline's slope is its derivative, and its likelihood nears the entropy") {
-  const detail::Outline outline = detail::outline_of(Laplace().rvs(20'000, 1));
+  const detail::QuantileSketch outline = detail::outline_of(Laplace().rvs(20'000, 1));
   const detail::SplineFit fit =
       detail::normalising_spline(outline, 13).value_or(detail::SplineFit());
   // The best normal falls short by 0.07.

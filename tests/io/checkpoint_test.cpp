@@ -5,7 +5,7 @@
 #include <csignal>
 #include <relent/relent.hpp>
 
-#include "io/checkpoint.hpp"
+#include "nn/checkpoint/checkpoint.hpp"
 #include "safetensors_file.hpp"
 #include "support/checks.hpp"
 #include "support/reference_table.hpp"

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "io/plot_range.hpp"
+#include "plot/plot_range.hpp"
 #include "relent/plot.hpp"
 #include "relent/spec.hpp"
 #include "support/checks.hpp"

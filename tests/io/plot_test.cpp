@@ -1,12 +1,12 @@
-#include "io/plot.hpp"
+#include "plot/plot.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cmath>
 
-#include "io/plot_scale.hpp"
-#include "io/xml_text.hpp"
 #include "math/constants.hpp"
+#include "plot/plot_scale.hpp"
+#include "plot/xml_text.hpp"
 
 namespace relent::detail {
 namespace {

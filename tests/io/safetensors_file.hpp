@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string>
 
-#include "io/safetensors.hpp"
+#include "nn/checkpoint/safetensors.hpp"
 
 namespace relent::test {
 

@@ -1,4 +1,4 @@
-#include "io/safetensors.hpp"
+#include "nn/checkpoint/safetensors.hpp"
 
 #include <doctest/doctest.h>
 

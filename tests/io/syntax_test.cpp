@@ -7,9 +7,9 @@
 #include <random>
 
 #include "core/text.hpp"
-#include "io/syntax_tree.hpp"
 #include "refusal.hpp"
 #include "relent/detail/arguments.hpp"
+#include "spec/syntax_tree.hpp"
 
 namespace relent::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 // Lets the command line read its arguments as specs are read. It is not part of the interface.
-namespace relent::detail {
+namespace relent::detail::inline spec {
 
 /// Reads a number as a spec writes it: "-1.5", "1e6", "1_000" or "inf".
 double parse_number(std::string_view text);
@@ -18,4 +18,4 @@ std::vector<double> parse_point(std::string_view text);
 std::string explain_unknown_name(std::string_view kind, std::string_view name,
                                  std::span<const std::string_view> known);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline spec

@@ -10,9 +10,9 @@
 
 namespace relent {
 
-namespace detail {
+namespace detail::inline losses {
 struct SamplingPlan;
-}  // namespace detail
+}  // namespace detail::inline losses
 
 /// The closed forms for normals on tensors, with broadcasting and a gradient in all four. As
 /// on arrays, each mu must be finite and each sigma positive and finite. The result has the widest

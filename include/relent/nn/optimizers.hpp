@@ -7,7 +7,7 @@
 
 #include "relent/autodiff.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline training {
 
 /// Adam's corrections for the means' start at 0. They are kept from one parameter to the next,
 /// which has as a rule taken as many steps.
@@ -17,7 +17,7 @@ struct BiasCorrections {
   double of_root = 0;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline training
 
 // The updates, options and defaults are PyTorch's.
 namespace relent::nn {

@@ -11,9 +11,9 @@
 #include "relent/nn/module.hpp"
 #include "relent/nn/optimizers.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline training {
 struct TrainerState;
-}  // namespace relent::detail
+}  // namespace relent::detail::inline training
 
 namespace relent::nn {
 

@@ -5,8 +5,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # The readers of sample files. libcsv is under the LGPL, so they stay out of the library.
 file(GLOB table_sources CONFIGURE_DEPENDS *.cpp)
-add_library(relent_tables STATIC ${table_sources})
+add_library(relent_tables STATIC)
+relent_sources(relent_tables ${table_sources})
 target_include_directories(relent_tables INTERFACE ${PROJECT_SOURCE_DIR}/src PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(relent_tables PUBLIC relent::relent
   PRIVATE FastFloat::fast_float Iconv::Iconv ${CSV_LIBRARY})
-relent_precompile(relent_tables)

@@ -11,7 +11,6 @@ namespace relent::cli::tables {
 namespace {
 
 using namespace std::string_view_literals;
-constexpr auto npos = std::string_view::npos;
 
 constexpr std::array spaces{" "sv,      "\t"sv,     "\u00A0"sv, "\u202F"sv,
                             "\u2009"sv, "\u3000"sv, "\u200B"sv, "\uFEFF"sv};
@@ -62,7 +61,7 @@ std::optional<Cell> read_plain(std::string_view text, char mark) {
 std::optional<Cell> read_grouped(std::string text, char mark, char thousands) {
   const std::size_t point = text.find(mark);
   if (!is_grouped(std::string_view(text).substr(0, point), thousands) ||
-      text.find(thousands, point) != npos) {
+      text.find(thousands, point) != std::string_view::npos) {
     return std::nullopt;
   }
   std::erase(text, thousands);
@@ -99,7 +98,8 @@ std::string respell(std::string_view text) {
       text.remove_prefix(1);
     }
   }
-  if (const std::size_t d = result.find_first_of("dD"); d != npos && result.find('.') < d) {
+  if (const std::size_t d = result.find_first_of("dD");
+      d != std::string_view::npos && result.find('.') < d) {
     result[d] = 'e';
   }
   return result.starts_with('+') && !result.starts_with("+-") ? result.substr(1) : result;
@@ -131,7 +131,8 @@ Cell read_cell(std::string_view text) {
     }
   }
   for (const std::string_view marks : {".,", ",.", ".'", ",'"}) {
-    if (plain.find(marks[1]) != npos && (cell = read_grouped(plain, marks[0], marks[1]))) {
+    if (plain.find(marks[1]) != std::string_view::npos &&
+        (cell = read_grouped(plain, marks[0], marks[1]))) {
       return *cell;
     }
   }
@@ -139,7 +140,7 @@ Cell read_cell(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  std::size_t before = npos;
+  std::size_t before = std::string_view::npos;
   while (!text.empty() && text.size() < before &&
          !(is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) {
     before = text.size();

@@ -10,7 +10,6 @@ namespace relent::cli::tables {
 namespace {
 
 using Kind = Cell::Kind;
-constexpr auto npos = std::string_view::npos;
 
 bool could_be_header(const Head& head, const Row& row, std::size_t data) {
   const bool fits = (row.size() >= head.filled && row.filled() <= head.size) ||
@@ -32,7 +31,7 @@ std::size_t first_clean_row(const Head& head) {
   for (std::size_t i = 1; i + 1 < std::min(rows.size(), most_details); ++i) {
     const bool follows_title =
         i == 1 && rows[0].count(Kind::word) > 0 &&
-        (head.separator == white_space || rows[0].texts[0].find(' ') != npos);
+        (head.separator == white_space || rows[0].texts[0].find(' ') != std::string_view::npos);
     if (head.is_data(rows[i - 1]) && !is_detail_row(rows[i - 1]) && !follows_title) {
       break;
     }

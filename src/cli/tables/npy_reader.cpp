@@ -19,7 +19,6 @@ namespace relent::cli::tables {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr auto npos = std::string_view::npos;
 
 template <class Number>
 Number load(const char* bytes, bool is_swapped) {
@@ -152,7 +151,7 @@ class NpyReader final : public Reader {
   [[nodiscard]] std::string_view value_of(std::string_view dict, std::string_view key) const {
     const std::string label = "'" + std::string(key) + "':";
     const std::size_t start = dict.find(label);
-    if (start == npos) {
+    if (start == std::string_view::npos) {
       refuse_header(key);
     }
     return dict.substr(start + label.size());
@@ -174,7 +173,7 @@ class NpyReader final : public Reader {
   }
 
   void read_shape(std::string_view text) {
-    if (!text.starts_with('(') || text.find(')') == npos) {
+    if (!text.starts_with('(') || text.find(')') == std::string_view::npos) {
       refuse_header("shape");
     }
     std::vector<Index> extents;

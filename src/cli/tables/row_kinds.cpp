@@ -7,18 +7,18 @@ namespace relent::cli::tables {
 namespace {
 
 using Kind = Cell::Kind;
-constexpr auto npos = std::string_view::npos;
 
 /// `words` has a bar before and after each.
 bool is_among(std::string_view word, std::string_view words) {
-  return words.find("|" + lower_case(word) + "|") != npos;
+  return words.find("|" + lower_case(word) + "|") != std::string_view::npos;
 }
 
 /// 1.5x, <0.5 and "about 2.5", but not PM2.5, 2theta or "Depth at 2.5 m".
 bool is_damaged_number(std::string_view text) {
   const std::string_view last_word = text.substr(text.find(' ') + 1);
   const std::size_t mark = text.find_first_not_of("<>=~$(+-0123456789");
-  return is_spreadsheet_error(text) || mark == npos || read_cell(last_word).mark != 0 ||
+  return is_spreadsheet_error(text) || mark == std::string_view::npos ||
+         read_cell(last_word).mark != 0 ||
          (mark > 0 && mark + 1 < text.size() && (text[mark] == '.' || text[mark] == ',') &&
           is_digit(text[mark + 1]));
 }
@@ -29,8 +29,8 @@ bool is_unit(std::string_view text) {
       "mpa|"
       "gpa|bar|psi|j|kj|w|kw|mw|kwh|v|mv|ma|k|°c|°f|°|deg|degc|rad|l|ml|mol|ppm|db|m2|m3|m²|m³|usd|"
       "eur|$|€|count|";
-  return text.find_first_not_of("-=:") == npos || text.starts_with('(') || text.starts_with('[') ||
-         is_among(text.substr(0, text.find('/')), units);
+  return text.find_first_not_of("-=:") == std::string_view::npos || text.starts_with('(') ||
+         text.starts_with('[') || is_among(text.substr(0, text.find('/')), units);
 }
 
 }  // namespace

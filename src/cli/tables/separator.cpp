@@ -11,7 +11,6 @@ namespace relent::cli::tables {
 namespace {
 
 using Kind = Cell::Kind;
-constexpr auto npos = std::string_view::npos;
 
 /// How well a separator does. All zero means that it does not split the table.
 struct Merit {
@@ -46,8 +45,8 @@ Merit merit(const Head& head) {
 
 bool is_quoted_label(const Row& row, std::size_t column) {
   const std::string& text = row.texts[column];
-  return row.cells[column].is_word() && text.find('"') == npos &&
-         row.text.find('"' + text + '"') != npos;
+  return row.cells[column].is_word() && text.find('"') == std::string_view::npos &&
+         row.text.find('"' + text + '"') != std::string_view::npos;
 }
 
 /// Rows such as 1,5 are two numbers or one. `spaced` reads them as one.
@@ -59,10 +58,11 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::string& text = row.texts[column];
       const std::size_t comma = text.find(',');
-      if (comma == npos || is_quoted_label(row, column)) {
+      if (comma == std::string_view::npos || is_quoted_label(row, column)) {
         continue;
       }
-      if (comma == 0 || !row.cells[column].is_number() || row.text.find(",\"") != npos) {
+      if (comma == 0 || !row.cells[column].is_number() ||
+          row.text.find(",\"") != std::string_view::npos) {
         return false;
       }
       example = example != nullptr ? example : &row;
@@ -80,10 +80,10 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
   // "Length, mm" may be one name, and a title may have commas.
   const bool has_own_header =
       layout.header && (!header || spaced.rows[*layout.header].line > commas.rows[*header].line);
-  if (has_own_header && spaced.rows[*layout.header].text.find(',') == npos) {
+  if (has_own_header && spaced.rows[*layout.header].text.find(',') == std::string_view::npos) {
     return true;
   }
-  if (names.find(',') != npos && names.find(", ") == npos) {
+  if (names.find(',') != std::string_view::npos && names.find(", ") == std::string_view::npos) {
     return false;
   }
   if (!cannot_be_split) {
@@ -137,7 +137,7 @@ Head split_best(std::string_view text, const std::string& source) {
   }
   std::vector<Head> heads;
   for (const char separator : {'\t', ';', '|', ','}) {
-    if (text.find(separator) != npos) {
+    if (text.find(separator) != std::string_view::npos) {
       if (Head head(text, separator, source); merit(head) > Merit()) {
         heads.push_back(std::move(head));
       }

@@ -4,7 +4,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 
 /// Output i meets the inputs i * stride - padding + k * dilation, for each k below `kernel`.
 struct ConvolutionAxis {
@@ -33,4 +33,4 @@ struct ConvolutionGeometry {
   [[nodiscard]] Index patch_size() const { return inputs * taps(); }
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

@@ -15,7 +15,7 @@
 #include "tensor/node.hpp"
 #include "tensor/pieces.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 namespace {
 
 /// The columns that the matrix product works on at once, at most.
@@ -309,4 +309,4 @@ void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Ten
   });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

@@ -5,7 +5,7 @@
 
 // A convolution and its gradients. The tensors share a dtype and the batch is not empty. Each pass
 // fills its last arguments, which nobody else has seen yet.
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 
 /// The bias may be undefined.
 void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor& weight,
@@ -18,4 +18,4 @@ void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Ten
                                   const Tensor& upstream, const Tensor& in_weight,
                                   const Tensor& in_bias);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 namespace {
 
 /// Output positions that differ in the last axis alone.
@@ -156,4 +156,4 @@ template void PatchMap::unfold(const double*, double*) const;
 template void PatchMap::fold(const float*, float*) const;
 template void PatchMap::fold(const double*, double*) const;
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

@@ -5,7 +5,7 @@
 
 #include "nn/convolution/geometry.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 
 /// Where the inputs lie in the matrix of patches for a run of output positions. That matrix has a
 /// row for each channel and tap of the kernel, and a column for each position. One map serves every
@@ -43,4 +43,4 @@ class PatchMap {
   bool meets_padding_ = false;
 };
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

@@ -5,7 +5,7 @@
 #include "relent/types.hpp"
 #include "tensor/storage.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 
 /// Uninitialised, and reused as a tensor's memory is.
 template <class T>
@@ -13,4 +13,4 @@ std::shared_ptr<T[]> scratch(Index size) {
   return std::static_pointer_cast<T[]>(allocate_storage(size * sizeof(T)));
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

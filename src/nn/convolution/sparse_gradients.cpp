@@ -14,7 +14,7 @@
 #include "tensor/node.hpp"
 #include "tensor/piece_sums.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 namespace {
 
 template <class T>
@@ -252,4 +252,4 @@ void sparse_convolution_gradients(const ConvolutionGeometry& geometry, const Ten
   });
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

@@ -1,12 +1,10 @@
 #include "nn/convolution/weighted_sums.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nn/convolution/weighted_sums.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE {
+namespace relent::detail::HWY_NAMESPACE::inline convolution {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -53,11 +51,11 @@ HWY_INLINE void add_all_cells(const WeightedSums<T> job) {
 void float_sums_kernel(const WeightedSums<float>& job) { add_all_cells(job); }
 void double_sums_kernel(const WeightedSums<double>& job) { add_all_cells(job); }
 
-}  // namespace relent::detail::HWY_NAMESPACE
+}  // namespace relent::detail::HWY_NAMESPACE::inline convolution
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 
 HWY_EXPORT(float_sums_kernel);
 HWY_EXPORT(double_sums_kernel);
@@ -70,5 +68,5 @@ void add_weighted_sums(const WeightedSums<double>& sums) {
   HWY_DYNAMIC_DISPATCH(double_sums_kernel)(sums);
 }
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution
 #endif

@@ -4,7 +4,7 @@
 
 #include "relent/types.hpp"
 
-namespace relent::detail {
+namespace relent::detail::inline convolution {
 
 /// A cell is this many neighbouring elements: a whole number of vectors on any instruction set.
 template <class T>
@@ -30,4 +30,4 @@ struct WeightedSums {
 void add_weighted_sums(const WeightedSums<float>& sums);
 void add_weighted_sums(const WeightedSums<double>& sums);
 
-}  // namespace relent::detail
+}  // namespace relent::detail::inline convolution

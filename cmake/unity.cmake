@@ -1,0 +1,32 @@
+# Gives a target its sources, as one translation unit unless RELENT_UNITY is off. The headers are
+# then parsed once, and the compiler reports any name that two of the sources define.
+#
+# CMake's own unity build does not serve, because <hwy/foreach_target.h> includes the file named by
+# HWY_TARGET_INCLUDE once for each instruction set, and does so only once in a translation unit.
+function(relent_sources target)
+  set(kernels "")
+  set(others "")
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    file(STRINGS ${source} has_kernels REGEX "^#include <hwy/foreach_target.h>")
+    if(has_kernels)
+      string(APPEND kernels "#include \"${path}\"\n")
+      set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS HWY_TARGET_INCLUDE="${path}")
+    else()
+      string(APPEND others "#include \"${path}\"\n")
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  if(NOT RELENT_UNITY)
+    target_sources(${target} PRIVATE ${ARGN})
+    return()
+  endif()
+  set(unit unity/${target}.cpp)
+  set(text "${others}")
+  if(kernels)
+    set(text "#define HWY_TARGET_INCLUDE \"${unit}\"\n${kernels}#if HWY_ONCE\n${others}#endif\n")
+  endif()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${unit} CONTENT "${text}")
+  target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/${unit})
+endfunction()

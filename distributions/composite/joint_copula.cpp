@@ -1,0 +1,165 @@
+// Two continuous marginals joined by a copula.
+#include "distributions/composite/joint_copula.hpp"
+
+#include <cmath>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "distributions/composite/parts.hpp"
+#include "distributions/copulas/fit_theta.hpp"
+#include "distributions/families/families.hpp"
+#include "relent/composite.hpp"
+
+namespace relent {
+namespace detail::inline composite {
+namespace {
+
+Points coordinate_of(const Points& points, Index coordinate) {
+  return {points.detail_columns().subspan(coordinate, 1), points.size()};
+}
+
+void check_marginals(const std::vector<AnyDistribution>& marginals) {
+  if (marginals.size() != 2) {
+    refuse("joint_copula: marginals must be two distributions, but there are " +
+           std::to_string(marginals.size()));
+  }
+  for (Index i = 0; i < 2; ++i) {
+    const Model& model = Access::model(marginals[i]);
+    const std::string subject = "joint_copula: marginals[" + std::to_string(i) + "] must ";
+    if (model.dimension() != 1 || model.space_of(0) != Space::continuous) {
+      refuse(subject + "be continuous and univariate, but it is " + model.spec());
+    }
+    if (!model.has_tail_probability() || !model.has_tail_quantile()) {
+      refuse(subject + "have a cdf and a quantile, but it is " + model.spec());
+    }
+  }
+}
+
+class JointCopulaModel final : public CopulaParts {
+ public:
+  JointCopulaModel(std::vector<AnyDistribution> parts, const Copula& link)
+      : CopulaParts(joint_copula_family(), {std::move(parts), link}) {
+    check_marginals(marginals());
+    require_parts("joint_copula", "marginals", marginals());
+  }
+
+  [[nodiscard]] Index dimension() const override { return 2; }
+  [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::continuous; }
+
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    return Access::built_in_model(marginals()[coordinate]);
+  }
+
+  void from_uniforms(const double* first, const double* second, Points& out) const override {
+    const Index n = out.size();
+    Batch dependent;
+    copula().detail_model().conditional_quantile(n, first, second, dependent);
+    Points x = coordinate_of(out, 0);
+    Points y = coordinate_of(out, 1);
+    marginal(0).quantile({first, static_cast<std::size_t>(n)}, x);
+    marginal(1).quantile(dependent.first(n), y);
+  }
+
+  void draw(RandomStream& stream, Points& out) const override {
+    Batch first;
+    Batch second;
+    stream.uniform(first.first(out.size()));
+    stream.uniform(second.first(out.size()));
+    from_uniforms(first, second, out);
+  }
+
+  void log_density(const Points& points, std::span<double> out) const override {
+    const Index n = points.size();
+    of_ranks(&CopulaModel::log_density, points, out);
+    Batch first;
+    Batch second;
+    marginal(0).log_density(coordinate_of(points, 0), first.first(n));
+    marginal(1).log_density(coordinate_of(points, 1), second.first(n));
+    for (Index i = 0; i < n; ++i) {
+      // NaN comes only from the border of the support, where the density may have no limit.
+      const double sum = out[i] + first[i] + second[i];
+      out[i] = std::isnan(sum) ? -infinity : sum;
+    }
+  }
+
+  bool cumulative(const Points& points, std::span<double> out) const override {
+    of_ranks(&CopulaModel::cdf, points, out);
+    for (double& probability : out) {
+      probability = std::min(probability, 1.0);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::optional<Interval> support_of(Index coordinate) const override {
+    return marginal(coordinate).support_of(0);
+  }
+  [[nodiscard]] std::optional<SupportSet> support_set(Index coordinate) const override {
+    return marginal(coordinate).support_set(0);
+  }
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
+    return marginal(coordinate).moments_of(0);
+  }
+
+  [[nodiscard]] std::optional<double> known_entropy() const override {
+    const std::optional<double> first = marginal(0).known_entropy();
+    const std::optional<double> second = marginal(1).known_entropy();
+    return first && second ? std::optional(*first + *second + copula().detail_model().entropy())
+                           : std::nullopt;
+  }
+
+  /// In two stages, each by maximum likelihood: the marginals, and then theta.
+  [[nodiscard]] AnyDistribution fitted(const Observations& data,
+                                       const FixedParameters& held) const override {
+    std::vector<AnyDistribution> parts;
+    for (Index i = 0; i < 2; ++i) {
+      const std::vector<double> column = data.column(i);
+      try {
+        parts.push_back(fit_part(marginals()[i], {column, 1}, held.within("marginals", i)));
+      } catch (const std::invalid_argument& error) {
+        refuse("joint_copula: marginals[" + std::to_string(i) + "]: " + error.what());
+      }
+    }
+    const bool keeps_theta = held.within("copula").holds("theta");
+    return JointCopula(
+        parts, keeps_theta ? copula() : fit_theta(copula().detail_model().kind(), parts, data));
+  }
+
+ private:
+  [[nodiscard]] const Model& marginal(Index coordinate) const {
+    return Access::model(marginals()[coordinate]);
+  }
+
+  void of_ranks(decltype(&CopulaModel::cdf) function, const Points& points,
+                std::span<double> out) const {
+    Ranks u;
+    Ranks v;
+    rank(marginal(0), coordinate_of(points, 0), u);
+    rank(marginal(1), coordinate_of(points, 1), v);
+    (copula().detail_model().*function)(points.size(), u, v, out.data());
+  }
+};
+
+AnyDistribution make_joint_copula(const Arguments& arguments) {
+  return JointCopula(arguments[0].distributions(), arguments[1].copula());
+}
+
+}  // namespace
+
+const Family& joint_copula_family() {
+  using Kind = ParameterValue::Kind;
+  static const Family family{
+      .name = "joint_copula",
+      .parameters = {{"marginals", {}, {Kind::distributions}}, {"copula", {}, {Kind::copula}}},
+      .make = make_joint_copula};
+  return family;
+}
+
+}  // namespace detail::inline composite
+
+JointCopula::JointCopula(std::vector<AnyDistribution> marginals, const Copula& copula)
+    : ShapedHandle(std::make_shared<const detail::JointCopulaModel>(std::move(marginals), copula)) {
+}
+
+}  // namespace relent

@@ -1,0 +1,425 @@
+// A weighted sum of densities. Each point picks its own component, so a batch is in random order.
+#include "distributions/composite/mixture.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/compensated_sum.hpp"
+#include "distributions/composite/mixture_numerics.hpp"
+#include "distributions/composite/parts.hpp"
+#include "distributions/families/families.hpp"
+#include "distributions/kernels/composite_kernels.hpp"
+#include "math/batch.hpp"
+#include "math/constants.hpp"
+#include "relent/composite.hpp"
+
+namespace relent {
+namespace detail::inline composite {
+
+void scatter(Column& from, Index count, const Position* positions, Column& to, Index n) {
+  widen(to, n, from.form);
+  widen(from, count, to.form);
+  const auto move = [=](const double* source, double* target) {
+#pragma GCC unroll 8
+    for (Index i = 0; i < count; ++i) {
+      target[positions[i]] = source[i];
+    }
+  };
+  move(from.x, to.x);
+  if (to.form != Column::Form::plain) {
+    move(from.origin, to.origin);
+    move(from.offset, to.offset);
+  }
+  if (to.form == Column::Form::anchored_with_log) {
+    move(from.log_offset, to.log_offset);
+  }
+}
+
+namespace {
+
+constexpr std::string_view mixture_name = "mixture";
+
+void require_one_space(const std::vector<AnyDistribution>& parts) {
+  const AnyDistribution& first = parts.front();
+  for (std::size_t k = 1; k < parts.size(); ++k) {
+    const std::string subject = "mixture: components[" + std::to_string(k) + "] must ";
+    if (parts[k].dimension() != first.dimension()) {
+      refuse(subject + "have the dimension of the first, " + std::to_string(first.dimension()) +
+             ", but it has " + std::to_string(parts[k].dimension()));
+    }
+    for (Index i = 0; i < first.dimension(); ++i) {
+      if (parts[k].space_of(i) != first.space_of(i)) {
+        refuse(subject +
+               "be on the same kind of space as the first (continuous, discrete or a "
+               "simplex), but they differ in coordinate " +
+               std::to_string(i));
+      }
+    }
+  }
+}
+
+/// Whether a's log density ends up above b's by an unbounded amount.
+bool outlasts(const Decay& a, const Decay& b) {
+  std::map<std::tuple<double, double, double>, long double, std::greater<>> difference;
+  Decay terms = a;
+  for (Term term : b) {
+    term.coefficient = -term.coefficient;
+    terms.push_back(term);
+  }
+  // The largest first, so that they cancel before they can swallow the smallest.
+  std::ranges::sort(terms, std::greater(),
+                    [](const Term& term) { return std::abs(term.coefficient); });
+  for (const Term& term : terms) {
+    difference[{term.rate, term.power, term.log_power}] += term.coefficient;
+  }
+  const auto leading = std::find_if(difference.begin(), difference.end(),
+                                    [](const auto& term) { return term.second != 0; });
+  return leading != difference.end() && leading->second > 0;
+}
+
+class MixtureModel final : public MixtureParts {
+ public:
+  // The arguments keep the weights as given, since rescaling twice could change their last bits.
+  MixtureModel(std::vector<double> given, std::vector<AnyDistribution> all)
+      : MixtureParts(mixture_family(), {std::move(given), std::move(all)}) {
+    const std::vector<AnyDistribution>& parts = arguments()[1].distributions();
+    require_parts(mixture_name, "components", parts);
+    if (arguments()[0].vector().size() != parts.size()) {
+      refuse("mixture: weights and components must be of one length, but theirs are " +
+             std::to_string(arguments()[0].vector().size()) + " and " +
+             std::to_string(parts.size()));
+    }
+    const std::vector<double> weights =
+        require_probabilities(mixture_name, "weights", arguments()[0].vector());
+    require_one_space(parts);
+    CompensatedSum below;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      if (weights[k] > 0) {
+        components_.push_back({weights[k], std::log(weights[k]), &Access::model(parts[k])});
+        thresholds_.push_back(below.value());
+        below.add(weights[k]);
+      }
+    }
+    thresholds_.push_back(infinity);
+  }
+
+  [[nodiscard]] const std::vector<Component>& components() const override { return components_; }
+  [[nodiscard]] Index dimension() const override { return first().dimension(); }
+  [[nodiscard]] Space space_of(Index coordinate) const override {
+    return first().space_of(coordinate);
+  }
+
+  [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
+    std::vector<double> weights;
+    std::vector<AnyDistribution> marginals;
+    for (const Component& component : components_) {
+      SharedModel marginal = component.model->marginal_of(coordinate);
+      if (!marginal) {
+        return nullptr;
+      }
+      weights.push_back(component.weight);
+      marginals.push_back(Access::wrap(std::move(marginal)));
+    }
+    return std::make_shared<const MixtureModel>(std::move(weights), std::move(marginals));
+  }
+
+  void draw(RandomStream& stream, Points& out) const override {
+    const Index n = out.size();
+    Batch u;
+    stream.uniform(u.first(n));
+    for (Index c = 0; c < out.dimension(); ++c) {
+      std::ranges::fill(out.values(c), 0.0);
+    }
+    PointBuffer buffer(out.dimension(), n);
+    std::array<Position, batch_size> positions;
+    for (std::size_t k = 0; k < components_.size(); ++k) {
+      const Index count =
+          positions_within(n, u, thresholds_[k], thresholds_[k + 1], positions.data());
+      if (count == 0) {
+        continue;
+      }
+      Points drawn = buffer.first(count);
+      components_[k].model->draw(stream, drawn);
+      for (Index c = 0; c < out.dimension(); ++c) {
+        scatter(drawn.detail_columns()[c], count, positions.data(), out.detail_columns()[c], n);
+      }
+    }
+  }
+
+  void log_density(const Points& points, std::span<double> out) const override {
+    const Index n = points.size();
+    first().log_density(points, out);
+    if (components_.size() == 1) {
+      return;
+    }
+    Batch term;
+    Batch scaled;
+    components_[1].model->log_density(points, term.first(n));
+    start_log_sums(n, components_[0].log_weight, term, components_[1].log_weight, out.data(),
+                   scaled);
+    for (const Component& component : std::span(components_).subspan(2)) {
+      component.model->log_density(points, term.first(n));
+      add_exponentials(n, term, component.log_weight, out.data(), scaled);
+    }
+    finish_log_sums(n, scaled, out.data());
+  }
+
+  bool log_density_slope(const Points& points, std::span<double> out) const override {
+    const Index n = points.size();
+    Batch whole;
+    Batch own;
+    Batch slope;
+    Batch shares;
+    log_density(points, whole.first(n));
+    std::fill_n(out.begin(), n, 0.0);
+    std::ranges::fill(shares.first(n), 0.0);
+    for (const Component& component : components_) {
+      if (!component.model->log_density_slope(points, slope.first(n))) {
+        return false;
+      }
+      component.model->log_density(points, own.first(n));
+      for (Index i = 0; i < n; ++i) {
+        if (whole[i] == -infinity) {
+          // Where even the logarithms overflow, the gentlest slope is that of the last to vanish.
+          const bool gentler =
+              slope[i] != 0 && (out[i] == 0 || std::abs(slope[i]) < std::abs(out[i]));
+          out[i] = gentler ? slope[i] : out[i];
+          continue;
+        }
+        const double share =
+            own[i] == infinity ? 1 : std::exp(own[i] + component.log_weight - whole[i]);
+        if (share > 0) {
+          out[i] += share * slope[i];
+          shares[i] += share;
+        }
+      }
+    }
+    for (Index i = 0; i < n; ++i) {
+      // Poles on both sides of a point have no slope in common.
+      out[i] = std::isnan(out[i]) ? 0 : shares[i] > 0 ? out[i] / shares[i] : out[i];
+    }
+    return true;
+  }
+
+  bool cumulative(const Points& points, std::span<double> out) const override {
+    std::fill_n(out.begin(), points.size(), 0.0);
+    Batch term;
+    double total = 0;
+    for (const Component& component : components_) {
+      if (!component.model->cumulative(points, term.first(points.size()))) {
+        return false;
+      }
+      total += component.weight;
+      for (Index i = 0; i < points.size(); ++i) {
+        out[i] += component.weight * term[i];
+      }
+    }
+    // The weights' rounded sum, so that the cdf ends at exactly 1.
+    for (Index i = 0; i < points.size(); ++i) {
+      out[i] /= total;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool has_tail_probability() const override {
+    return std::ranges::all_of(components_, &Model::has_tail_probability, &Component::model);
+  }
+  [[nodiscard]] bool has_tail_quantile() const override { return has_tail_probability(); }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    double sum = 0;
+    double total = 0;
+    for (const Component& component : components_) {
+      sum += component.weight * component.model->tail_probability(point, tail);
+      total += component.weight;
+    }
+    return sum / total;
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    return mixture_quantile(*this, probability, tail);
+  }
+
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    if (!has_tail_quantile()) {
+      return false;
+    }
+    const Interval ends = support();
+    for (Index i = 0; i < out.size(); ++i) {
+      const double p = probabilities[i];
+      // A rounded value of a discrete cdf must lead back to its own point, which 1 - p might miss.
+      const bool from_below = p <= 0.5 || (space_of(0) == Space::discrete && p < 1 - 1e-12);
+      const Point point = p <= 0 || p >= 1 ? exactly(p <= 0 ? ends.lower : ends.upper)
+                          : from_below     ? mixture_quantile(*this, p, Tail::lower)
+                                           : mixture_quantile(*this, 1 - p, Tail::upper);
+      set_point(out.detail_columns()[0], i, point);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::optional<SupportSet> support_set(Index coordinate) const override {
+    std::vector<Interval> intervals;
+    for (const Component& component : components_) {
+      const std::optional<SupportSet> set = component.model->support_set(coordinate);
+      if (!set) {
+        return std::nullopt;
+      }
+      intervals.insert(intervals.end(), set->begin(), set->end());
+    }
+    return merged(std::move(intervals), space_of(coordinate));
+  }
+
+  [[nodiscard]] std::optional<Interval> support_of(Index coordinate) const override {
+    const std::optional<SupportSet> set = support_set(coordinate);
+    return set ? std::optional(Interval{set->front().lower, set->back().upper}) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
+    const bool is_atom = space_of(0) == Space::discrete && std::isfinite(at);
+    const auto leads_there = [&](const Interval& part) {
+      return part.lower <= at && at <= part.upper &&
+             (is_atom || at != (direction == Tail::upper ? part.lower : part.upper));
+    };
+    std::optional<Decay> slowest;
+    for (const Component& component : components_) {
+      const std::optional<SupportSet> set = component.model->support_set(0);
+      if (set && std::ranges::none_of(*set, leads_there)) {
+        continue;
+      }
+      const std::optional<Decay> own = component.model->decay(at, direction);
+      if (!own) {
+        return std::nullopt;
+      }
+      if (!slowest || outlasts(*own, *slowest)) {
+        slowest = own;
+      }
+    }
+    return slowest;
+  }
+
+  [[nodiscard]] std::vector<double> kinks() const override {
+    std::vector<double> points;
+    for (const Component& component : components_) {
+      std::ranges::copy(component.model->kinks(), std::back_inserter(points));
+      for (const Interval& part : component.model->support_set(0).value_or(SupportSet{})) {
+        points.insert(points.end(), {part.lower, part.upper});
+      }
+    }
+    const Interval ends = support();
+    std::erase_if(points, [&](double x) { return x <= ends.lower || x >= ends.upper; });
+    std::sort(points.begin(), points.end());
+    points.erase(std::unique(points.begin(), points.end()), points.end());
+    return points;
+  }
+
+  // Long doubles hold the fourth power of any double.
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
+    std::vector<Moments> parts;
+    for (const Component& component : components_) {
+      const std::optional<Moments> own = component.model->moments_of(coordinate);
+      if (!own || components_.size() == 1) {
+        return own;
+      }
+      parts.push_back(*own);
+    }
+    long double mean = 0;
+    long double total = 0;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      mean += static_cast<long double>(components_[k].weight) * parts[k].mean;
+      total += components_[k].weight;
+    }
+    mean /= total;
+    long double second = 0;
+    long double third = 0;
+    long double fourth = 0;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      const long double weight = components_[k].weight / total;
+      const long double d = std::isfinite(mean) ? parts[k].mean - mean : 0;
+      const long double v = parts[k].variance;
+      const long double own_third = v == 0 ? 0 : parts[k].skewness * v * std::sqrt(v);
+      const long double own_fourth = v == 0 ? 0 : (parts[k].excess_kurtosis + 3.0L) * v * v;
+      second += weight * (v + d * d);
+      third += weight * (own_third + d * (3 * v + d * d));
+      fourth += weight * (std::isinf(own_fourth)
+                              ? own_fourth
+                              : own_fourth + d * (4 * own_third + d * (6 * v + d * d)));
+    }
+    return Moments{static_cast<double>(mean), static_cast<double>(second),
+                   static_cast<double>(third / (second * std::sqrt(second))),
+                   static_cast<double>(fourth / (second * second) - 3)};
+  }
+
+  [[nodiscard]] std::optional<double> known_entropy() const override {
+    if (components_.size() == 1) {
+      return first().known_entropy();
+    }
+    return dimension() == 1 ? mixture_entropy(*this) : std::nullopt;
+  }
+
+  [[nodiscard]] AnyDistribution fitted(const Observations& data,
+                                       const FixedParameters& held) const override {
+    return fit_mixture(*this, data, held);
+  }
+
+ private:
+  [[nodiscard]] const Model& first() const { return *components_.front().model; }
+
+  std::vector<Component> components_;
+  /// A uniform draw from the k-th up to the next picks component k.
+  std::vector<double> thresholds_;
+};
+
+AnyDistribution make_mixture(const Arguments& arguments) {
+  return Mixture(arguments[0].vector(), arguments[1].distributions());
+}
+
+}  // namespace
+
+std::vector<const Model*> leaves_of(const MixtureParts& mixture) {
+  std::vector<const Model*> leaves;
+  for (const Component& component : mixture.components()) {
+    if (const MixtureParts* inner = as_mixture(*component.model)) {
+      std::ranges::copy(leaves_of(*inner), std::back_inserter(leaves));
+    } else {
+      leaves.push_back(component.model);
+    }
+  }
+  return leaves;
+}
+
+SupportSet merged(std::vector<Interval> intervals, Space space) {
+  std::ranges::sort(intervals, {}, &Interval::lower);
+  const double step = space == Space::discrete ? 1 : 0;
+  SupportSet set;
+  for (const Interval& next : intervals) {
+    if (!set.empty() && next.lower <= set.back().upper + step) {
+      set.back().upper = std::max(set.back().upper, next.upper);
+    } else {
+      set.push_back(next);
+    }
+  }
+  return set;
+}
+
+const Family& mixture_family() {
+  using Kind = ParameterValue::Kind;
+  static const Family family{
+      .name = mixture_name,
+      .parameters = {{"weights", {}, {Kind::vector}}, {"components", {}, {Kind::distributions}}},
+      .make = make_mixture};
+  return family;
+}
+
+}  // namespace detail::inline composite
+
+Mixture::Mixture(std::vector<double> weights, std::vector<AnyDistribution> components)
+    : ShapedHandle(std::make_shared<const detail::MixtureModel>(std::move(weights),
+                                                                std::move(components))) {}
+
+}  // namespace relent

@@ -1,0 +1,257 @@
+// Expectation maximisation (Dempster, Laird and Rubin 1977). It finds a local maximum, so it runs
+// from the present parameters and from equal slices of the data, and keeps the likelier result.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "core/checks.hpp"
+#include "core/compensated_sum.hpp"
+#include "distributions/composite/mixture_numerics.hpp"
+#include "distributions/families/families.hpp"
+#include "math/arrays.hpp"
+#include "math/constants.hpp"
+#include "relent/composite.hpp"
+
+namespace relent::detail::inline composite {
+namespace {
+
+using Kind = ParameterValue::Kind;
+using Shares = std::vector<double>;
+
+struct Candidate {
+  std::vector<double> weights;
+  std::vector<AnyDistribution> components;
+  /// Per point.
+  double log_likelihood = -infinity;
+};
+
+std::string label(std::size_t k) { return "components[" + std::to_string(k) + "]"; }
+
+/// Null unless it is a normal or a multivariate normal.
+const ParametricModel* as_normal(const AnyDistribution& component) {
+  const auto* member = dynamic_cast<const ParametricModel*>(&Access::model(component));
+  const bool is_normal = member != nullptr && (&member->family() == &normal_family() ||
+                                               &member->family() == &multivariate_normal_family());
+  return is_normal ? member : nullptr;
+}
+
+/// EM never parts two free components that start alike, and would stop on a saddle.
+bool has_free_twins(const Candidate& start, const FixedParameters& held) {
+  std::set<std::string> seen;
+  for (std::size_t k = 0; k < start.components.size(); ++k) {
+    const bool is_free = start.weights[k] > 0 && !held.within("components", k).holds("");
+    if (is_free && !seen.insert(start.components[k].spec()).second) {
+      return true;
+    }
+  }
+  return false;
+}
+
+class Climb {
+ public:
+  Climb(const Observations& data, const FixedParameters& held) : data_(data), held_(&held) {
+    for (Index c = 0; c < data.dimension; ++c) {
+      columns_.push_back(data.column(c));
+    }
+  }
+
+  [[nodiscard]] Candidate from(Candidate candidate) const {
+    constexpr int most_steps = 10'000;
+    double gain = infinity;
+    for (int step = 0; step < most_steps; ++step) {
+      const double before = candidate.log_likelihood;
+      const std::vector<Shares> shares = expect(candidate);
+      gain = candidate.log_likelihood - before;
+      maximise(shares, candidate);
+      if (gain <= 1e-13) {
+        return candidate;
+      }
+    }
+    // With more components than the data need, the top is a ridge along which EM creeps.
+    if (gain > 1e-8) {
+      refuse("EM has not converged in " + std::to_string(most_steps) + " steps");
+    }
+    return candidate;
+  }
+
+  /// Gives each component a slice of the data along their widest coordinate.
+  [[nodiscard]] Candidate sliced(Candidate candidate) const {
+    const auto widest = std::ranges::max_element(columns_, {}, [](const auto& column) {
+      return std::ranges::max(column) - std::ranges::min(column);
+    });
+    std::vector<Index> points(data_.size());
+    std::iota(points.begin(), points.end(), 0);
+    std::ranges::stable_sort(points, {}, [&](Index i) { return (*widest)[i]; });
+    std::vector<std::pair<double, std::size_t>> order;
+    for (std::size_t k = 0; k < candidate.weights.size(); ++k) {
+      if (candidate.weights[k] > 0) {
+        const AnyDistribution& component = candidate.components[k];
+        order.emplace_back(
+            as_normal(component) != nullptr ? component.moments(widest - columns_.begin()).mean : 0,
+            k);
+      }
+    }
+    std::sort(order.begin(), order.end());
+    std::vector<Shares> shares(candidate.weights.size(), Shares(points.size()));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      shares[order[i * order.size() / points.size()].second][points[i]] = 1;
+    }
+    maximise(shares, candidate);
+    return candidate;
+  }
+
+ private:
+  /// Each component's share of each point. Sets the likelihood.
+  std::vector<Shares> expect(Candidate& candidate) const {
+    const std::vector<double> whole =
+        Mixture(candidate.weights, candidate.components).log_pdf(data_.values);
+    CompensatedSum sum;
+    for (const double value : whole) {
+      sum.add(value);
+    }
+    if (!std::isfinite(sum.value())) {
+      refuse("the density at some point of the data is 0 or infinite");
+    }
+    candidate.log_likelihood = sum.value() / static_cast<double>(data_.size());
+    std::vector<Shares> shares;
+    for (std::size_t k = 0; k < candidate.weights.size(); ++k) {
+      Shares& own = shares.emplace_back(candidate.components[k].log_pdf(data_.values));
+      const double log_weight = std::log(candidate.weights[k]);
+      for (Index i = 0; i < data_.size(); ++i) {
+        own[i] += log_weight - whole[i];
+      }
+      exp_each(data_.size(), own.data(), own.data());
+    }
+    return shares;
+  }
+
+  void maximise(const std::vector<Shares>& shares, Candidate& candidate) const {
+    std::vector<double> counts(shares.size());
+    for (std::size_t k = 0; k < shares.size(); ++k) {
+      if (candidate.weights[k] == 0) {
+        continue;
+      }
+      counts[k] = weighted_sum(data_.size(), shares[k].data(), 1);
+      const FixedParameters held = held_->within("components", k);
+      if (held.holds("")) {
+        continue;
+      }
+      if (!(counts[k] > 0)) {
+        refuse(label(k) + " is left with none of the data");
+      }
+      try {
+        candidate.components[k] =
+            refitted(*as_normal(candidate.components[k]), shares[k], counts[k], held);
+      } catch (const std::invalid_argument& error) {
+        refuse(label(k) +
+               " collapses onto points with no spread, where the likelihood has no maximum (" +
+               error.what() + ")");
+      }
+    }
+    if (!held_->holds("weights")) {
+      const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+      std::ranges::transform(counts, candidate.weights.begin(),
+                             [=](double count) { return count / total; });
+    }
+  }
+
+  [[nodiscard]] AnyDistribution refitted(const ParametricModel& normal, const Shares& shares,
+                                         double count, const FixedParameters& held) const {
+    Arguments arguments = normal.arguments();
+    const bool is_scalar = arguments[0].kind() == Kind::number;
+    std::vector<double> mean =
+        is_scalar ? std::vector{arguments[0].number()} : arguments[0].vector();
+    if (!held.holds(normal.family().parameters[0].name)) {
+      // Measured from the point of greatest share, so that equal points give exactly their value.
+      const Index pivot = std::ranges::max_element(shares) - shares.begin();
+      for (Index c = 0; c < data_.dimension; ++c) {
+        const long double origin = columns_[c][pivot];
+        long double sum = 0;
+        for (Index i = 0; i < data_.size(); ++i) {
+          sum += shares[i] * (columns_[c][i] - origin);
+        }
+        mean[c] = static_cast<double>(origin + sum / count);
+      }
+      arguments[0] = is_scalar ? ParameterValue(mean[0]) : ParameterValue(mean);
+    }
+    const auto covariance = [&](Index a, Index b) {
+      long double sum = 0;
+      for (Index i = 0; i < data_.size(); ++i) {
+        sum += static_cast<long double>(shares[i]) * (columns_[a][i] - mean[a]) *
+               (columns_[b][i] - mean[b]);
+      }
+      return sum / count;
+    };
+    if (!held.holds(normal.family().parameters[1].name)) {
+      arguments[1] = is_scalar ? ParameterValue(static_cast<double>(std::sqrt(covariance(0, 0))))
+                               : cov_of_kind(arguments[1].kind(), covariance);
+    }
+    return normal.family().make(arguments);
+  }
+
+  template <class Covariance>
+  [[nodiscard]] ParameterValue cov_of_kind(Kind kind, const Covariance& covariance) const {
+    const Index d = data_.dimension;
+    std::vector<double> diagonal(d);
+    for (Index a = 0; a < d; ++a) {
+      diagonal[a] = static_cast<double>(covariance(a, a));
+    }
+    if (kind == Kind::number) {
+      return weighted_sum(d, diagonal.data(), 1 / static_cast<double>(d));
+    }
+    if (kind == Kind::vector) {
+      return diagonal;
+    }
+    Matrix cov(d, diagonal);
+    for (Index a = 0; a < d; ++a) {
+      for (Index b = 0; b < a; ++b) {
+        cov[a][b] = cov[b][a] = static_cast<double>(covariance(a, b));
+      }
+    }
+    return cov;
+  }
+
+  Observations data_;
+  const FixedParameters* held_;
+  Matrix columns_;
+};
+
+}  // namespace
+
+AnyDistribution fit_mixture(const MixtureParts& mixture, const Observations& data,
+                            const FixedParameters& held) {
+  const Candidate start{mixture.arguments()[0].vector(), mixture.arguments()[1].distributions()};
+  for (std::size_t k = 0; k < start.components.size(); ++k) {
+    if (start.weights[k] > 0 && as_normal(start.components[k]) == nullptr &&
+        !held.within("components", k).holds("")) {
+      refuse("fit: a mixture's components must be normal or fixed, but " + label(k) + " is " +
+             start.components[k].spec());
+    }
+  }
+  const Climb climb(data, held);
+  std::optional<Candidate> best;
+  std::string failure;
+  for (const bool slices : {false, true}) {
+    if (!slices && has_free_twins(start, held)) {
+      continue;
+    }
+    try {
+      Candidate reached = climb.from(slices ? climb.sliced(start) : start);
+      // The margin keeps the components in the user's order when both runs reach one maximum.
+      if (!best || reached.log_likelihood > best->log_likelihood + 1e-9) {
+        best = std::move(reached);
+      }
+    } catch (const std::invalid_argument& error) {
+      failure = error.what();
+    }
+  }
+  if (!best) {
+    refuse("fit: in the mixture, " + failure);
+  }
+  return Mixture(best->weights, best->components);
+}
+
+}  // namespace relent::detail::inline composite

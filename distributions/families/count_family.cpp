@@ -1,0 +1,214 @@
+#include "distributions/families/count_family.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "core/checks.hpp"
+#include "core/compensated_sum.hpp"
+#include "core/text.hpp"
+#include "distributions/fit/fit.hpp"
+#include "distributions/kernels/count_masses.hpp"
+#include "distributions/kernels/table_kernels.hpp"
+#include "math/arrays.hpp"
+#include "relent/continuous.hpp"
+
+namespace relent::detail::inline families {
+namespace {
+
+constexpr Index least_tabulated_batch = 32;
+constexpr double greatest_tabulated_variance = 1e4;
+/// Further below the data than this, a step in loc moves the likelihood less than rounding does.
+constexpr double furthest_fitted_loc = 0x1p16;
+
+/// The least whole number in `range` from which on `holds` is true, or else the upper end. The cost
+/// is logarithmic in the error of the guess.
+template <class Predicate>
+double least_where(Interval range, double guess, const Predicate& holds) {
+  double below = range.lower - 1;
+  double above = range.upper;
+  double next = std::clamp(guess, range.lower, std::max(range.lower, above - 1));
+  for (double step = std::max(1.0, epsilon * next); below < next && next < above; step *= 2) {
+    const bool is_above = holds(next);
+    (is_above ? above : below) = next;
+    const double middle = std::floor(below + 0.5 * (above - below));
+    next = is_above ? std::max(middle, next - step) : std::min(middle, next + step);
+  }
+  return above;
+}
+
+double mean_above(std::span<const double> values, double origin) {
+  CompensatedSum sum;
+  for (const double value : values) {
+    sum.add(value - origin);
+  }
+  return sum.value() / static_cast<double>(values.size());
+}
+
+}  // namespace
+
+double require_whole(std::string_view owner, std::string_view name, double value, double least,
+                     double most) {
+  if (!(value >= least && value <= most && value == std::floor(value))) {
+    refuse_value(owner, name,
+                 "a whole number from " + format_number(least) + " to " + format_number(most),
+                 value);
+  }
+  return value;
+}
+
+CountFamily::CountFamily(const Family& family, const Arguments& arguments)
+    : UnivariateFamily(family, arguments),
+      loc_(require_whole(family.name, "loc", arguments.back().number(), -largest_whole)) {}
+
+Interval CountFamily::bounds() const {
+  return {loc_ + count_bounds().lower, loc_ + count_bounds().upper};
+}
+
+bool CountFamily::is_tabulated(Index n) const {
+  return n >= least_tabulated_batch && count_moments().variance <= greatest_tabulated_variance;
+}
+
+const CountFamily::Table& CountFamily::table() const {
+  return table_.get([this] {
+    const Moments moments = count_moments();
+    const double reach = 9 * std::sqrt(moments.variance) + 28;  // Bernstein's inequality.
+    const double first = std::max(count_bounds().lower, std::floor(moments.mean - reach));
+    const double last = std::min(count_bounds().upper, std::ceil(moments.mean + reach));
+    std::vector<double> logs(static_cast<Index>(last - first) + 1);
+    for_each_piece(std::ssize(logs), batch_size, [&](Index start, Index size) {
+      Batch counts;
+      for (Index i = 0; i < size; ++i) {
+        counts[i] = first + static_cast<double>(start + i);
+      }
+      log_masses(size, counts, logs.data() + start);
+    });
+    return Table{loc_ + first, std::move(logs)};
+  });
+}
+
+const AliasTable& CountFamily::sampler() const {
+  return sampler_.get([this] {
+    const Table& logs = table();
+    std::vector<double> masses(logs.log_masses.size());
+    exp_each(std::ssize(masses), logs.log_masses.data(), masses.data());
+    return AliasTable(masses, logs.first);
+  });
+}
+
+void CountFamily::draw_batch(RandomStream& stream, Index n, Column& out) const {
+  out.form = Column::Form::plain;
+  const std::span<double> values(out.x, n);
+  if (is_tabulated(n)) {
+    sampler().draw(stream, values);
+    return;
+  }
+  draw_counts(stream, values);
+  for (double& value : values) {
+    value += loc_;
+  }
+}
+
+void CountFamily::log_density_batch(const Column& points, Index n, double* out) const {
+  Index done = 0;
+  if (is_tabulated(n)) {
+    const Table& logs = table();
+    done = look_up_leading(logs.log_masses, logs.first, n, points.x, out);
+  }
+  if (done < n) {
+    Batch counts;
+    // Subtracting loc could round a fraction away.
+    std::transform(points.x + done, points.x + n, counts + 0,
+                   [this](double x) { return x == std::floor(x) ? x - loc_ : -1; });
+    log_masses(n - done, counts, out + done);
+  }
+}
+
+double CountFamily::tail_probability(const Point& point, Tail tail) const {
+  const double count = std::floor(point.x()) - loc_;
+  const Interval range = count_bounds();
+  // No member has a mass that a double can hold beyond 1e30.
+  if (count < range.lower || count >= std::min(range.upper, 1e30)) {
+    return (count < range.lower) == (tail == Tail::upper) ? 1 : 0;
+  }
+  const LogTails tails = count_tails(count);
+  return std::exp(tail == Tail::lower ? tails.lower : tails.upper);
+}
+
+Point CountFamily::tail_quantile(double probability, Tail tail) const {
+  static const Normal standard(0, 1);
+  const Moments moments = count_moments();
+  const double z = (tail == Tail::lower ? 1 : -1) * standard.icdf(probability);
+  // Cornish and Fisher's expansion, to the term in the skewness.
+  const double deviation = std::sqrt(moments.variance);
+  const double skew = deviation > 0 ? moments.skewness * (z * z - 1) / 6 : 0;
+  const double guess = std::round(moments.mean + deviation * (z + skew));
+  // The slack keeps a tie, such as the median of a fair coin, from being lost to rounding.
+  const double target = std::log(probability);
+  const double slack = 8 * epsilon * (1 - target);
+  return exactly(loc_ + least_where(count_bounds(), guess, [&](double count) {
+                   const LogTails tails = count_tails(count);
+                   return tail == Tail::lower ? tails.lower >= target - slack
+                                              : tails.upper <= target + slack;
+                 }));
+}
+
+bool CountFamily::quantile(std::span<const double> probabilities, Points& out) const {
+  quantile_by_tails(probabilities, out);
+  Column& column = out.detail_columns()[0];
+  // A cdf near 1 may have been rounded up, and must still lead back to its own point.
+  for (Index i = 0; i < out.size(); ++i) {
+    const double p = probabilities[i];
+    const Point before = exactly(column.x[i] - 1);
+    if (p > 0.5 && p < 1 - 1e-12 && tail_probability(before, Tail::lower) == p) {
+      set_point(column, i, before);
+    }
+  }
+  return true;
+}
+
+std::optional<Moments> CountFamily::moments_of(Index /*coordinate*/) const {
+  Moments moments = count_moments();
+  moments.mean += loc_;
+  return moments;
+}
+
+std::optional<double> CountFamily::known_entropy() const {
+  const LogMasses masses = [this](Index n, const double* k, double* out) { log_masses(n, k, out); };
+  const Moments moments = count_moments();
+  return count_cross_entropy(moments.mean, moments.variance, masses, masses);
+}
+
+AnyDistribution CountFamily::fitted(const Observations& data, const FixedParameters& held) const {
+  const std::string owner = "fit of " + std::string(family().name);
+  const double greatest = greatest_fitted_count(held);
+  const bool holds_loc = held.holds("loc", true);
+  const auto [least, most] = std::minmax_element(data.values.begin(), data.values.end());
+  const double highest_loc = holds_loc ? loc_ : *least;
+  for (const double value : data.values) {
+    require_whole(owner, "each number in the data", value, std::floor(highest_loc),
+                  highest_loc + greatest);
+  }
+  const auto below_by = [&](double shift) {
+    return fitted_at(highest_loc - shift, mean_above(data.values, highest_loc - shift), held);
+  };
+  if (holds_loc) {
+    return below_by(0);
+  }
+  const auto likelihood = [&](double shift) {
+    const std::vector<double> logs = below_by(shift).log_pdf(data.values);
+    return mean_above(logs, 0);
+  };
+  const bool is_open = greatest == infinity;
+  const Interval shifts{0, is_open ? furthest_fitted_loc : greatest - (*most - *least)};
+  const double best = least_where(shifts, 0, [&](double shift) {
+    return likelihood(shift) > -infinity && likelihood(shift + 1) <= likelihood(shift);
+  });
+  if (is_open && best == shifts.upper) {
+    refuse(owner + ": the likelihood still rises with loc " + format_number(best) +
+           " below the data, so hold loc fixed");
+  }
+  return below_by(best);
+}
+
+}  // namespace relent::detail::inline families

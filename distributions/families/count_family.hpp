@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "distributions/kernels/alias_table.hpp"
+#include "distributions/kernels/reused_table.hpp"
+#include "distributions/model/univariate.hpp"
+#include "math/special_incomplete.hpp"
+
+namespace relent::detail::inline families {
+
+/// Up to here a double holds every whole number.
+inline constexpr double largest_whole = 0x1p53;
+
+double require_whole(std::string_view owner, std::string_view name, double value, double least,
+                     double most = largest_whole);
+
+/// A Poisson or binomial count, plus `loc`, which is the last parameter.
+class CountFamily : public UnivariateFamily {
+ public:
+  [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::discrete; }
+  [[nodiscard]] bool has_smooth_masses() const final { return true; }
+  bool quantile(std::span<const double> probabilities, Points& out) const final;
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const final;
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const final;
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const final;
+  [[nodiscard]] std::optional<double> known_entropy() const final;
+  [[nodiscard]] AnyDistribution fitted(const Observations& data,
+                                       const FixedParameters& held) const final;
+
+ protected:
+  CountFamily(const Family& family, const Arguments& arguments);
+  [[nodiscard]] double loc() const { return loc_; }
+
+  [[nodiscard]] virtual Interval count_bounds() const = 0;
+  [[nodiscard]] virtual Moments count_moments() const = 0;
+  virtual void draw_counts(RandomStream& stream, std::span<double> out) const = 0;
+  virtual void log_masses(Index n, const double* counts, double* out) const = 0;
+  /// For a count within the bounds, and below the upper one.
+  [[nodiscard]] virtual LogTails count_tails(double count) const = 0;
+  /// The greatest count that a fitted member could give.
+  [[nodiscard]] virtual double greatest_fitted_count(const FixedParameters& held) const = 0;
+  [[nodiscard]] virtual AnyDistribution fitted_at(double origin, double mean_count,
+                                                  const FixedParameters& held) const = 0;
+
+ private:
+  /// The counts that hold all but 1e-18 of the mass.
+  struct Table {
+    double first = 0;
+    std::vector<double> log_masses;
+  };
+
+  [[nodiscard]] Interval bounds() const final;
+  void draw_batch(RandomStream& stream, Index n, Column& out) const final;
+  void log_density_batch(const Column& points, Index n, double* out) const final;
+  /// Not for a short batch or a wide law. Draws depend on this, so it must not depend on past use.
+  [[nodiscard]] bool is_tabulated(Index n) const;
+  [[nodiscard]] const Table& table() const;
+  [[nodiscard]] const AliasTable& sampler() const;
+
+  double loc_;
+  ReusedTable<Table> table_;
+  ReusedTable<AliasTable> sampler_;
+};
+
+}  // namespace relent::detail::inline families

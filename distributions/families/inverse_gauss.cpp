@@ -1,0 +1,319 @@
+// The inverse Gaussian distribution, in terms of the deviation u = z / mu - 1 and the score
+// u / sqrt(z), whose square is that of a standard normal. Its tails are written with Mills' ratio,
+// since the usual formula has a factor e^(2 / mu) that overflows.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numbers>
+#include <optional>
+
+#include "core/checks.hpp"
+#include "core/compensated_sum.hpp"
+#include "distributions/families/families.hpp"
+#include "distributions/fit/fit_rules.hpp"
+#include "distributions/kernels/centre.hpp"
+#include "distributions/model/cube_map.hpp"
+#include "distributions/model/univariate.hpp"
+#include "math/arrays.hpp"
+#include "math/mills_ratio.hpp"
+#include "math/scalar.hpp"
+#include "math/special_tails.hpp"
+#include "relent/continuous.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "distributions/kernels/density-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline families {
+
+// Michael, Schucany and Haas (1976): z is mu r or mu / r, the two points with a given squared
+// score. Writes u if `relative`, and otherwise z.
+void inverse_gauss_draws(Index n, double mu, bool relative, const double* normal,
+                         const double* uniform, double* out) {
+  const auto kernel = [=, half_root = std::sqrt(mu) / 2](V score, V choice, Out draw) HWY_ATTR {
+    const V h = hn::Abs(score) * half_root;
+    const V root = h + select(h > 1e150, h, hn::Sqrt(mul_add(h, h, 1)));
+    const V inverse = 1 / root;
+    const Mask above = choice * mul_add(root, root, 1) < 1;
+    const V factor = select(above, root, inverse);
+    draw = relative ? select(above, 2, -2) * h * factor
+                    : hn::Min(mu * factor * factor, splat(largest_double));
+  };
+  transform(n, kernel, normal, uniform, into(out));
+}
+
+void inverse_gauss_deviations(Index n, double mu, const double* standard, double* u) {
+  transform(
+      n, [=](V z, Out out) HWY_ATTR { out = (z - mu) / mu; }, standard, into(u));
+}
+
+void inverse_gauss_log_density(Index n, double log_mu, double log_constant, const double* standard,
+                               const double* log_standard, const double* deviation, double* out) {
+  const auto kernel = [=](V z, V log_z, V u, Out result) HWY_ATTR {
+    V fall = 0.5 * u * (u / z);
+    if (HWY_UNLIKELY(any(equal(z, infinity)))) {
+      fall = select(equal(z, infinity), exp(log_z - (2 * log_mu + log_two)), fall);
+    }
+    result = inside(z, mul_add(log_z, -1.5, log_constant) - fall);
+  };
+  transform(n, kernel, standard, log_standard, deviation, into(out));
+}
+
+void inverse_gauss_slope(Index n, double mu, const double* standard, const double* deviation,
+                         double* out) {
+  const auto kernel = [=](V z, V u, Out result) HWY_ATTR {
+    const V inner = mul_add(u / z, mul_add(u, -0.5, -1), -1.5) / z;
+    const V slope = select(u > 1e17, -1.5 / z - 0.5 / mu / mu, inner);
+    result = select(hn::Or(has_sign_bit(z), hn::IsNaN(slope)), 0, slope);
+  };
+  transform(n, kernel, standard, deviation, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline families
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail::inline families {
+namespace {
+
+HWY_EXPORT(inverse_gauss_draws);
+HWY_EXPORT(inverse_gauss_deviations);
+HWY_EXPORT(inverse_gauss_log_density);
+HWY_EXPORT(inverse_gauss_slope);
+
+// Below this mu, every quantile is within a factor of 2 of the mean.
+constexpr double narrow_inverse_gauss = 0x1p-12;
+
+/// `gap` is 2 / sqrt(z).
+LogTails tails_at(double score, double gap) {
+  const double log_height = -score * score / 2 - log_sqrt_two_pi;
+  if (log_height == -infinity || gap == 0) {
+    return with_complement(-infinity, score >= 0);
+  }
+  if (score < -0.5 || (score < 0 && gap > 2)) {
+    return with_complement(log_height + std::log(mills_ratio(-score) + mills_ratio(score + gap)),
+                           false);
+  }
+  return with_complement(log_height + log_mills_drop(score, gap), true);
+}
+
+/// The mean of log z, which is log mu - e^x E1(x) at x = 2 / mu. DLMF 6.6.2 and 6.9.1.
+double mean_logarithm(double mu) {
+  const double x = std::min(2 / mu, 1e300);
+  if (x > 1) {
+    const auto term = [x](double m) { return FractionTerm{-m * m, x + 2 * m + 1}; };
+    return std::log(mu) - 1 / continued_fraction(x + 1, term);
+  }
+  double integral = -std::numbers::egamma - std::log(x);
+  double power = -1;
+  for (int k = 1; k <= 20; ++k) {
+    power *= -x / k;
+    integral += power / k;
+  }
+  return std::log(mu) - std::exp(x) * integral;
+}
+
+FitRules::Found estimate_inverse_gauss(const FitSample& data, FitValues& values) {
+  if (!values.loc) {
+    return FitRules::Found::start;
+  }
+  const FitSample distances = data.distances_from(*values.loc);
+  const double mean = distances.mean();
+  CompensatedSum sum;
+  for (const double x : distances.values()) {
+    sum.add((x - mean) / x * ((x - mean) / mean));
+  }
+  // The mean times the mean reciprocal, less 1.
+  const double spread = sum.value() / static_cast<double>(distances.values().size());
+  std::optional<double>& mu = values.shapes[0];
+  if (mu) {
+    const double root = std::hypot(0.5, std::sqrt(1 + spread) / *mu);
+    fill(values.scale, mean * (0.5 + root) / (1 + spread));
+  } else {
+    mu = mean / fill(values.scale, mean / spread);
+  }
+  return FitRules::Found::maximum;
+}
+
+class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
+ public:
+  InverseGaussModel(double mu, double loc, double scale)
+      : ContinuousFamily(inverse_gauss_family(),
+                         {require_positive("inverse_gauss", "mu", mu), loc, scale}),
+        mu_(mu),
+        log_mu_(std::log(mu)),
+        centre_(mu < narrow_inverse_gauss ? std::optional(Centre(frame(), mu)) : std::nullopt) {}
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const Standard at = frame().measure(point);
+    if (at.z <= 0) {
+      return tail == Tail::lower ? 0 : 1;
+    }
+    const double u = centre_ ? centre_->deviation(point, at.z) : (at.z - mu_) / mu_;
+    const double root = std::isinf(at.z) ? std::exp(at.log_z / 2) : std::sqrt(at.z);
+    const LogTails tails = tails_at(std::isinf(u) ? root / mu_ : u / root, 2 / root);
+    return std::exp(tail == Tail::lower ? tails.lower : tails.upper);
+  }
+
+  // The density of t = log(z / mu) is log-concave.
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    const double root_mu = std::sqrt(mu_);
+    const auto evaluate = [&](double t) -> TailsAndDensity {
+      const double score = 2 * std::sinh(t / 2) / root_mu;
+      const double gap = 2 * std::exp(-t / 2) / root_mu;
+      return {tails_at(score, gap), -(score * score + t + log_mu_) / 2 - log_sqrt_two_pi,
+              -0.5 - score * (score + gap) / 2};
+    };
+    const bool upper = tail == Tail::upper;
+    double guess = 2 * std::asinh(normal_quantile(probability) * root_mu / 2);
+    if (upper) {
+      // No tail is heavier than that of the limit of large mu, which is Lévy's distribution.
+      guess = std::min(-guess, -2 * std::log(probability) - log_mu_);
+    } else if (mu_ > 1) {
+      guess = std::min(guess, 1 - log_mu_);
+    }
+    const double t = solve_tail(evaluate, guess, std::min(root_mu, 1.0), probability, upper);
+    if (centre_) {
+      return centre_->place(std::expm1(t));
+    }
+    const double z = mu_ * std::exp(t / 2) * std::exp(t / 2);
+    return frame().place({z, std::isnormal(z) ? std::log(z) : t + log_mu_});
+  }
+
+  // The scale can bring back into range a variance whose standard form is not.
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
+    Moments moments = standard_moments();
+    moments.mean = ContinuousFamily::moments_of(coordinate).value_or(moments).mean;
+    moments.variance = static_cast<double>(mean() * mean() * mu_);
+    return moments;
+  }
+
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const InverseGaussModel* other = comparable(q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    const double log_ratio = log_of_ratio(other->frame().scale(), frame().scale());
+    const long double shift = mean_less(*other);
+    return (expm1mx(log_ratio) +
+            static_cast<double>(shift * shift / (mean() * other->mean() * other->mu_))) /
+           2;
+  }
+
+  // The log density is linear in x and 1 / x, so p^alpha q^(1 - alpha) is of the family too.
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const InverseGaussModel* other = comparable(q);
+    if (other == nullptr) {
+      return std::nullopt;
+    }
+    const auto blend = [alpha](long double own, long double others) {
+      return alpha * own + (1.0L - alpha) * others;
+    };
+    const long double rate = blend(1 / (mean() * mu_), 1 / (other->mean() * other->mu_));
+    const long double scale = blend(frame().scale(), other->frame().scale());
+    if (rate < 0 || scale <= 0) {
+      return infinity;
+    }
+    const long double linear = blend(1.0L / mu_, 1.0L / other->mu_);
+    const long double root = std::sqrt(rate * scale);
+    const long double shift = mean_less(*other);
+    // root^2 - linear^2
+    const long double excess =
+        alpha * (1.0L - alpha) * shift * shift / (mean() * other->mean() * mu_ * other->mu_);
+    return -jensen_gap(alpha, log_of_ratio(frame().scale(), other->frame().scale())) / 2 -
+           static_cast<double>(linear > 0 ? excess / (root + linear) : root - linear);
+  }
+
+ private:
+  [[nodiscard]] const InverseGaussModel* comparable(const Model& q) const {
+    const auto* other = dynamic_cast<const InverseGaussModel*>(&q);
+    return other != nullptr && other->frame().origin() == frame().origin() ? other : nullptr;
+  }
+
+  /// Measured from loc.
+  [[nodiscard]] long double mean() const { return static_cast<long double>(mu_) * frame().scale(); }
+
+  [[nodiscard]] long double mean_less(const InverseGaussModel& other) const {
+    const auto rounding = [](const InverseGaussModel& model) {
+      return std::fmal(model.mu_, model.frame().scale(), -model.mean());
+    };
+    return (mean() - other.mean()) + (rounding(*this) - rounding(other));
+  }
+
+  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
+  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_inverse_gauss}; }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
+    return end == Tail::lower ? Decay{{-0.5L * frame().scale(), 1}, power_law(1.5)}
+                              : Decay{{-0.5L / (mean() * mu_), 1}, power_law(-1.5)};
+  }
+
+  void deviations(const Column& points, Index n, const double* z, double* u) const {
+    if (centre_) {
+      centre_->deviation(points, n, z, u);
+    } else {
+      HWY_DYNAMIC_DISPATCH(inverse_gauss_deviations)(n, mu_, z, u);
+    }
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch draws;
+    Batch choices;
+    stream.normal(draws.first(n));
+    stream.uniform(choices.first(n));
+    HWY_DYNAMIC_DISPATCH(inverse_gauss_draws)(n, mu_, centre_.has_value(), draws, choices, draws);
+    if (centre_) {
+      centre_->place(n, draws, out);
+    } else {
+      frame().place_from_edge(n, draws, out);
+    }
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    Batch log_z;
+    Batch u;
+    frame().measure(points, n, out, log_z);
+    deviations(points, n, out, u);
+    const double log_constant = -log_sqrt_two_pi - frame().log_scale();
+    HWY_DYNAMIC_DISPATCH(inverse_gauss_log_density)(n, log_mu_, log_constant, out, log_z, u, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    Batch u;
+    frame().measure(points, n, out);
+    deviations(points, n, out, u);
+    HWY_DYNAMIC_DISPATCH(inverse_gauss_slope)(n, mu_, out, u, out);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    return {mu_, mu_ * mu_ * mu_, 3 * std::sqrt(mu_), 15 * mu_};
+  }
+
+  [[nodiscard]] double standard_entropy() const override {
+    return 0.5 + log_sqrt_two_pi + 1.5 * mean_logarithm(mu_);
+  }
+
+  double mu_;
+  double log_mu_;
+  std::optional<Centre> centre_;
+};
+
+}  // namespace
+
+const Family& inverse_gauss_family() {
+  static const Family family{.name = "inverse_gauss",
+                             .aliases = {"invgauss"},
+                             .parameters = shapes_loc_scale({"mu"}),
+                             .make = make_from_numbers<InverseGauss, 3>};
+  return family;
+}
+
+}  // namespace detail::inline families
+
+InverseGauss::InverseGauss(double mu, double loc, double scale)
+    : Handle(std::make_shared<const detail::InverseGaussModel>(mu, loc, scale)) {}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,72 @@
+// The Maxwell distribution: z^2 / 2 is gamma with shape 3/2, and is drawn as that.
+#include <cmath>
+#include <memory>
+
+#include "distributions/families/families.hpp"
+#include "distributions/families/powered_gamma.hpp"
+#include "distributions/kernels/gamma_sampler.hpp"
+#include "distributions/model/cube_map.hpp"
+#include "relent/continuous.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline families {
+
+void maxwell_from_gamma(Index n, double* numbers) {
+  const auto kernel = [](V y, Out z) HWY_ATTR { z = hn::Sqrt(2 * y); };
+  transform(n, kernel, numbers, into(numbers));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline families
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail::inline families {
+namespace {
+
+HWY_EXPORT(maxwell_from_gamma);
+
+constexpr double gamma_shape = 1.5;
+
+class MaxwellModel final : public PoweredGammaFamily, public SlowQuantile {
+ public:
+  MaxwellModel(double loc, double scale)
+      : PoweredGammaFamily(maxwell_family(), loc, scale, gamma_shape, Power::square) {}
+
+ private:
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    draw_standard_gamma(gamma_shape, stream, n, z, nullptr);
+    HWY_DYNAMIC_DISPATCH(maxwell_from_gamma)(n, z);
+    frame().place_from_edge(n, z, out);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    const double mean = std::sqrt(8 / pi);
+    const double variance = 3 - 8 / pi;
+    return {mean, variance, mean * (1 - 2 * variance) / std::pow(variance, 1.5),
+            (160 / pi - 384 / (pi * pi) - 12) / (variance * variance)};
+  }
+
+  [[nodiscard]] FitRules fit_rules() const override { return {estimate_from_squares<3>}; }
+};
+
+}  // namespace
+
+const Family& maxwell_family() {
+  static const Family family{
+      .name = "maxwell", .parameters = shapes_loc_scale(), .make = make_from_numbers<Maxwell, 2>};
+  return family;
+}
+
+}  // namespace detail::inline families
+
+Maxwell::Maxwell(double loc, double scale)
+    : Handle(std::make_shared<const detail::MaxwellModel>(loc, scale)) {}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,329 @@
+// The truncated normal distribution. NormalSlice has the standard form; this file keeps the frames
+// of the mode and the edges, and the kernels.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+#include "distributions/families/families.hpp"
+#include "distributions/fit/truncated_normal_fit.hpp"
+#include "distributions/kernels/normal_slice.hpp"
+#include "distributions/model/cube_map.hpp"
+#include "distributions/model/univariate.hpp"
+#include "math/arrays.hpp"
+#include "relent/continuous.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "math/elementary-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline families {
+
+/// Proposes steps from the exponential distribution with this rate, cut to `range`, which starts
+/// at 0 unless the rate is 0. Each is kept with probability e^(-step^2 / 2), and is otherwise NaN.
+void truncated_normal_proposals(Index n, double rate, Interval range, const double* positions,
+                                const double* chances, double* steps) {
+  const double width = range.upper - range.lower;
+  const bool flat = rate * width < epsilon / 4;
+  const auto kernel = [=, span = std::expm1(-rate * width)](V u, V chance, Out out) HWY_ATTR {
+    const V step = flat ? mul_add(u, width, range.lower) : log1p(u * span) / -rate;
+    out = select(chance < exp(-0.5 * step * step), step, not_a_number);
+  };
+  transform(n, kernel, positions, chances, into(steps));
+}
+
+/// Takes no account of the bounds.
+void truncated_normal_log_density(Index n, double mode, double shift, double peak,
+                                  const double* measured, double* out) {
+  const auto kernel = [=](V position, Out result) HWY_ATTR {
+    const V step = position + shift;
+    result = mul_add(-step, mul_add(step, 0.5, mode), peak);
+  };
+  transform(n, kernel, measured, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline families
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent {
+namespace detail::inline families {
+namespace {
+
+HWY_EXPORT(truncated_normal_proposals);
+HWY_EXPORT(truncated_normal_log_density);
+
+Arguments checked(double a, double b, double loc, double scale) {
+  if (!(a < infinity)) {
+    refuse_value("truncated_normal", "a", "finite or -inf", a);
+  }
+  if (!(b > a)) {
+    refuse_value("truncated_normal", "b", "above a, which is " + format_number(a), b);
+  }
+  return {a, b, loc, scale};
+}
+
+/// One end, seen as the lower end of a slice.
+struct End {
+  End(const LocScale& frame, double a, double b, double direction) : slice(a, b), sign(direction) {
+    const LocScale inward = frame.at(sign * a, sign);
+    x = inward.origin();
+    if (std::isfinite(x)) {
+      edge = inward;
+    }
+  }
+
+  NormalSlice slice;
+  double sign;
+  double x = 0;
+  /// Looks into the support.
+  std::optional<LocScale> edge;
+};
+
+class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile {
+ public:
+  TruncatedNormalModel(double a, double b, double loc, double scale)
+      : ContinuousFamily(truncated_normal_family(), checked(a, b, loc, scale)),
+        lower_(frame(), a, b, 1),
+        upper_(frame(), -b, -a, -1),
+        // Points could not say which of two equal origins they are measured from.
+        base_z_(lower_.x == loc   ? a
+                : upper_.x == loc ? b
+                                  : mode()),
+        base_(frame().at(base_z_, 1)) {
+    if (!(lower_.x < upper_.x)) {
+      refuse("truncated_normal: with loc " + format_number(loc) + " and scale " +
+             format_number(scale) + " the support runs from " + format_number(lower_.x) + " to " +
+             format_number(upper_.x) + ", which is not a range of doubles");
+    }
+  }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const End& end = tail == Tail::lower ? lower_ : upper_;
+    const End& other = tail == Tail::lower ? upper_ : lower_;
+    const Standard depth = depth_of(point, end);
+    if (std::signbit(depth.z) || std::signbit(depth_of(point, other).z)) {
+      return std::signbit(depth.z) ? 0 : 1;
+    }
+    const double step = base_.measure(seen_from(base_, point)).z + shift();
+    return std::exp(std::min(end.slice.log_cdf(end.sign * step, depth), 0.0));
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    const End& end = tail == Tail::lower ? lower_ : upper_;
+    if (!end.slice.is_near_edge(probability)) {
+      return base_.place(end.sign * end.slice.quantile_step(probability) - shift());
+    }
+    const Standard depth = end.slice.quantile_depth(probability);
+    return end.edge ? end.edge->place(depth)
+                    : base_.place(end.sign * (end.slice.a() + depth.z) - base_z_);
+  }
+
+  // Where q is the same normal on a wider interval, p / q is a constant.
+  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
+    const auto* other = dynamic_cast<const TruncatedNormalModel*>(&q);
+    if (other == nullptr || other->frame().origin() != frame().origin() ||
+        other->frame().scale() != frame().scale() || other->slice().a() > slice().a() ||
+        other->slice().b() < slice().b()) {
+      return std::nullopt;
+    }
+    const auto mass_below = [](const NormalSlice& wide, double z) {
+      const double depth = z - wide.a();
+      return z == wide.a() ? 0 : std::exp(wide.log_cdf(z - wide.mode(), {depth, std::log(depth)}));
+    };
+    const double outside =
+        mass_below(other->slice(), slice().a()) + mass_below(other->upper_.slice, -slice().b());
+    return outside < 0.5 ? -std::log1p(-outside)
+                         : other->slice().log_mass() - slice().log_mass() +
+                               (mode() - other->mode()) * (mode() / 2 + other->mode() / 2);
+  }
+
+  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
+    const std::optional<double> log_ratio = kl_to(q);
+    return log_ratio ? std::optional((alpha - 1) * *log_ratio) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] const NormalSlice& slice() const { return lower_.slice; }
+  [[nodiscard]] double mode() const { return slice().mode(); }
+  /// The step from the mode to the origin of `base_`.
+  [[nodiscard]] double shift() const { return base_z_ - mode(); }
+
+  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
+    const std::optional<LocScale>& edge = (end == Tail::lower ? lower_ : upper_).edge;
+    return edge ? &*edge : nullptr;
+  }
+  [[nodiscard]] Interval bounds() const override { return {lower_.x, upper_.x}; }
+  [[nodiscard]] FitRules fit_rules() const override { return truncated_normal_fit_rules(); }
+
+  [[nodiscard]] std::optional<Decay> end_decay(Tail tail) const override {
+    const End& end = tail == Tail::lower ? lower_ : upper_;
+    if (std::isfinite(end.slice.a())) {
+      return end.edge ? std::optional(Decay{}) : std::nullopt;
+    }
+    const long double precision = 1.0L / frame().scale() / frame().scale();
+    Decay decay{{-precision / 2, 2}};
+    if (frame().origin() != 0) {
+      decay.push_back({-end.sign * frame().origin() * precision, 1});
+    }
+    return decay;
+  }
+
+  [[nodiscard]] Point seen_from(const LocScale& viewer, Point point) const {
+    for (const End* end : {&lower_, &upper_}) {
+      if (end->edge && end->x != viewer.origin()) {
+        point = end->edge->for_other_frames(point);
+      }
+    }
+    return point;
+  }
+
+  /// Its sign bit is set beyond the end. For a point that is a double, the reported bound decides.
+  [[nodiscard]] Standard depth_of(const Point& point, const End& end) const {
+    const bool exact = point.log_offset == -infinity;
+    if (exact && end.sign * point.origin < end.sign * end.x) {
+      return {-infinity, infinity};
+    }
+    if (!end.edge) {
+      const double z = end.sign * frame().measure(seen_from(frame(), point)).z;
+      const double depth = std::isinf(end.slice.a()) ? infinity : z - end.slice.a();
+      return {depth, std::log(std::abs(depth))};
+    }
+    const Standard depth = end.edge->measure(seen_from(*end.edge, point));
+    return exact && std::signbit(depth.z) ? Standard{0, -infinity} : depth;
+  }
+
+  void measure(const Column& points, Index n, double* out) const {
+    Batch lower_room;
+    Batch upper_room;
+    Column seen = points;
+    if (lower_.edge && lower_.x != base_.origin()) {
+      seen = lower_.edge->for_other_frames(seen, n, lower_room);
+    }
+    if (upper_.edge && upper_.x != base_.origin()) {
+      seen = upper_.edge->for_other_frames(seen, n, upper_room);
+    }
+    base_.measure(seen, n, out);
+  }
+
+  void overwrite_outside(const Column& points, Index n, double value, double* out) const {
+    // Further than this from an edge, the rounded x tells the side.
+    double blur = 0;
+    for (const End* end : {&lower_, &upper_}) {
+      if (end->edge && points.form != Column::Form::plain) {
+        blur += 2 * (std::abs(end->edge->origin_error()) + epsilon * std::abs(end->x));
+      }
+    }
+    const Interval inner{lower_.x + blur, upper_.x - blur};
+    for (Index i = 0; i < n; ++i) {
+      const double x = points.x[i];
+      if (x > inner.lower && x < inner.upper) {
+        continue;
+      }
+      if (x < lower_.x - blur || x > upper_.x + blur ||
+          std::signbit(depth_of(point_at(points, i), lower_).z) ||
+          std::signbit(depth_of(point_at(points, i), upper_).z)) {
+        out[i] = value;
+      }
+    }
+  }
+
+  /// These two give steps from the mode, in the slice of whichever end is nearer to it.
+  static void draw_by_inversion(const NormalSlice& near, RandomStream& stream, Index n,
+                                double* steps) {
+    // Down from the top of the upper tail, where the probabilities keep their digits.
+    const double beyond = normal_cdf(-near.b());
+    const double mass = normal_cdf(-near.a()) - beyond;
+    stream.uniform({steps, static_cast<std::size_t>(n)});
+    std::transform(steps, steps + n, steps,
+                   [=](double u) { return std::min(beyond + u * mass, 1 - epsilon / 2); });
+    normal_quantile_each(n, steps, steps);
+    std::transform(steps, steps + n, steps,
+                   [a = near.a(), b = near.b(), mode = near.mode()](double z) {
+                     return std::min(std::max(-z, a), b) - mode;
+                   });
+  }
+
+  /// Keeps at least 7 proposals in 8.
+  static void draw_by_rejection(const NormalSlice& near, RandomStream& stream, Index n,
+                                double* steps) {
+    const Interval range{near.a() - near.mode(), near.b() - near.mode()};
+    Batch proposals;
+    Batch chances;
+    for (Index done = 0; done < n;) {
+      const Index wanted = n - done;
+      stream.uniform(proposals.first(wanted));
+      stream.uniform(chances.first(wanted));
+      HWY_DYNAMIC_DISPATCH(truncated_normal_proposals)
+      (wanted, near.mode(), range, proposals, chances, proposals);
+      for (const double step : proposals.first(wanted)) {
+        steps[done] = step;
+        done += std::isnan(step) ? 0 : 1;
+      }
+    }
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    const End& end = slice().b() > -slice().a() ? lower_ : upper_;
+    Batch steps;
+    if (end.slice.mode() < 3 && end.slice.b() - end.slice.a() > 0.5) {
+      draw_by_inversion(end.slice, stream, n, steps);
+    } else {
+      draw_by_rejection(end.slice, stream, n, steps);
+    }
+    const double sign = end.sign;
+    const double from_mode = shift();
+    for (double& step : steps.first(n)) {
+      step = sign * step - from_mode;
+    }
+    base_.place_from_edge(n, steps, out);
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const double peak = -slice().log_mass() - frame().log_scale();
+    measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(truncated_normal_log_density)(n, mode(), shift(), peak, out, out);
+    overwrite_outside(points, n, -infinity, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    measure(points, n, out);
+    std::transform(out, out + n, out, [this](double position) { return -(base_z_ + position); });
+    overwrite_outside(points, n, 0, out);
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    Moments moments = slice().step_moments();
+    moments.mean += mode();
+    return moments;
+  }
+
+  [[nodiscard]] double standard_entropy() const override { return slice().entropy(); }
+
+  End lower_;
+  End upper_;
+  double base_z_;
+  /// At the mode, unless an edge rounds to loc.
+  LocScale base_;
+};
+
+}  // namespace
+
+const Family& truncated_normal_family() {
+  static const Family family{.name = "truncated_normal",
+                             .aliases = {"truncnorm"},
+                             .parameters = shapes_loc_scale({"a", "b"}),
+                             .make = make_from_numbers<TruncatedNormal, 4>};
+  return family;
+}
+
+}  // namespace detail::inline families
+
+TruncatedNormal::TruncatedNormal(double a, double b, double loc, double scale)
+    : Handle(std::make_shared<const detail::TruncatedNormalModel>(a, b, loc, scale)) {}
+
+}  // namespace relent
+#endif

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "distributions/model/loc_scale.hpp"
+#include "relent/random.hpp"
+
+// The beta distribution's work on batches. `lower` and `upper` are the frames of its two edges, and
+// they measure x and y = 1 - x.
+namespace relent::detail::inline kernels {
+
+void draw_beta(double a, double b, const LocScale& lower, const LocScale& upper,
+               RandomStream& stream, Index n, Column& out);
+
+/// (a - 1) log x + (b - 1) log y + `log_constant`, or -inf outside the support.
+void beta_log_density(double a, double b, double log_constant, const LocScale& lower,
+                      const LocScale& upper, const Column& points, Index n, double* out);
+
+/// `deviation` is x over its mean, less 1. It is null unless both shapes are concentrated.
+void beta_slope(double a, double b, Index n, const double* x, const double* y,
+                const double* deviation, double* out);
+
+}  // namespace relent::detail::inline kernels

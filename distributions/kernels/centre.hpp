@@ -1,0 +1,50 @@
+#pragma once
+
+#include "distributions/model/loc_scale.hpp"
+
+namespace relent::detail::inline kernels {
+
+/// The middle of a peak that is narrow beside its distance from an edge.
+///
+/// Rounding z costs such a density many digits, so points are measured by their relative deviation
+/// u = z / centre - 1, from a centre that is held to twice the precision of a double.
+class Centre {
+ public:
+  /// At `z + z_error` in the frame of the edge.
+  Centre(const LocScale& edge, double z, double z_error = 0);
+
+  /// Each takes the z that the edge's frame measured.
+  [[nodiscard]] double deviation(const Point& point, double z) const;
+  void deviation(const Column& points, Index n, const double* z, double* u) const;
+
+  /// log(1 + u), for a centre at z = 1: the edge's log z, with the digits that rounding z took.
+  [[nodiscard]] double refined_log(const Point& point, const Standard& at) const;
+  void refine_logs(const Column& points, Index n, const double* z, double* log_z) const;
+
+  /// Adds the log of (1 + u)^(shape - 1) e^(-shape u), or -inf beyond the edge. The gamma's density
+  /// is one such factor, and the beta's two.
+  void add_log_factor(double shape, const Column& points, Index n, double* out) const;
+
+  /// For deviations that are not near -1, except that -1 itself is the edge.
+  [[nodiscard]] Point place(double u) const;
+  void place(Index n, const double* u, Column& out) const;
+  /// The points whose log(1 + u) are `unit * logs`.
+  void place_logs(Index n, const double* logs, double unit, Column& out) const;
+
+  /// A number and what rounding took from it.
+  struct Precise {
+    double value = 0;
+    double error = 0;
+  };
+
+ private:
+  LocScale edge_;
+  double z_;
+  /// The centre less the edge, and the centre, in the units of x.
+  Precise step_;
+  Precise position_;
+  /// False if those two come near the limits of doubles, which leaves z to work with.
+  bool precise_;
+};
+
+}  // namespace relent::detail::inline kernels

@@ -1,0 +1,238 @@
+// Products with U and substitutions work on a tile of four rows by several vectors of points, which
+// stays in registers, so that each number loaded feeds several multiplications.
+#include "distributions/kernels/correlated_normals.hpp"
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <new>
+
+#include "core/compensated_sum.hpp"
+#include "math/batch.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline kernels {
+namespace {
+
+constexpr Index height = CorrelatedNormals::panel_rows;
+// AVX-512 has 32 registers, and the others 16.
+constexpr Index width = lanes == 8 ? 4 : 2;
+
+struct Tile {
+  /// Calls `body(entry, row, vector)`, unrolled so that the tile need not be in memory.
+  template <class Body>
+  HWY_INLINE void for_each(const Body& body) {
+    HWY_UNROLL(4)
+    for (Index row = 0; row < height; ++row) {
+      HWY_UNROLL(4)
+      for (Index k = 0; k < width; ++k) {
+        body(entries[row][k], row, k);
+      }
+    }
+  }
+
+  /// Adds the product of a panel's first `columns` columns and as many rows of `z`.
+  HWY_INLINE void add_product(const double* panel, Index columns, const double* z, Index stride) {
+    for (Index j = 0; j < columns; ++j, panel += height, z += stride) {
+      for_each([=](V& entry, Index row, Index k)
+                   HWY_ATTR { entry = mul_add(panel[row], load(z + k * lanes), entry); });
+    }
+  }
+
+  V entries[height][width];
+};
+
+/// Where the panel whose first row is `top` begins.
+constexpr Index panel_start(Index top) { return top * (top + height) / 2; }
+
+}  // namespace
+
+/// Overwrites z with U z, from the last panel up.
+HWY_FLATTEN void correlate_rows(const double* panels, Index rows, Index stride, double* z) {
+  for (double* points = z; points < z + stride; points += width * lanes) {
+    for (Index top = rows - height; top >= 0; top -= height) {
+      double* corner = points + top * stride;
+      Tile tile;
+      tile.for_each([=](V& entry, Index row, Index k)
+                        HWY_ATTR { entry = load(corner + row * stride + k * lanes); });
+      tile.add_product(panels + panel_start(top), top + height - 1, points, stride);
+      tile.for_each([=](V& entry, Index row, Index k)
+                        HWY_ATTR { store(entry, corner + row * stride + k * lanes); });
+    }
+  }
+}
+
+/// Writes |U^-1 y|^2 / 2 for `n` points y, and uses `room` for a tile's width of each row of -U^-1
+/// y.
+HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const Unscaled* y, Index n,
+                                      double* room, double* out) {
+  constexpr Index stride = width * lanes;
+  for (Index start = 0; start < n; start += stride) {
+    std::fill_n(out + start, stride, 0.0);
+    for (Index top = 0; top < rows; top += height) {
+      const double* panel = panels + panel_start(top);
+      Tile tile;
+      tile.for_each([=](V& entry, Index row, Index k) HWY_ATTR {
+        const Unscaled& from = y[top + row];
+        entry = (load(from.x + start + k * lanes) - from.origin) * from.inverse_scale;
+      });
+      tile.add_product(panel, top, room, stride);
+      tile.for_each([&](V& entry, Index row, Index k) HWY_ATTR {
+        HWY_UNROLL(4)
+        for (Index j = 0; j < row; ++j) {
+          entry = mul_add(panel[(top + j) * height + row], tile.entries[j][k], entry);
+        }
+        entry = -entry;
+        store(entry, room + (top + row) * stride + k * lanes);
+      });
+      tile.for_each([=](V& entry, Index /*row*/, Index k) HWY_ATTR {
+        double* sum = out + start + k * lanes;
+        store(mul_add(0.5 * entry, entry, load(sum)), sum);
+      });
+    }
+  }
+}
+
+void add_half_squares(Index n, Unscaled y, double* sums) {
+  const auto kernel = [=](V x, V before, Out after) HWY_ATTR {
+    const V z = (x - y.origin) * y.inverse_scale;
+    after = mul_add(0.5 * z, z, before);
+  };
+  transform(n, kernel, y.x, sums, into(sums));
+}
+
+// A fall is NaN where infinities have met, and the point is then infinitely far.
+void fall_from_peak(Index n, double peak, const double* falls, double* out) {
+  const auto kernel = [=](V fall, Out result)
+                          HWY_ATTR { result = select(hn::IsNaN(fall), -infinity, peak - fall); };
+  transform(n, kernel, falls, into(out));
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline kernels
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail::inline kernels {
+namespace {
+
+HWY_EXPORT(correlate_rows);
+HWY_EXPORT(half_squared_lengths);
+HWY_EXPORT(add_half_squares);
+HWY_EXPORT(fall_from_peak);
+
+/// The points in a tile of any instruction set divide this.
+constexpr Index widest_tile = 32;
+
+constexpr Index round_up(Index n, Index step) { return (n + step - 1) / step * step; }
+
+auto aligned_room(Index count) {
+  auto room = hwy::AllocateAligned<double>(count);
+  if (!room) {
+    throw std::bad_alloc();
+  }
+  return room;
+}
+
+}  // namespace
+
+CorrelatedNormals::CorrelatedNormals(const std::vector<double>& mean,
+                                     const Covariance& covariance) {
+  const Index size = covariance.size();
+  CompensatedSum peak;
+  for (Index i = 0; i < size; ++i) {
+    frames_.emplace_back("multivariate_normal", mean[i], covariance.factor(i, i));
+    peak.add(-log_sqrt_two_pi - frames_.back().log_scale());
+  }
+  peak_ = peak.value();
+  if (covariance.is_diagonal()) {
+    return;
+  }
+  for (Index top = 0; top < size; top += panel_rows) {
+    for (Index j = 0; j < top + panel_rows; ++j) {
+      for (Index i = top; i < top + panel_rows; ++i) {
+        panels_.push_back(j < i && i < size ? covariance.factor(i, j) / frames_[i].scale() : 0);
+      }
+    }
+  }
+}
+
+template <class Fill>
+void CorrelatedNormals::from_normals(const Fill& fill, Points& out) const {
+  const Index n = out.size();
+  const Index size = out.dimension();
+  const std::span<Column> columns = out.detail_columns();
+  if (panels_.empty()) {
+    Batch z;
+    for (Index i = 0; i < size; ++i) {
+      fill(i, 1, n, z);
+      frames_[i].place(n, z, columns[i]);
+    }
+    return;
+  }
+  const Index rows = round_up(size, panel_rows);
+  const Index stride = round_up(n, widest_tile);
+  const auto room = aligned_room(rows * stride + 1);
+  double* z = room.get();
+  fill(0, size, stride, z);
+  std::fill(z + size * stride, z + rows * stride, 0.0);
+  HWY_DYNAMIC_DISPATCH(correlate_rows)(panels_.data(), rows, stride, z);
+  for (Index i = 0; i < size; ++i) {
+    frames_[i].place(n, z + i * stride, columns[i]);
+  }
+}
+
+void CorrelatedNormals::draw(RandomStream& stream, Points& out) const {
+  const auto fill = [&](Index /*first*/, Index count, Index stride, double* z) {
+    stream.normal({z, z + count * stride});
+  };
+  from_normals(fill, out);
+}
+
+void CorrelatedNormals::correlate(Points& points) const {
+  const auto fill = [&](Index first, Index count, Index stride, double* z) {
+    for (Index i = first; i < first + count; ++i, z += stride) {
+      std::fill(std::copy_n(points.detail_columns()[i].x, points.size(), z), z + stride, 0.0);
+    }
+  };
+  from_normals(fill, points);
+}
+
+void CorrelatedNormals::log_density(const Points& points, double* out) const {
+  const Index n = points.size();
+  const Index size = points.dimension();
+  const std::span<const Column> columns = points.detail_columns();
+  Batch falls;
+  if (panels_.empty()) {
+    std::fill_n(falls + 0, n, 0.0);
+    for (Index i = 0; i < size; ++i) {
+      HWY_DYNAMIC_DISPATCH(add_half_squares)
+      (n, frames_[i].defer_measure(columns[i], n, out), falls);
+    }
+  } else {
+    const Index rows = round_up(size, panel_rows);
+    const Index stride = round_up(n, widest_tile);
+    const auto room = aligned_room(size * stride + rows * widest_tile);
+    std::vector<Unscaled> y(rows);
+    for (Index i = 0; i < size; ++i) {
+      double* row = room.get() + i * stride;
+      y[i] = frames_[i].defer_measure(columns[i], n, row);
+      if (n < stride) {
+        if (y[i].x != row) {
+          y[i].x = std::copy_n(y[i].x, n, row) - n;
+        }
+        std::fill(row + n, row + stride, y[i].origin);
+      }
+    }
+    std::fill(y.begin() + size, y.end(), Unscaled{y[0].x, y[0].origin, 0});
+    HWY_DYNAMIC_DISPATCH(half_squared_lengths)
+    (panels_.data(), rows, y.data(), stride, room.get() + size * stride, falls);
+  }
+  HWY_DYNAMIC_DISPATCH(fall_from_peak)(n, peak_, falls, out);
+}
+
+}  // namespace relent::detail::inline kernels
+#endif

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "distributions/kernels/covariance.hpp"
+#include "distributions/model/loc_scale.hpp"
+#include "relent/random.hpp"
+
+namespace relent::detail::inline kernels {
+
+/// Draws and densities of a multivariate normal, across the points of a batch.
+///
+/// Each coordinate has a frame whose unit is its standard deviation given the earlier ones. In
+/// those units a point is U z, for independent standard normals z and a unit lower triangular U.
+class CorrelatedNormals {
+ public:
+  CorrelatedNormals(const std::vector<double>& mean, const Covariance& covariance);
+
+  void draw(RandomStream& stream, Points& out) const;
+  /// Turns independent standard normals into points.
+  void correlate(Points& points) const;
+  void log_density(const Points& points, double* out) const;
+  /// The log density at the mean.
+  [[nodiscard]] double peak() const { return peak_; }
+  [[nodiscard]] const LocScale& frame(Index coordinate) const { return frames_[coordinate]; }
+
+  /// The rows of U that one pass over the points works on.
+  static constexpr Index panel_rows = 4;
+
+ private:
+  /// `fill(first, count, stride, z)` writes that many rows of standard normals.
+  template <class Fill>
+  void from_normals(const Fill& fill, Points& out) const;
+
+  std::vector<LocScale> frames_;
+  /// U below its diagonal, a panel of rows after another, and within a panel by columns up to the
+  /// diagonal. Empty if U is the identity.
+  std::vector<double> panels_;
+  double peak_ = 0;
+};
+
+}  // namespace relent::detail::inline kernels

@@ -1,0 +1,57 @@
+// Applies a log density that is written in z, the standard distance from an edge, and in log z.
+#if defined(RELENT_DISTRIBUTIONS_EDGE_DENSITY_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef RELENT_DISTRIBUTIONS_EDGE_DENSITY_INL
+#undef RELENT_DISTRIBUTIONS_EDGE_DENSITY_INL
+#else
+#define RELENT_DISTRIBUTIONS_EDGE_DENSITY_INL
+#endif
+
+#include <cmath>
+
+#include "distributions/kernels/centre.hpp"
+#include "distributions/kernels/density-inl.hpp"
+#include "math/batch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline kernels {
+
+/// Writes `formula(z, log_z)` inside the support, and -inf outside. A `centre` that is not null
+/// refines the logarithms.
+template <class Formula>
+HWY_INLINE void density_from_edge(const LocScale& edge, const Centre* centre, const Column& points,
+                                  Index n, const Formula& formula, double* out) {
+  const double origin = edge.origin();
+  const double inverse = 1 / edge.scale();
+  // Draws from the same edge bring their logarithms, and need no pass of their own to be measured.
+  bool shared = centre == nullptr && points.form == Column::Form::anchored_with_log &&
+                std::isnormal(inverse) && n > 0 && points.origin[0] == origin;
+  if (shared) {
+    const auto kernel = [=, &shared, log_scale = edge.log_scale()](V anchor, V offset, V log_offset,
+                                                                   Out result) HWY_ATTR {
+      const V size = hn::Abs(offset);
+      if (HWY_UNLIKELY(!all(
+              hn::And(equal(anchor, origin), hn::And(size >= smallest_normal, size < infinity))))) {
+        shared = false;
+        return;
+      }
+      const V z = offset * inverse;
+      result = inside(z, formula(z, log_offset - log_scale));
+    };
+    transform(n, kernel, points.origin, points.offset, points.log_offset, into(out));
+  }
+  if (!shared) {
+    Batch logs;
+    edge.measure(points, n, out, logs);
+    if (centre != nullptr) {
+      centre->refine_logs(points, n, out, logs);
+    }
+    const auto kernel = [=](V z, V log_z, Out result)
+                            HWY_ATTR { result = inside(z, formula(z, log_z)); };
+    transform(n, kernel, out, logs, into(out));
+  }
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline kernels
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "relent/types.hpp"
+
+// Look-ups in tables whose entries belong to the whole numbers first, first + 1, ...
+namespace relent::detail::inline kernels {
+
+/// Writes the entries of a leading run of `x`, and returns its length. The run stops at the first
+/// vector that is incomplete or has a number without an entry.
+Index look_up_leading(std::span<const double> table, double first, Index n, const double* x,
+                      double* out);
+
+/// Turns uniforms into draws from the cells of an AliasTable.
+void pick_cells(std::span<const double> cells, double first, std::span<double> uniforms);
+
+}  // namespace relent::detail::inline kernels

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+namespace relent::detail::inline model {
+
+/// coefficient * exp(rate * t) * t^power * log(t)^log_power, which is unbounded as t grows.
+struct Term {
+  /// Wide, because it is often a power of a scale.
+  long double coefficient = 0;
+  double power = 0;
+  double log_power = 0;
+  double rate = 0;
+};
+
+/// How a log density behaves on the way to some point: the sum of these terms, in any order, plus
+/// something bounded. Towards an infinite end t is |x|, and towards a finite point it is one over
+/// the distance. A density that tends to a positive limit has no terms.
+using Decay = std::vector<Term>;
+
+/// The term of a density that goes as t^exponent.
+inline Term power_law(long double exponent) { return {.coefficient = exponent, .log_power = 1}; }
+
+}  // namespace relent::detail::inline model

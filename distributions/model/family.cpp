@@ -1,0 +1,67 @@
+#include "distributions/model/family.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+
+namespace relent::detail::inline model {
+
+std::vector<ParameterInfo> shapes_loc_scale(std::initializer_list<std::string_view> shapes) {
+  std::vector<ParameterInfo> parameters;
+  for (const std::string_view shape : shapes) {
+    parameters.push_back({.name = shape});
+  }
+  parameters.push_back({"loc", 0});
+  parameters.push_back({"scale", 1});
+  return parameters;
+}
+
+AnyDistribution make_member(const Family& family, const Arguments& arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const ParameterInfo& parameter = family.parameters[i];
+    if (std::count(parameter.kinds.begin(), parameter.kinds.end(), arguments[i].kind()) == 0) {
+      refuse(std::string(family.name) + ": " + std::string(parameter.name) + " must be " +
+             describe_kinds(parameter) + ", but it is " + describe(arguments[i].kind()));
+    }
+  }
+  return family.make(arguments);
+}
+
+std::size_t find_parameter(const Family& family, std::string_view name) {
+  const std::string folded = fold_name(name);
+  std::vector<std::string_view> names;
+  for (const ParameterInfo& parameter : family.parameters) {
+    if (fold_name(parameter.name) == folded) {
+      return names.size();
+    }
+    names.push_back(parameter.name);
+  }
+  refuse(std::string(family.name) + ": " + unknown_name_message("parameter", name, names));
+}
+
+std::string describe(ParameterValue::Kind kind) {
+  constexpr std::array names{"a number", "a list of numbers", "a matrix", "a list of distributions",
+                             "a copula"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string describe_kinds(const ParameterInfo& parameter) {
+  std::string text;
+  for (const ParameterValue::Kind kind : parameter.kinds) {
+    text += (text.empty() ? "" : kind == parameter.kinds.back() ? " or " : ", ") + describe(kind);
+  }
+  return text;
+}
+
+std::string format_spec(const Family& family, const Arguments& arguments) {
+  std::string text = std::string(family.name) + "(";
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    text +=
+        (i > 0 ? ", " : "") + std::string(family.parameters[i].name) + "=" + arguments[i].spec();
+  }
+  return text + ")";
+}
+
+}  // namespace relent::detail::inline model

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "relent/any_distribution.hpp"
+
+namespace relent::detail::inline model {
+
+/// A family's parameters, in the order of Family::parameters and with none left out.
+using Arguments = std::vector<ParameterValue>;
+
+struct ParameterInfo {
+  std::string_view name{};
+  std::optional<double> default_value{};
+  std::vector<ParameterValue::Kind> kinds{ParameterValue::Kind::number};
+};
+
+/// How a spec names a family and builds a member of it.
+struct Family {
+  std::string_view name{};
+  std::vector<std::string_view> aliases{};
+  std::vector<ParameterInfo> parameters{};
+  /// Each argument is of one of its parameter's kinds.
+  AnyDistribution (*make)(const Arguments&) = nullptr;
+};
+
+/// The given shape parameters, then loc = 0 and scale = 1.
+std::vector<ParameterInfo> shapes_loc_scale(std::initializer_list<std::string_view> shapes = {});
+
+/// `Class(arguments...)`, for the `make` of a family whose parameters are all numbers.
+template <class Class, std::size_t count>
+AnyDistribution make_from_numbers(const Arguments& arguments) {
+  return [&]<std::size_t... i>(std::index_sequence<i...>) {
+    return Class(arguments[i].number()...);
+  }
+  (std::make_index_sequence<count>());
+}
+
+/// Checks the kind of each argument, and then calls `make`.
+AnyDistribution make_member(const Family& family, const Arguments& arguments);
+
+/// The position of a parameter. Throws with the nearest name if there is none of this one.
+std::size_t find_parameter(const Family& family, std::string_view name);
+
+/// "a list of numbers"
+std::string describe(ParameterValue::Kind kind);
+/// "a number or a matrix"
+std::string describe_kinds(const ParameterInfo& parameter);
+
+/// "gamma(a=2.5, loc=0, scale=1)"
+std::string format_spec(const Family& family, const Arguments& arguments);
+
+}  // namespace relent::detail::inline model

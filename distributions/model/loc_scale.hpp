@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string_view>
+
+#include "distributions/model/point.hpp"
+
+namespace relent::detail::inline model {
+
+/// A point in a frame's units.
+struct Standard {
+  /// Its sign bit tells the side of the origin even when it has underflowed to 0. The origin itself
+  /// is +0.
+  double z = 0;
+  /// log|z|, which is right even if z has underflowed or overflowed.
+  double log_z = 0;
+};
+
+/// Points whose standard values are (x - origin) * inverse_scale.
+struct Unscaled {
+  const double* x = nullptr;
+  double origin = 0;
+  double inverse_scale = 1;
+};
+
+/// The change of variable z = (x - origin) / scale between points and a family's standard form.
+///
+/// A family keeps a frame for its centre or for each edge of its support, and does all its
+/// arithmetic on z. Points that it places are anchored at the origin when rounding would lose
+/// digits, so another family's frame with the same origin gets back every digit.
+class LocScale {
+ public:
+  /// Checks `loc` and `scale` in the name of `family`.
+  LocScale(std::string_view family, double loc, double scale);
+
+  /// The frame whose origin is at `z` of this one, and whose unit is `unit` of this one's. A
+  /// negative unit measures downwards, as from an upper edge.
+  [[nodiscard]] LocScale at(double z, double unit) const;
+
+  /// Rounded to a double, which is how supports are reported and compared.
+  [[nodiscard]] double origin() const { return origin_; }
+  [[nodiscard]] double origin_error() const { return origin_error_; }
+  [[nodiscard]] double scale() const { return scale_; }
+  /// log|scale|
+  [[nodiscard]] double log_scale() const { return log_scale_; }
+
+  [[nodiscard]] Standard measure(const Point& point) const;
+  void measure(const Column& points, Index n, double* z) const;
+  void measure(const Column& points, Index n, double* z, double* log_z) const;
+  /// Saves a cheap kernel a pass over plain points. Others are measured into `room`. The sign of a
+  /// zero is not kept.
+  [[nodiscard]] Unscaled defer_measure(const Column& points, Index n, double* room) const;
+
+  /// An offset from a rounded origin counts as one from the true origin, which only this frame
+  /// knows. These give the same points as a frame with another origin must see them. The column
+  /// borrows `offsets`, room for `n` numbers, and is good only for measuring from elsewhere.
+  [[nodiscard]] Point for_other_frames(Point point) const;
+  [[nodiscard]] Column for_other_frames(Column points, Index n, double* offsets) const;
+
+  [[nodiscard]] Point place(double z) const;
+  [[nodiscard]] Point place(const Standard& standard) const;
+  /// For draws about a centre, which never overflow.
+  void place(Index n, const double* z, Column& out) const;
+  /// For draws from an edge, which never underflow or overflow and must not round onto the edge.
+  void place_from_edge(Index n, const double* z, Column& out) const;
+  /// For draws whose logarithms are at hand, or that may underflow or overflow.
+  void place(Index n, const double* z, const double* log_z, Column& out) const;
+
+ private:
+  LocScale(double origin, double origin_error, double scale);
+  void place_as(Column::Form form, Index n, const double* z, Column& out) const;
+
+  double origin_;
+  /// The true origin less `origin_`.
+  double origin_error_;
+  double scale_;
+  double log_scale_;
+};
+
+}  // namespace relent::detail::inline model

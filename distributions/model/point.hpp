@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "relent/points.hpp"
+
+namespace relent::detail::inline model {
+
+/// One point of a Column: the unevaluated sum origin + offset.
+struct Point {
+  double origin = 0;
+  double offset = 0;
+  /// log|offset|, which is right even if the offset has underflowed or overflowed.
+  double log_offset = -HUGE_VAL;
+
+  /// The rounded sum, which can be finite although the offset has overflowed.
+  [[nodiscard]] double x() const;
+};
+
+/// The point that is exactly `x`.
+inline Point exactly(double x) { return {.origin = x}; }
+
+Point point_at(const Column& column, Index i);
+
+/// Writes one point, and makes the form of the whole column `anchored_with_log`. The others must
+/// be in that form already, or be written too.
+void set_point(Column& column, Index i, const Point& point);
+
+/// Rewrites `n` points in a form that holds at least as much as the present one.
+void widen(Column& column, Index n, Column::Form form);
+
+/// The same memory, from the point `start` on.
+inline Column shifted(const Column& column, Index start) {
+  return {column.form, column.x + start, column.origin + start, column.offset + start,
+          column.log_offset + start};
+}
+
+/// How many points of this dimension make a batch: a power of two, at most `batch_size`.
+Index points_per_batch(Index dimension);
+
+/// Owns the memory of a batch of points.
+class PointBuffer {
+ public:
+  explicit PointBuffer(Index dimension) : PointBuffer(dimension, points_per_batch(dimension)) {}
+  PointBuffer(Index dimension, Index capacity);
+
+  [[nodiscard]] Index capacity() const { return capacity_; }
+  /// The first `n` points. They keep their values and form from one call to the next.
+  [[nodiscard]] Points first(Index n) { return {columns_, n}; }
+
+ private:
+  Index capacity_;
+  std::unique_ptr<double[]> memory_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace relent::detail::inline model

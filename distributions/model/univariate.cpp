@@ -1,0 +1,84 @@
+#include "distributions/model/univariate.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+
+namespace relent::detail::inline model {
+
+void UnivariateFamily::draw(RandomStream& stream, Points& out) const {
+  draw_batch(stream, out.size(), out.detail_columns()[0]);
+}
+
+void UnivariateFamily::log_density(const Points& points, std::span<double> out) const {
+  log_density_batch(points.detail_columns()[0], points.size(), out.data());
+}
+
+std::optional<Decay> UnivariateFamily::decay(double at, Tail direction) const {
+  const bool at_end = at == (direction == Tail::lower ? bounds().lower : bounds().upper);
+  const bool is_atom = space_of(0) == Space::discrete && std::isfinite(at);
+  return at_end && !is_atom ? end_decay(direction) : Decay{};
+}
+
+std::optional<Decay> UnivariateFamily::end_decay(Tail /*end*/) const { return std::nullopt; }
+
+bool UnivariateFamily::cumulative(const Points& points, std::span<double> out) const {
+  for (Index i = 0; i < points.size(); ++i) {
+    out[i] = tail_probability(point_at(points.detail_columns()[0], i), Tail::lower);
+  }
+  return true;
+}
+
+bool UnivariateFamily::quantile(std::span<const double> probabilities, Points& out) const {
+  return quantile_by_tails(probabilities, out);
+}
+
+bool UnivariateFamily::quantile_by_tails(std::span<const double> probabilities, Points& out) const {
+  for (Index i = 0; i < out.size(); ++i) {
+    const double p = probabilities[i];
+    const Point point = p <= 0     ? exactly(bounds().lower)
+                        : p >= 1   ? exactly(bounds().upper)
+                        : p <= 0.5 ? tail_quantile(p, Tail::lower)
+                                   : tail_quantile(1 - p, Tail::upper);
+    set_point(out.detail_columns()[0], i, point);
+  }
+  return true;
+}
+
+ContinuousFamily::ContinuousFamily(const Family& family, const Arguments& arguments)
+    : UnivariateFamily(family, arguments),
+      frame_(family.name, arguments[arguments.size() - 2].number(), arguments.back().number()) {}
+
+LocScale ContinuousFamily::upper_edge(std::string_view family, double z, double lower) const {
+  const LocScale edge = frame_.at(z, -1);
+  if (!(edge.origin() > lower && std::isfinite(edge.origin()))) {
+    refuse(std::string(family) + ": with loc " + format_number(frame_.origin()) + " and scale " +
+           format_number(frame_.scale()) + " the support runs from " + format_number(lower) +
+           " to " + format_number(edge.origin()) + ", which is not a range of finite doubles");
+  }
+  return edge;
+}
+
+bool ContinuousFamily::log_density_slope(const Points& points, std::span<double> out) const {
+  standard_slope(points.detail_columns()[0], points.size(), out.data());
+  const double scale = frame_.scale();
+  for (double& slope : out) {
+    slope /= scale;
+  }
+  return true;
+}
+
+std::optional<Moments> ContinuousFamily::moments_of(Index /*coordinate*/) const {
+  Moments moments = standard_moments();
+  moments.mean = std::fma(moments.mean, frame_.scale(), frame_.origin());
+  moments.variance = moments.variance * frame_.scale() * frame_.scale();
+  return moments;
+}
+
+std::optional<double> ContinuousFamily::known_entropy() const {
+  return standard_entropy() + frame_.log_scale();
+}
+
+}  // namespace relent::detail::inline model

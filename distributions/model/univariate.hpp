@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "distributions/model/loc_scale.hpp"
+#include "distributions/model/parametric_model.hpp"
+#include "math/batch.hpp"
+#include "math/constants.hpp"
+
+namespace relent::detail::inline fit {
+struct FitRules;
+}
+
+namespace relent::detail::inline model {
+
+/// A built-in univariate family. It supplies the public cdf and quantile hooks from the two tails.
+class UnivariateFamily : public ParametricModel {
+ public:
+  [[nodiscard]] Index dimension() const final { return 1; }
+
+  void draw(RandomStream& stream, Points& out) const final;
+  void log_density(const Points& points, std::span<double> out) const final;
+  bool cumulative(const Points& points, std::span<double> out) const override;
+  bool quantile(std::span<const double> probabilities, Points& out) const override;
+  [[nodiscard]] std::optional<Interval> support_of(Index /*coordinate*/) const final {
+    return bounds();
+  }
+
+  [[nodiscard]] bool has_tail_probability() const final { return true; }
+  [[nodiscard]] bool has_tail_quantile() const final { return true; }
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override = 0;
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override = 0;
+  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const final;
+
+ protected:
+  using ParametricModel::ParametricModel;
+
+  /// Towards one end of `bounds()`.
+  [[nodiscard]] virtual std::optional<Decay> end_decay(Tail end) const;
+
+  /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
+  bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;
+
+  [[nodiscard]] virtual Interval bounds() const = 0;
+  /// These take at most `batch_size` points.
+  virtual void draw_batch(RandomStream& stream, Index n, Column& out) const = 0;
+  virtual void log_density_batch(const Column& points, Index n, double* out) const = 0;
+};
+
+/// A family with `loc` and `scale` as its last two parameters, which is described in its standard
+/// form: loc 0 and scale 1.
+class ContinuousFamily : public UnivariateFamily {
+ public:
+  [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::continuous; }
+  bool log_density_slope(const Points& points, std::span<double> out) const override;
+  [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override;
+  [[nodiscard]] std::optional<double> known_entropy() const final;
+  /// The frame of an end of the support that is not at `loc`, and so may not be a double.
+  [[nodiscard]] virtual const LocScale* rounded_edge(Tail /*end*/) const { return nullptr; }
+  [[nodiscard]] AnyDistribution fitted(const Observations& data,
+                                       const FixedParameters& held) const override;
+
+ protected:
+  ContinuousFamily(const Family& family, const Arguments& arguments);
+
+  /// The same for every member of the family.
+  [[nodiscard]] virtual FitRules fit_rules() const;
+
+  /// With `loc` as its origin.
+  [[nodiscard]] const LocScale& frame() const { return frame_; }
+  /// Measures down from an upper edge at `z`. Refuses one that overflows, or that a double cannot
+  /// tell from `lower`, the lower edge.
+  [[nodiscard]] LocScale upper_edge(std::string_view family, double z, double lower) const;
+
+  /// The derivative of the log density in z, which is 0 outside the support.
+  virtual void standard_slope(const Column& points, Index n, double* out) const = 0;
+  [[nodiscard]] virtual Moments standard_moments() const = 0;
+  [[nodiscard]] virtual double standard_entropy() const = 0;
+
+ private:
+  LocScale frame_;
+};
+
+}  // namespace relent::detail::inline model

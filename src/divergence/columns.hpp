@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "divergence/formula.hpp"
+#include "math/batch.hpp"
+
+namespace relent::detail::inline divergence {
+
+/// Room for a formula's integrands at one batch of points, a column for each. A result lasts until
+/// the next call.
+class Columns {
+ public:
+  explicit Columns(const Formula& formula) : integrands_(formula.integrands()) {}
+
+  /// Fills `points` with draws from `source`, and gives Integrand::sampled at them.
+  std::span<ScaledValues> of_draws(const Pair& pair, Source source, RandomStream& stream,
+                                   Points& points);
+  /// An integrand that does not draw from `source` is 0. A column may point to `log_ratio`.
+  std::span<ScaledValues> sampled(Source source, Index n, double* log_ratio);
+  std::span<ScaledValues> pointwise(Index n, const double* log_ratio, const double* log_mass);
+
+ private:
+  const Integrands& integrands_;
+  Batch log_ratio_;
+  std::array<Batch, Closing::max_integrals> room_;
+  std::array<ScaledValues, Closing::max_integrals> columns_;
+};
+
+}  // namespace relent::detail::inline divergence

@@ -1,0 +1,33 @@
+#include "divergence/formula.hpp"
+
+#include <algorithm>
+
+#include "divergence/log_ratio.hpp"
+#include "math/batch.hpp"
+
+namespace relent::detail::inline divergence {
+
+Growth Integrand::growth(Source /*larger*/) const { return {}; }
+
+bool Integrand::draws_from(Source /*source*/) const { return true; }
+
+// The balance heuristic of Veach and Guibas (1995), which keeps a bounded integrand bounded.
+ScaledValues Integrand::sampled(Source source, Index n, double* log_ratio, double* room) const {
+  Batch p_over_q;
+  Batch log_mass;
+  balance(source, n, log_ratio, p_over_q, log_mass);
+  return pointwise(n, p_over_q, log_mass, room);
+}
+
+bool Formula::draws_from(Source source) const {
+  return std::any_of(integrands_.begin(), integrands_.end(),
+                     [source](const auto& integrand) { return integrand->draws_from(source); });
+}
+
+Closing Formula::close(std::span<const Scaled> integrals) const {
+  return {integrals[0].plain(), {{{1, 0}}}};
+}
+
+std::optional<double> Formula::closed_form(const Pair& /*pair*/) const { return std::nullopt; }
+
+}  // namespace relent::detail::inline divergence

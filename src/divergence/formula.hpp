@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "distributions/model/model.hpp"
+#include "math/running_sums.hpp"
+#include "relent/divergence.hpp"
+
+namespace relent::detail::inline divergence {
+
+/// The side that a point was drawn from.
+enum class Source { p, q };
+inline constexpr std::array<Source, 2> sources{Source::p, Source::q};
+constexpr Source opposite(Source source) { return source == Source::p ? Source::q : Source::p; }
+
+inline std::string name_of(Source source) { return source == Source::p ? "p" : "q"; }
+
+/// Two models on the same space.
+struct Pair {
+  const Model& p;
+  const Model& q;
+
+  [[nodiscard]] const Model& operator[](Source source) const { return source == Source::p ? p : q; }
+};
+
+/// How an integrand, over one side's density, grows with r, the log of that density over the other:
+/// as e^(rate r), as r, or not at all.
+struct Growth {
+  double rate = 0;
+  bool linear = false;
+
+  [[nodiscard]] bool is_bounded() const { return rate == 0 && !linear; }
+};
+
+/// An integral that depends on the two densities only through their ratio.
+class Integrand {
+ public:
+  virtual ~Integrand() = default;
+
+  /// The integrand itself, times each point's weight, in a form that is of second order in a small
+  /// log ratio where there is one. Its integral is over both supports. `log_ratio` is log(p/q) and
+  /// may be infinite; `log_mass` is the log of the weight times the larger density, and may be
+  /// -inf.
+  virtual ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
+                                 double* out) const = 0;
+  [[nodiscard]] virtual Growth growth(Source larger) const;
+  /// False if the integrand may have a kink where p = q.
+  [[nodiscard]] virtual bool is_smooth_at_crossings() const { return true; }
+
+  /// The integral is also the sum, over the sides that it draws from, of the mean of `sampled`. By
+  /// default both sides draw, and each point takes the integrand over p + q.
+  [[nodiscard]] virtual bool draws_from(Source source) const;
+  /// `log_ratio` is the log of the source's density over the other's, and may be +inf. The result
+  /// points to `room`, or to `log_ratio` if that is the integrand.
+  virtual ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const;
+};
+
+using Integrands = std::vector<std::shared_ptr<const Integrand>>;
+
+/// value * e^log_scale
+struct Scaled {
+  double value = 0;
+  double log_scale = 0;
+
+  [[nodiscard]] double plain() const {
+    return log_scale == 0 || value == 0
+               ? value
+               : std::copysign(std::exp(std::log(std::abs(value)) + log_scale), value);
+  }
+};
+
+/// A divergence, with its derivative in each integral for the propagation of errors.
+struct Closing {
+  static constexpr int max_integrals = 4;
+
+  double value = 0;
+  std::array<Scaled, max_integrals> gradient{};
+};
+
+/// A divergence: a few integrals, and a closing step that combines them.
+class Formula {
+ public:
+  Formula(std::string name, std::optional<double> alpha, Integrands integrands)
+      : name_(std::move(name)), alpha_(alpha), integrands_(std::move(integrands)) {}
+  virtual ~Formula() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::optional<double> alpha() const { return alpha_; }
+  [[nodiscard]] const Integrands& integrands() const { return integrands_; }
+  [[nodiscard]] bool draws_from(Source source) const;
+
+  /// By default the divergence is its only integral.
+  [[nodiscard]] virtual Closing close(std::span<const Scaled> integrals) const;
+  [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
+  /// The c for which independent parts with divergences a and b have a + b + c a b, if there is
+  /// one.
+  [[nodiscard]] virtual std::optional<double> product_term() const { return std::nullopt; }
+  [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
+  /// Whether it is inf for a pair with no common support, although no integral is.
+  [[nodiscard]] virtual bool needs_overlap() const { return false; }
+
+ private:
+  std::string name_;
+  std::optional<double> alpha_;
+  Integrands integrands_;
+};
+
+}  // namespace relent::detail::inline divergence

@@ -1,0 +1,63 @@
+// The geometric Jensen-Shannon divergence, which for any pair is
+// (1-a)^2 KL(p, q) + a^2 KL(q, p) + log of the integral of p^a q^(1-a).
+#include <memory>
+
+#include "core/checks.hpp"
+#include "divergence/affinity.hpp"
+#include "divergence/kl.hpp"
+#include "math/constants.hpp"
+#include "math/scalar.hpp"
+
+namespace relent {
+namespace detail::inline divergence {
+namespace {
+
+class GeometricJs final : public Formula {
+ public:
+  explicit GeometricJs(double alpha)
+      : Formula("geometric-js", alpha,
+                {excess_integrand(alpha), affinity_integrand(alpha), kl_integrand(Source::p),
+                 kl_integrand(Source::q)}) {}
+
+  [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
+    Closing closing = close_log_affinity(integrals[0], integrals[1]);
+    closing.value = combine(integrals[2].plain(), integrals[3].plain(), closing.value);
+    closing.gradient[2] = {square(1 - *alpha())};
+    closing.gradient[3] = {square(*alpha())};
+    return closing;
+  }
+
+  [[nodiscard]] std::optional<double> product_term() const override { return 0; }
+
+  [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
+    const std::optional<double> forward = pair.p.kl_to(pair.q);
+    const std::optional<double> reverse = pair.q.kl_to(pair.p);
+    const std::optional<double> log_affinity = pair.p.log_affinity(pair.q, *alpha());
+    if (!forward || !reverse || !log_affinity) {
+      return std::nullopt;
+    }
+    return combine(*forward, *reverse, *log_affinity);
+  }
+
+ private:
+  [[nodiscard]] double combine(double forward, double reverse, double log_affinity) const {
+    if (forward == infinity || reverse == infinity) {
+      return infinity;
+    }
+    return square(1 - *alpha()) * forward + square(*alpha()) * reverse + log_affinity;
+  }
+};
+
+}  // namespace
+}  // namespace detail::inline divergence
+
+Divergence Divergence::geometric_js(double alpha) {
+  using namespace detail;
+  require_probability("geometric-js", "alpha", alpha);
+  if (alpha == 0 || alpha == 1) {
+    return kl_named("geometric-js", alpha, alpha == 0 ? Source::p : Source::q);
+  }
+  return Divergence(std::make_shared<const GeometricJs>(alpha));
+}
+
+}  // namespace relent

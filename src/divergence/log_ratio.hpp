@@ -1,0 +1,26 @@
+#pragma once
+
+#include "divergence/formula.hpp"
+
+namespace relent::detail::inline divergence {
+
+/// Writes the log of the source's density over the other side's, at points that the source drew.
+/// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
+void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
+/// The same, and the source's own log density.
+void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out,
+                        double* own);
+
+/// Says what a side's log density is at point `i`, and then the remark.
+[[noreturn]] void refuse_log_density(Source side, double log_density, const Points& points, Index i,
+                                     const std::string& remark);
+
+/// Turns those into the arguments of Integrand::pointwise, for points of weight 1 / (p + q).
+void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass);
+
+/// The arguments of Integrand::pointwise from the two log densities, either of which may be -inf.
+/// The outputs may be the inputs.
+void compare_densities(Index n, const double* log_p, const double* log_q, const double* log_weight,
+                       double* log_ratio, double* log_mass);
+
+}  // namespace relent::detail::inline divergence

@@ -1,0 +1,84 @@
+#include "engine/delta_method.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace relent::detail::inline engine {
+namespace {
+
+Scaled add(const Scaled& a, const Scaled& b) {
+  if (a.value == 0 || b.value == 0 || std::isinf(a.value) || std::isinf(b.value)) {
+    return {a.value + b.value, a.value == 0 ? b.log_scale : a.log_scale};
+  }
+  const double log_scale = std::max(a.log_scale, b.log_scale);
+  return {a.value * std::exp(a.log_scale - log_scale) + b.value * std::exp(b.log_scale - log_scale),
+          log_scale};
+}
+
+template <class Set>
+double std_error_of(const Set& sums, const Closing& closing, int integrals) {
+  if (sums.count() < 2) {
+    return infinity;
+  }
+  // Each column's part in the error, taken relative to the largest so that no square overflows.
+  std::array<double, Closing::max_integrals> part{};
+  std::array<double, Closing::max_integrals> deviation{};
+  double largest = 0;
+  for (int k = 0; k < integrals; ++k) {
+    const Scaled& slope = closing.gradient[k];
+    if (slope.value != 0) {
+      deviation[k] = std::sqrt(sums.covariance(k, k));
+      part[k] = Scaled{slope.value * deviation[k] / std::sqrt(static_cast<double>(sums.count())),
+                       slope.log_scale + sums.log_scale(k)}
+                    .plain();
+      largest = std::max(largest, std::abs(part[k]));
+    }
+  }
+  if (largest == 0 || std::isinf(largest)) {
+    return largest;
+  }
+  double variance = 0;
+  for (int a = 0; a < integrals; ++a) {
+    for (int b = 0; b < integrals; ++b) {
+      if (part[a] != 0 && part[b] != 0) {
+        const double correlation = sums.covariance(a, b) / deviation[a] / deviation[b];
+        variance += part[a] / largest * (part[b] / largest) * correlation;
+      }
+    }
+  }
+  return largest * std::sqrt(std::max(variance, 0.0));
+}
+
+template <class Set>
+PairEstimate close_sets(const Formula& formula, std::span<const Set> sets) {
+  const auto count = static_cast<int>(formula.integrands().size());
+  std::array<Scaled, Closing::max_integrals> integrals{};
+  for (const Set& sums : sets) {
+    for (int k = 0; k < count && sums.count() > 0; ++k) {
+      integrals[k] = add(integrals[k], {sums.mean(k), sums.log_scale(k)});
+    }
+  }
+  const Closing closing = formula.close(std::span(integrals).first(count));
+  PairEstimate result{.value = closing.value};
+  for (const Set& sums : sets) {
+    if (sums.count() > 0 && std::isfinite(result.value)) {
+      result.std_error = std::hypot(result.std_error, std_error_of(sums, closing, count));
+      result.degrees_of_freedom =
+          std::min(result.degrees_of_freedom, static_cast<double>(sums.count() - 1));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets) {
+  return close_sets(formula, sets);
+}
+
+PairEstimate close_means(const Formula& formula, std::span<const Residuals> sets) {
+  return close_sets(formula, sets);
+}
+
+}  // namespace relent::detail::inline engine

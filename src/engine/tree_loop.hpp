@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/estimator.hpp"
+#include "engine/sum_tree.hpp"
+
+namespace relent::detail::inline engine {
+
+/// The samples that one stream serves. It is part of what a seed means.
+inline constexpr Index block_size = 4096;
+
+/// The loop that every sampling method shares. It grows SumTrees in step, and divides their blocks
+/// among ranks and threads.
+class TreeLoop {
+ public:
+  /// Adds blocks of the tree `index` to `branch`, until that ends at `end`.
+  using Grow = std::function<void(Index index, SumTree& branch, Index end)>;
+
+  TreeLoop(const Task& task, std::vector<SumTree> trees) : task_(task), trees_(std::move(trees)) {}
+
+  /// Goes on until each tree has `blocks`, or has `least` and the task is stopped.
+  void run_until(Index blocks, Index least, const Grow& grow);
+
+  [[nodiscard]] const std::vector<SumTree>& trees() const { return trees_; }
+  [[nodiscard]] Index blocks_done() const { return trees_.front().end(); }
+
+ private:
+  void run_round_on_threads(std::vector<SumTree>& trees, Index end, const Grow& grow);
+  void run_round_on_ranks(Index end, const Grow& grow);
+  void report(Index blocks) const;
+
+  const Task& task_;
+  std::vector<SumTree> trees_;
+  /// On one thread. It sets only how the work is shared.
+  double seconds_per_block_ = 0;
+};
+
+}  // namespace relent::detail::inline engine

@@ -1,0 +1,35 @@
+// Plain Monte Carlo: the mean of each integrand over independent draws.
+#include "divergence/columns.hpp"
+#include "engine/block_loop.hpp"
+#include "engine/delta_method.hpp"
+#include "engine/stopping.hpp"
+#include "estimators/monte_carlo/diagnostics.hpp"
+#include "estimators/monte_carlo/monte_carlo.hpp"
+
+namespace relent::detail::inline monte_carlo {
+
+PairEstimate estimate_by_mc(const Task& task) {
+  const Formula& formula = task.formula();
+  const std::array draws{formula.draws_from(Source::p), formula.draws_from(Source::q)};
+  BlockLoop loop(task, [&](RandomStream& stream, Points points, Sums& sums) {
+    Columns columns(formula);
+    for (const Source source : sources) {
+      if (const auto side = static_cast<int>(source); draws[side]) {
+        sums[side].merge({points.size(), columns.of_draws(task.pair, source, stream, points)});
+      }
+    }
+  });
+  PairEstimate result = sample_until_done(task, [&](Index goal) {
+    const Index n_samples = loop.run_until(goal);
+    PairEstimate so_far = close_means(formula, loop.total());
+    so_far.n_samples = n_samples;
+    doubt_equal_draws(task, so_far);
+    return so_far;
+  });
+  result.method = Method::mc;
+  warn_of_heavy_tail(task, result);
+  allow_for_rounding(task, result);
+  return result;
+}
+
+}  // namespace relent::detail::inline monte_carlo

@@ -1,0 +1,88 @@
+#include "estimators/partition/guides.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "distributions/composite/joint_independent.hpp"
+#include "distributions/composite/mixture.hpp"
+#include "math/batch.hpp"
+
+namespace relent::detail::inline partition {
+namespace {
+
+constexpr std::array tail_probabilities{1e-9, 1e-3, 0.1};
+
+std::vector<Point> guides_from_draws(const Model& leaf) {
+  constexpr Index draws = 4096;
+  // Close enough together that a second mode with 2% of the mass gets guides of its own.
+  constexpr Index spacing = 32;
+  std::vector<double> x = leaf.rvs(draws + 1, /*seed=*/0);
+  std::erase_if(x, [](double value) { return !std::isfinite(value); });
+  std::sort(x.begin(), x.end());
+  std::vector<Point> guides;
+  for (Index i = 0; i < std::ssize(x); ++i) {
+    if (i % spacing == 0 || std::min(i, std::ssize(x) - 1 - i) < 8) {
+      guides.push_back(exactly(x[i]));
+    }
+  }
+  return guides.empty() ? std::vector{exactly(0)} : guides;
+}
+
+}  // namespace
+
+std::vector<const Model*> leaves_of(const Model& model) {
+  if (const JointParts* joint = as_joint(model)) {
+    return leaves_of(Access::model(joint->marginals().front()));
+  }
+  const MixtureParts* mixture = as_mixture(model);
+  if (mixture == nullptr) {
+    return {&model};
+  }
+  std::vector<const Model*> leaves;
+  for (const Component& component : mixture->components()) {
+    const std::vector<const Model*> inner = leaves_of(*component.model);
+    leaves.insert(leaves.end(), inner.begin(), inner.end());
+  }
+  return leaves;
+}
+
+std::vector<Point> guides_of(const Model& leaf) {
+  // A user's class may have several modes, which a few quantiles would not show.
+  if (&leaf.as_given() != &leaf || !leaf.has_tail_quantile()) {
+    std::vector<Point> guides = guides_from_draws(leaf);
+    if (leaf.has_tail_quantile()) {
+      guides.insert(guides.begin(), leaf.tail_quantile(tail_probabilities[0], Tail::lower));
+      guides.push_back(leaf.tail_quantile(tail_probabilities[0], Tail::upper));
+    }
+    return guides;
+  }
+  std::vector<Point> guides(2 * tail_probabilities.size() + 1);
+  for (std::size_t i = 0; i < tail_probabilities.size(); ++i) {
+    guides[i] = leaf.tail_quantile(tail_probabilities[i], Tail::lower);
+    guides[guides.size() - 1 - i] = leaf.tail_quantile(tail_probabilities[i], Tail::upper);
+  }
+  guides[tail_probabilities.size()] = leaf.tail_quantile(0.5, Tail::lower);
+  return guides;
+}
+
+std::vector<double> edges_and_kinks(const Model& model) {
+  std::vector<double> points = model.kinks();
+  for (const Interval& part : model.support_set(0).value_or(SupportSet{})) {
+    points.insert(points.end(), {part.lower, part.upper});
+  }
+  std::erase_if(points, [](double x) { return std::isinf(x); });
+  return points;
+}
+
+bool may_have_mass(const std::optional<SupportSet>& support, Interval interval) {
+  if (!support) {
+    return true;
+  }
+  const auto part = std::partition_point(support->begin(), support->end(), [&](const Interval& s) {
+    return s.upper <= interval.lower;
+  });
+  return part != support->end() && part->lower < interval.upper;
+}
+
+}  // namespace relent::detail::inline partition

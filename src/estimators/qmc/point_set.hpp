@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/estimator.hpp"
+#include "engine/tree_loop.hpp"
+
+namespace relent::detail::inline qmc {
+
+/// Evenly spread points, which a stream randomises into one replicate of an estimate.
+class PointSet {
+ public:
+  virtual ~PointSet() = default;
+
+  /// The sums over the points [first, first + count) of the replicate that has `size` points and
+  /// this stream. Merged over all of its points, the means of the sets that are not empty add up to
+  /// unbiased estimates of the integrals. `first` is a multiple of block_size. Several threads may
+  /// call it at once.
+  [[nodiscard]] virtual Sums sum(const RandomStream& replicate, Index size, Index first,
+                                 Index count) const = 0;
+
+  /// Whether a replicate is the start of every larger one with its stream, so that it can grow.
+  [[nodiscard]] virtual bool is_extensible() const = 0;
+  /// Of the values that it averages, as far as it can tell.
+  [[nodiscard]] virtual Finiteness variance() const = 0;
+};
+
+/// For a pair of more than one dimension. Null if a side cannot be mapped from uniform numbers.
+/// The task outlives the result. It is also called only to see whether it is null, so it is cheap.
+std::unique_ptr<PointSet> sobol_points(const Task& task);
+
+/// For a univariate pair. Null if its integrands do not die away where they can be evaluated.
+std::unique_ptr<PointSet> stratified_points(const Task& task);
+
+}  // namespace relent::detail::inline qmc

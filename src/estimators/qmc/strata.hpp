@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <span>
+
+#include "divergence/columns.hpp"
+#include "engine/estimator.hpp"
+#include "estimators/partition/rays.hpp"
+#include "estimators/partition/rounded_edges.hpp"
+
+namespace relent::detail::inline qmc {
+
+/// A stretch of t along a ray or, without a ray, the whole numbers in [from, to).
+struct Stratum {
+  const Ray* ray = nullptr;
+  double from = 0;
+  double to = 0;
+
+  [[nodiscard]] double width() const { return to - from; }
+};
+
+/// Gathers a batch of points from cells, and gives the integrands there.
+class StratumBatch {
+ public:
+  explicit StratumBatch(const Task& task);
+
+  /// Sets `n` points from `start` on. They lie at these increasing fractions of the cell's width,
+  /// which it overwrites. The weight is for an integral over t.
+  void place(const Stratum& cell, Index start, Index n, double* fraction, double log_weight);
+  void reweight(Index point, double log_factor) { log_weight_[point] += log_factor; }
+  /// Integrand::pointwise at the first `n` points.
+  std::span<ScaledValues> evaluate(Index n);
+  /// Whether a point was given the value 0 because only a log density's overflow made it inf.
+  [[nodiscard]] bool was_dropped(Index point) const { return dropped_[point]; }
+
+ private:
+  void drop_overflows(Index n);
+
+  RoundedEdges edges_;
+  /// For each side, whether an integrand grows with the ratio in its favour.
+  std::array<bool, 2> grows_{};
+  std::bitset<batch_size> dropped_;
+  PointBuffer buffer_{1};
+  Columns columns_;
+  Batch log_weight_;
+  Batch log_p_;
+  Batch log_q_;
+};
+
+}  // namespace relent::detail::inline qmc

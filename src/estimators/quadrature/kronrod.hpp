@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+
+namespace relent::detail::inline quadrature {
+
+/// The 21-point Gauss-Kronrod rule on [-1, 1], in order, with a probe close to each end. The rule
+/// itself is blind to the last 0.2% of its interval, where a jump or a narrow layer could hide.
+struct KronrodRule {
+  static constexpr int size = 23;
+  using Row = std::array<double, size>;
+
+  Row nodes{};
+  Row weights{};
+  /// Rows whose products with the values measure the error: the Kronrod sum less the Gauss sum,
+  /// and for each end how far its probe is from the polynomial through the nodes, times the blind
+  /// width.
+  std::array<Row, 3> errors{};
+};
+
+const KronrodRule& kronrod_rule();
+
+}  // namespace relent::detail::inline quadrature

@@ -1,0 +1,87 @@
+#include "estimators/quadrature/node_values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "divergence/log_ratio.hpp"
+
+namespace relent::detail::inline quadrature {
+
+NodeValues::NodeValues(const Task& task)
+    : edges_(task.pair), columns_(task.formula()), shaken_columns_(task.formula()) {
+  const Integrands& integrands = task.formula().integrands();
+  for (const Source source : sources) {
+    const bool grows =
+        std::any_of(integrands.begin(), integrands.end(),
+                    [=](const auto& integrand) { return !integrand->growth(source).is_bounded(); });
+    may_overflow_[static_cast<int>(source)] = grows && task.variance != Finiteness::unknown;
+  }
+}
+
+void NodeValues::check_densities(const Points& points) const {
+  for (const Source source : sources) {
+    const double* log_density = source == Source::p ? log_p_ : log_q_;
+    for (Index i = 0; i < points.size(); ++i) {
+      if (!(log_density[i] < infinity)) {
+        refuse_log_density(source, log_density[i], points, i, "");
+      }
+    }
+  }
+}
+
+void NodeValues::evaluate(const Points& points, const double* log_weight) {
+  const Index n = points.size();
+  edges_.log_density(Source::p, points, log_p_.first(n));
+  edges_.log_density(Source::q, points, log_q_.first(n));
+  check_densities(points);
+  compare_densities(n, log_p_, log_q_, log_weight, log_ratio_, log_mass_);
+  any_is_lost_ = false;
+  for (Index i = 0; i < n; ++i) {
+    const double r = log_ratio_[i];
+    // With more mass than this, an overflow of the ratio is all but one of the divergence.
+    is_lost_[i] = std::isinf(r) && may_overflow_[r > 0 ? 0 : 1] && log_mass_[i] < -40;
+    if (is_lost_[i]) {
+      any_is_lost_ = true;
+      log_ratio_[i] = 0;
+      log_mass_[i] = -infinity;
+    }
+    const double size = 0.5 + std::abs(log_p_[i]) + std::abs(log_q_[i]);
+    const double rounding = size < infinity ? std::numeric_limits<double>::epsilon() * size : 0;
+    shaken_ratio_[i] = log_ratio_[i] + std::copysign(rounding, r);
+  }
+  values_ = columns_.pointwise(n, log_ratio_, log_mass_);
+  shaken_values_ = shaken_columns_.pointwise(n, shaken_ratio_, log_mass_);
+}
+
+int NodeValues::sign(Index i) const {
+  const double r = log_ratio_[i];
+  const bool is_clear = std::isinf(r) || std::abs(r) > 16 * std::abs(shaken_ratio_[i] - r);
+  return !is_clear || r == 0 ? 0 : r > 0 ? 1 : -1;
+}
+
+Measure NodeValues::sum(std::size_t k, Index start, std::span<const double> weights) const {
+  const double* value = values_[k].values + start;
+  const double* shaken = shaken_values_[k].values + start;
+  const double shift = shaken_values_[k].log_scale - values_[k].log_scale;
+  const double to_scale = shift == 0 ? 1 : std::exp(std::min(shift, 1.0));
+  Measure measure{.log_scale = values_[k].log_scale};
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] != 0) {
+      measure.value += weights[i] * value[i];
+      measure.noise += std::abs(weights[i] * (shaken[i] * to_scale - value[i]));
+    }
+  }
+  if (!std::isfinite(measure.noise)) {
+    measure.noise = 0;
+  }
+  const auto lost = std::span(is_lost_).subspan(start, weights.size());
+  if (any_is_lost_ && std::find(lost.begin(), lost.end(), true) != lost.end()) {
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      measure.error = std::max(measure.error, std::abs(value[i]));
+    }
+  }
+  return measure;
+}
+
+}  // namespace relent::detail::inline quadrature

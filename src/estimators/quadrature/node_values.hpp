@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+
+#include "divergence/columns.hpp"
+#include "estimators/partition/rounded_edges.hpp"
+#include "estimators/quadrature/refinement.hpp"
+
+namespace relent::detail::inline quadrature {
+
+/// The integrands at one batch of nodes, and how much rounding may have changed them.
+class NodeValues {
+ public:
+  explicit NodeValues(const Task& task);
+
+  void evaluate(const Points& points, const double* log_weight);
+
+  [[nodiscard]] std::size_t integrals() const { return values_.size(); }
+  [[nodiscard]] const double* values(std::size_t k) const { return values_[k].values; }
+  /// The sign of log(p/q) at a node, or 0 if rounding hides it.
+  [[nodiscard]] int sign(Index i) const;
+  [[nodiscard]] double log_ratio(Index i) const { return log_ratio_[i]; }
+
+  /// The value and noise of a weighted sum over the nodes from `start` on. If a log density has
+  /// overflowed at some of them, the error is that of knowing nothing about the rest.
+  [[nodiscard]] Measure sum(std::size_t k, Index start, std::span<const double> weights) const;
+
+ private:
+  void check_densities(const Points& points) const;
+
+  RoundedEdges edges_;
+  /// For each side, whether an infinite log ratio in its favour can only be an overflow.
+  std::array<bool, 2> may_overflow_{};
+  Batch log_p_;
+  Batch log_q_;
+  Batch log_ratio_;
+  Batch log_mass_;
+  Batch shaken_ratio_;
+  std::array<bool, batch_size> is_lost_{};
+  bool any_is_lost_ = false;
+  Columns columns_;
+  Columns shaken_columns_;
+  std::span<ScaledValues> values_;
+  std::span<ScaledValues> shaken_values_;
+};
+
+}  // namespace relent::detail::inline quadrature

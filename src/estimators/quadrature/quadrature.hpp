@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/estimator.hpp"
+
+namespace relent::detail::inline quadrature {
+
+bool allows_quadrature(const Task& task);
+PairEstimate estimate_by_quadrature(const Task& task);
+
+}  // namespace relent::detail::inline quadrature

@@ -1,0 +1,124 @@
+#include "estimators/quadrature/refinement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/compensated_sum.hpp"
+#include "engine/result.hpp"
+#include "engine/stopping.hpp"
+
+namespace relent::detail::inline quadrature {
+namespace {
+
+constexpr Tolerance default_goal{.relative = 1e-11};
+// Without a tolerance of the user's, a result that is this good needs no warning.
+constexpr Tolerance default_promise{.relative = 1e-7};
+
+double rescaled(double value, double log_factor) { return Scaled{value, log_factor}.plain(); }
+
+Scaled integral_of(const std::vector<Piece>& pieces, std::size_t k) {
+  double log_scale = -infinity;
+  for (const Piece& piece : pieces) {
+    if (piece.measures[k].value != 0) {
+      log_scale = std::max(log_scale, piece.measures[k].log_scale);
+    }
+  }
+  if (log_scale == -infinity) {
+    return {};
+  }
+  CompensatedSum sum;
+  for (const Piece& piece : pieces) {
+    sum.add(rescaled(piece.measures[k].value, piece.measures[k].log_scale - log_scale));
+  }
+  return {sum.value(), log_scale};
+}
+
+Closing close_pieces(const Formula& formula, const std::vector<Piece>& pieces) {
+  std::array<Scaled, Closing::max_integrals> integrals{};
+  for (std::size_t k = 0; k < formula.integrands().size(); ++k) {
+    integrals[k] = integral_of(pieces, k);
+  }
+  return formula.close(std::span(integrals).first(formula.integrands().size()));
+}
+
+/// What one field of a piece's measures amounts to in the divergence.
+double effect(const Piece& piece, double Measure::*field, const Closing& closing) {
+  double sum = 0;
+  for (std::size_t k = 0; k < piece.measures.size(); ++k) {
+    const Measure& measure = piece.measures[k];
+    if (const Scaled& slope = closing.gradient[k]; slope.value != 0 && measure.*field != 0) {
+      sum += rescaled(std::abs(slope.value * measure.*field), slope.log_scale + measure.log_scale);
+    }
+  }
+  return sum;
+}
+
+struct Errors {
+  double total = 0;
+  /// The part that is not down to rounding.
+  double of_rules = 0;
+  /// What a relative error of 1 in the integrals would amount to.
+  double unit = 0;
+  /// For each piece, what refining it could remove.
+  std::vector<double> removable{};
+};
+
+Errors errors_of(const std::vector<Piece>& pieces, const Closing& closing) {
+  Errors errors{.total = 4 * std::numeric_limits<double>::epsilon() * std::abs(closing.value)};
+  errors.removable.reserve(pieces.size());
+  for (const Piece& piece : pieces) {
+    const double error = effect(piece, &Measure::error, closing);
+    const double noise = effect(piece, &Measure::noise, closing);
+    const double size = effect(piece, &Measure::value, closing);
+    // Huge logarithms make any value look like noise, even on the flank of a peak not yet found.
+    const bool is_real = error > noise || (error > 0.1 * size && std::abs(closing.value) > 1e9);
+    errors.total += error + noise;
+    errors.unit += size;
+    errors.of_rules += is_real ? error : 0;
+    errors.removable.push_back(is_real && piece.can_be_refined ? error : 0);
+  }
+  return errors;
+}
+
+}  // namespace
+
+PairEstimate refine_until_done(const Task& task, std::vector<Piece> pieces, const Refine& refine) {
+  constexpr int most_rounds = 200;
+  const std::size_t most_pieces = 4 * pieces.size() + 4000;
+  for (int round = 0;; ++round) {
+    const Closing closing = close_pieces(task.formula(), pieces);
+    PairEstimate result{.value = closing.value, .method = Method::quadrature};
+    if (std::isinf(result.value)) {
+      return result;
+    }
+    const Errors errors = errors_of(pieces, closing);
+    const double allowed = task.tolerance.value_or(default_goal).allowed(result.value);
+    // Errors are linearised, so a logarithm would forgive an integral that is not resolved at all.
+    const double goal = std::min(allowed / 2, 1e-6 * errors.unit);
+    // A piece is left alone if all like it together would use half of the goal.
+    const double negligible = goal / 2 / static_cast<double>(pieces.size());
+
+    std::vector<Piece> worst;
+    std::vector<Piece> kept;
+    for (std::size_t i = 0; i < pieces.size() && !(errors.total <= goal); ++i) {
+      (errors.removable[i] > negligible ? worst : kept).push_back(pieces[i]);
+    }
+    task.progress.reached(0);
+    if (worst.empty() || round == most_rounds || pieces.size() > most_pieces ||
+        task.progress.stopped()) {
+      result.std_error = errors.total;
+      const bool falls_short = task.tolerance
+                                   ? half_width(errors.total, infinity) > allowed
+                                   : errors.of_rules > default_promise.allowed(result.value);
+      if (falls_short && !task.progress.stopped()) {
+        result.warnings.push_back(tolerance_not_met("the limit of quadrature"));
+      }
+      return result;
+    }
+    pieces = refine(worst);
+    pieces.insert(pieces.end(), kept.begin(), kept.end());
+  }
+}
+
+}  // namespace relent::detail::inline quadrature

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "engine/estimator.hpp"
+#include "relent/sample.hpp"
+
+namespace relent::detail::inline samples {
+
+/// A value for each of p and q.
+template <class T>
+struct BySource : std::array<T, 2> {
+  T& operator[](Source source) { return source == Source::p ? this->front() : this->back(); }
+  const T& operator[](Source source) const {
+    return source == Source::p ? this->front() : this->back();
+  }
+};
+
+/// One side: a sample, a model, or neither for the measure whose density is 1 everywhere. KL from
+/// that measure is minus the entropy.
+struct Operand {
+  const Sample* sample = nullptr;
+  const Model* model = nullptr;
+  /// What messages call it.
+  std::string name{};
+};
+
+/// The work of one pair, of which one side at least is a sample.
+struct SampleTask {
+  const Formula& formula;
+  BySource<Operand> sides;
+  /// For draws from a model. Nothing else depends on the seed.
+  RandomStream stream;
+  std::optional<Index> neighbors;
+  Index threads;
+  Monitor& monitor;
+
+  [[nodiscard]] bool has_two_samples() const {
+    return sides[Source::p].sample != nullptr && sides[Source::q].sample != nullptr;
+  }
+  /// The first side that is a sample.
+  [[nodiscard]] Source sampled() const {
+    return sides[Source::p].sample != nullptr ? Source::p : Source::q;
+  }
+  [[nodiscard]] Index dimension() const { return sides[sampled()].sample->dimension(); }
+  [[nodiscard]] const Model* model() const { return sides[opposite(sampled())].model; }
+  /// Whether mass of `source` where the other side has none makes the divergence infinite.
+  [[nodiscard]] bool is_unbounded(Source source) const {
+    return std::any_of(
+        formula.integrands().begin(), formula.integrands().end(),
+        [=](const auto& integrand) { return !integrand->growth(source).is_bounded(); });
+  }
+};
+
+/// The result for a sample against itself.
+inline PairEstimate same_rows() {
+  return {.warnings = {{"ties", "p and q have the same rows, so the value is 0."}}};
+}
+
+/// `method` is Method::knn or Method::knn_textbook.
+PairEstimate estimate_by_knn(const SampleTask& task, Method method);
+PairEstimate estimate_by_counts(const SampleTask& task);
+
+/// Whether a sample is of whole numbers, and so repetitive that frequencies describe it.
+bool suits_counts(const Sample& sample);
+
+}  // namespace relent::detail::inline samples

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "relent/tensor.hpp"
+
+// The safetensors container, as the README of github.com/huggingface/safetensors defines it: the
+// header's length in 8 bytes, the header in JSON, and the elements, little-endian and row-major.
+namespace relent::detail::inline checkpoint {
+
+using Metadata = std::map<std::string, std::string>;
+
+struct Safetensors {
+  std::map<std::string, Tensor> tensors{};
+  Metadata metadata{};
+};
+
+/// Refuses, before it writes anything, whatever SafetensorsReader would refuse.
+void write_safetensors(const Safetensors& contents,
+                       const std::function<void(std::string_view bytes)>& write);
+
+/// Reads tensors on demand. The messages of its refusals call the input "it".
+class SafetensorsReader {
+ public:
+  struct Entry {
+    std::string dtype{};
+    Shape shape{};
+    /// Offsets from the end of the header.
+    Index begin = 0;
+    Index end = 0;
+  };
+
+  /// Checks the whole header against the length of the stream, which must be able to seek and must
+  /// outlive the reader.
+  explicit SafetensorsReader(std::istream& stream);
+
+  [[nodiscard]] const std::map<std::string, Entry>& entries() const { return entries_; }
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+
+  /// Refuses a name that is absent.
+  [[nodiscard]] const Entry& entry(const std::string& name) const;
+  /// F64 gives float64, and F32, F16 and BF16 give float32. Other dtypes are refused.
+  [[nodiscard]] Tensor read(const std::string& name) const;
+
+ private:
+  void read_bytes(Index position, Index count, void* out) const;
+
+  std::istream& stream_;
+  Index data_start_ = 0;
+  std::map<std::string, Entry> entries_;
+  Metadata metadata_;
+};
+
+/// For a message: in quotes, with control characters escaped, and cut short if it is very long.
+std::string quote_name(std::string_view name);
+
+}  // namespace relent::detail::inline checkpoint

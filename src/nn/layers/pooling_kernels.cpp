@@ -1,0 +1,282 @@
+// Any window is pooled an element at a time, and tiles of 2 by 2 a vector at a time.
+#include "nn/layers/pooling_kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "tensor/node.hpp"
+#include "tensor/pieces.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "math/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline layers {
+namespace {
+
+/// Calls `body(d, top, bottom, out)` with the offsets of a vector of tiles: in their two rows of
+/// the input, and in the output. Rows are short, so the vectors are the widest that fit in one, and
+/// the last of a row overlaps its neighbour.
+template <class T, std::size_t Width = hn::MaxLanes(hn::ScalableTag<T>()), class Body>
+HWY_INLINE void for_each_tile(const PoolingPlan& plan, Index first, Index count, const Body& body) {
+  constexpr Index width = Width;
+  const PooledAxis rows = plan.axes[1];
+  const PooledAxis columns = plan.axes[2];
+  if constexpr (Width > 1) {
+    if (columns.windows < width) {
+      return for_each_tile<T, Width / 2>(plan, first, count, body);
+    }
+  }
+  const Index depth = plan.axes[0].length;
+  for (Index sheet = first * depth; sheet < (first + count) * depth; ++sheet) {
+    for (Index row = 0; row < rows.windows; ++row) {
+      const Index top = (sheet * rows.length + 2 * row) * columns.length;
+      const Index out = (sheet * rows.windows + row) * columns.windows;
+      for (Index next = 0; next < columns.windows; next += width) {
+        const Index j = std::min(next, columns.windows - width);
+        body(hn::CappedTag<T, Width>(), top + 2 * j, top + columns.length + 2 * j, out + j);
+      }
+    }
+  }
+}
+
+template <class Vector>
+HWY_INLINE auto displaces(Vector later, Vector earlier) {
+  return hn::Or(later > earlier, hn::IsNaN(later));
+}
+
+template <class Vector>
+HWY_INLINE Vector winner(Vector earlier, Vector later) {
+  return hn::IfThenElse(displaces(later, earlier), later, earlier);
+}
+
+template <class D>
+struct Pairs {
+  HWY_INLINE Pairs(D d, const hn::TFromD<D>* row) { hn::LoadInterleaved2(d, row, left, right); }
+
+  [[nodiscard]] HWY_INLINE hn::Vec<D> largest() const { return winner(left, right); }
+  [[nodiscard]] HWY_INLINE hn::Vec<D> sum() const { return left + right; }
+  /// Writes `gradient` in the place of the larger of each pair, and 0 in the other.
+  HWY_INLINE void route(hn::Vec<D> gradient, hn::TFromD<D>* row) const {
+    const auto right_wins = displaces(right, left);
+    hn::StoreInterleaved2(hn::IfThenZeroElse(right_wins, gradient),
+                          hn::IfThenElseZero(right_wins, gradient), D(), row);
+  }
+
+  hn::Vec<D> left;
+  hn::Vec<D> right;
+};
+
+template <class T>
+void tiles_forward(const PoolingPlan& plan, Index first, Index count, const T* x, T* result) {
+  const bool takes_maximum = plan.takes_maximum;
+  for_each_tile<T>(plan, first, count, [=](auto d, Index top, Index bottom, Index out) HWY_ATTR {
+    const Pairs upper(d, x + top);
+    const Pairs lower(d, x + bottom);
+    hn::StoreU(takes_maximum ? winner(upper.largest(), lower.largest())
+                             : (upper.sum() + lower.sum()) * hn::Set(d, T{0.25}),
+               d, result + out);
+  });
+}
+
+template <class T>
+void tiles_backward(const PoolingPlan& plan, Index first, Index count, const T* x,
+                    const T* upstream, T* gradient) {
+  if (4 * plan.outputs() != plan.inputs()) {
+    std::fill_n(gradient + first * plan.inputs(), count * plan.inputs(), T{0});
+  }
+  const bool takes_maximum = plan.takes_maximum;
+  for_each_tile<T>(plan, first, count, [=](auto d, Index top, Index bottom, Index out) HWY_ATTR {
+    const auto given = hn::LoadU(d, upstream + out);
+    if (takes_maximum) {
+      const Pairs upper(d, x + top);
+      const Pairs lower(d, x + bottom);
+      const auto lower_wins = displaces(lower.largest(), upper.largest());
+      upper.route(hn::IfThenZeroElse(lower_wins, given), gradient + top);
+      lower.route(hn::IfThenElseZero(lower_wins, given), gradient + bottom);
+    } else {
+      const auto share = given * hn::Set(d, T{0.25});
+      hn::StoreInterleaved2(share, share, d, gradient + top);
+      hn::StoreInterleaved2(share, share, d, gradient + bottom);
+    }
+  });
+}
+
+}  // namespace
+
+void pool_tiles(const PoolingPlan& plan, Index first, Index count, const Tensor& x,
+                const Tensor& out) {
+  with_dtype(x.dtype(), [&]<class T>(T) {
+    tiles_forward(plan, first, count, elements<T>(x), writable<T>(out));
+  });
+}
+
+void unpool_tiles(const PoolingPlan& plan, Index first, Index count, const Tensor& x,
+                  const Tensor& upstream, const Tensor& gradient) {
+  with_dtype(x.dtype(), [&]<class T>(T) {
+    tiles_backward(plan, first, count, elements<T>(x), elements<T>(upstream),
+                   writable<T>(gradient));
+  });
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline layers
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail::inline layers {
+namespace {
+
+HWY_EXPORT(pool_tiles);
+HWY_EXPORT(unpool_tiles);
+
+bool has_tiles(const PoolingPlan& plan) {
+  const auto is_cut_into = [](const PooledAxis& axis, Index size) {
+    return axis.kernel == size && axis.stride == size && axis.padding == 0;
+  };
+  return is_cut_into(plan.axes[0], 1) && is_cut_into(plan.axes[1], 2) &&
+         is_cut_into(plan.axes[2], 2);
+}
+
+/// Padding included. It need not fit in an Index.
+double kernel_volume(const PoolingPlan& plan) {
+  double volume = 1;
+  for (const PooledAxis& axis : plan.axes) {
+    volume *= static_cast<double>(axis.kernel);
+  }
+  return volume;
+}
+
+/// The part of a window that lies in the input.
+struct Box {
+  Index corner = 0;
+  Index sheets = 0;
+  Index rows = 0;
+  Index columns = 0;
+  Index sheet_stride = 0;
+  Index row_stride = 0;
+
+  /// Calls `body(offset)` in row-major order.
+  template <class Body>
+  void for_each(const Body& body) const {
+    for (Index i = 0; i < sheets; ++i) {
+      for (Index j = 0; j < rows; ++j) {
+        const Index start = corner + i * sheet_stride + j * row_stride;
+        for (Index offset = start; offset < start + columns; ++offset) {
+          body(offset);
+        }
+      }
+    }
+  }
+};
+
+/// Calls `body(box, offset in the output)` for each window of `count` planes.
+template <class Body>
+void for_each_window(const PoolingPlan& plan, Index first, Index count, const Body& body) {
+  // Sets how much of the window is inside, and returns where that starts.
+  const auto clip = [](const PooledAxis& axis, Index window, Index& inside) {
+    const Index edge = window * axis.stride - axis.padding;
+    const Index start = std::max<Index>(edge, 0);
+    inside = std::min(edge + axis.kernel, axis.length) - start;
+    return start;
+  };
+  const auto [depth, height, width] = plan.axes;
+  Box box{.sheet_stride = height.length * width.length, .row_stride = width.length};
+  Index out = first * plan.outputs();
+  for (Index plane = first; plane < first + count; ++plane) {
+    for (Index i = 0; i < depth.windows; ++i) {
+      const Index sheet = plane * depth.length + clip(depth, i, box.sheets);
+      for (Index j = 0; j < height.windows; ++j) {
+        const Index row = sheet * height.length + clip(height, j, box.rows);
+        for (Index k = 0; k < width.windows; ++k) {
+          box.corner = row * width.length + clip(width, k, box.columns);
+          body(box, out++);
+        }
+      }
+    }
+  }
+}
+
+/// The first largest element, or the last NaN. The two are kept apart so that no branch depends on
+/// the order of the data.
+template <class T>
+Index offset_of_maximum(const Box& box, const T* x) {
+  Index best = box.corner;
+  Index last_nan = -1;
+  T largest = x[best];
+  box.for_each([&](Index offset) {
+    const T value = x[offset];
+    best += (offset - best) & -static_cast<Index>(value > largest);
+    largest = std::max(largest, value);
+    last_nan = std::isnan(value) ? offset : last_nan;
+  });
+  return last_nan < 0 ? best : last_nan;
+}
+
+template <class T>
+void windows_forward(const PoolingPlan& plan, Index first, Index count, const T* x, T* result) {
+  const double volume = kernel_volume(plan);
+  for_each_window(plan, first, count, [&](const Box& box, Index out) {
+    if (plan.takes_maximum) {
+      result[out] = x[offset_of_maximum(box, x)];
+    } else {
+      double total = 0;
+      box.for_each([&](Index offset) { total += x[offset]; });
+      result[out] = static_cast<T>(total / volume);
+    }
+  });
+}
+
+template <class T>
+void windows_backward(const PoolingPlan& plan, Index first, Index count, const T* x,
+                      const T* upstream, T* gradient) {
+  const double volume = kernel_volume(plan);
+  std::fill_n(gradient + first * plan.inputs(), count * plan.inputs(), T{0});
+  for_each_window(plan, first, count, [&](const Box& box, Index out) {
+    if (plan.takes_maximum) {
+      gradient[offset_of_maximum(box, x)] += upstream[out];
+    } else {
+      const auto share = static_cast<T>(upstream[out] / volume);
+      box.for_each([&](Index offset) { gradient[offset] += share; });
+    }
+  });
+}
+
+/// Calls `body(first, count)` on groups of whole planes, since windows within one may overlap.
+template <class Body>
+void for_planes_in_parallel(const PoolingPlan& plan, const Tensor& x, const Body& body) {
+  for_pieces_in_parallel(x.size() / plan.inputs(), body, count_pieces(piece_size, plan.inputs()));
+}
+
+}  // namespace
+
+void pool(const PoolingPlan& plan, const Tensor& x, const Tensor& out) {
+  for_planes_in_parallel(plan, x, [&](Index first, Index count) {
+    if (has_tiles(plan)) {
+      HWY_DYNAMIC_DISPATCH(pool_tiles)(plan, first, count, x, out);
+    } else {
+      with_dtype(x.dtype(), [&]<class T>(T) {
+        windows_forward(plan, first, count, elements<T>(x), writable<T>(out));
+      });
+    }
+  });
+}
+
+Tensor pooling_gradient(const PoolingPlan& plan, const Tensor& x, const Tensor& upstream) {
+  Tensor gradient = uninitialised(x.shape(), x.dtype());
+  for_planes_in_parallel(plan, x, [&](Index first, Index count) {
+    if (has_tiles(plan)) {
+      HWY_DYNAMIC_DISPATCH(unpool_tiles)(plan, first, count, x, upstream, gradient);
+    } else {
+      with_dtype(x.dtype(), [&]<class T>(T) {
+        windows_backward(plan, first, count, elements<T>(x), elements<T>(upstream),
+                         writable<T>(gradient));
+      });
+    }
+  });
+  return gradient;
+}
+
+}  // namespace relent::detail::inline layers
+#endif

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <typeinfo>
+
+namespace relent::detail::inline layers {
+
+/// Adds "name=value" to a list with commas, as `extra_repr` returns one.
+inline void append_option(std::string& list, std::string_view name, std::string_view value) {
+  list.append(list.empty() ? "" : ", ").append(name).append("=").append(value);
+}
+
+/// Without namespaces.
+std::string class_name_of(const std::type_info& type);
+
+}  // namespace relent::detail::inline layers

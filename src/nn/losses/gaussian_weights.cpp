@@ -1,0 +1,225 @@
+#include "nn/losses/gaussian_weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "math/arrays.hpp"
+#include "math/batch.hpp"
+#include "math/widen.hpp"
+
+#include <hwy/foreach_target.h>
+
+#include "math/gaussian-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace relent::detail::HWY_NAMESPACE::inline losses {
+
+template <class N>
+struct WeightTerms {
+  N value;
+  N by_mu;
+  N by_rho;
+};
+
+/// sigma = log(1 + e^rho), and the derivative of log sigma.
+template <class N>
+struct Spread {
+  N sigma;
+  N log_slope;
+};
+
+/// e^-|rho|. Past the bound, either it is lost in rounding or sigma is not plain.
+HWY_INLINE V decay_of(V rho) { return exp(-hn::Min(hn::Abs(rho), splat(100))); }
+
+HWY_INLINE F decay_of(F rho) {
+  return float_elementary::exp_of_plain(-hn::Min(hn::Abs(rho), splat_float(20)));
+}
+
+HWY_INLINE V log1p_of_decay(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
+
+HWY_INLINE F log1p_of_decay(F x) { return float_elementary::log1p_up_to_one(x); }
+
+/// The deviations of a batch. Each step has a pass of its own, since a single chain from rho to the
+/// divergence is too long for the processor to overlap one vector with the next.
+template <class T>
+struct Sigmas {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+
+  Sigmas(Index n, const T* rho) {
+    transform(
+        n, [](N rhos, auto out) HWY_ATTR { out = decay_of(rhos); }, rho, into(decay));
+    const auto kernel = [](N rhos, N decays, auto out)
+                            HWY_ATTR { out = select(rhos < 0, 0, rhos) + log1p_of_decay(decays); };
+    transform(n, kernel, rho, +decay, into(sigma));
+  }
+
+  alignas(64) T decay[batch_size + 2 * batch_padding];
+  alignas(64) T sigma[batch_size];
+};
+
+/// mu - prior_mu
+HWY_INLINE V gap_of(V mu, double prior_mu) { return mu - prior_mu; }
+
+HWY_INLINE F gap_of(F mu, double prior_mu) {
+  const double rounded = static_cast<float>(prior_mu);
+  return (mu - rounded) - (prior_mu - rounded);
+}
+
+template <class N>
+HWY_INLINE WeightTerms<N> weight_terms(N gap, const Spread<N>& spread, const Deviation<N>& prior,
+                                       double alpha) {
+  const GaussianTerms<N> terms = gaussian_terms(gap, deviation(spread.sigma), prior, alpha);
+  return {terms.value, terms.by_p_mu, terms.by_log_p_sigma * spread.log_slope};
+}
+
+WeightTerms<Wide> wide_weight_terms(const WeightDivergence& divergence, double mu, double rho) {
+  // Below this, log sigma is rho, KL is linear in it, and any other alpha overflows a double.
+  constexpr double lowest_rho = -2500;
+  const Wide bounded = std::max(rho, lowest_rho);
+  const Wide small = std::exp(-std::abs(bounded));
+  const Wide sigma = std::max<Wide>(bounded, 0) + std::log1p(small);
+  WeightTerms<Wide> terms = weight_terms<Wide>(
+      Wide{mu} - divergence.prior_mu, {sigma, (rho < 0 ? small : 1) / ((1 + small) * sigma)},
+      deviation<Wide>(divergence.prior_sigma), divergence.alpha);
+  terms.value += bounded - rho;
+  return terms;
+}
+
+template <class T>
+Leftovers values_in_lanes(const WeightDivergence& divergence, Index n, const T* mu, const T* rho,
+                          T* out) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+  Leftovers leftovers;
+  const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
+  const auto kernel = [=, &leftovers](N mus, N sigma, auto result) HWY_ATTR {
+    const N gap = gap_of(mus, divergence.prior_mu);
+    result = leftovers.unless(is_plain(gap, sigma, prior.sigma),
+                              gaussian_terms(gap, deviation(sigma), prior, divergence.alpha).value);
+  };
+  const Sigmas<T> sigmas(n, rho);
+  transform(n, kernel, mu, +sigmas.sigma, into(out));
+  return leftovers;
+}
+
+/// NaN if the batch needs doubles.
+double float_weight_sum(const WeightDivergence& divergence, Index n, const float* mu,
+                        const float* rho) {
+  alignas(64) float values[batch_size];
+  return is_plain_for_floats(divergence.alpha) &&
+                 values_in_lanes(divergence, n, mu, rho, values).empty()
+             ? sum_in_doubles(n, values)
+             : not_a_number;
+}
+
+void weight_values(const WeightDivergence& divergence, Index n, const double* mu, const double* rho,
+                   double* out) {
+  const Leftovers leftovers = values_in_lanes(divergence, n, mu, rho, out);
+  leftovers.for_each(n, out, [&](Index i) HWY_ATTR {
+    out[i] = static_cast<double>(wide_weight_terms(divergence, mu[i], rho[i]).value);
+  });
+}
+
+template <class T>
+Leftovers gradients_in_lanes(const WeightDivergence& divergence, double upstream, Index n,
+                             const T* mu, const T* rho, T* by_mu, T* by_rho) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+  Leftovers leftovers;
+  const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
+  const auto kernel = [=, &leftovers](N mus, N rhos, N decay, N sigma, auto by_mus,
+                                      auto by_rhos) HWY_ATTR {
+    const N gap = gap_of(mus, divergence.prior_mu);
+    const Spread<N> spread{sigma, select(rhos < 0, decay, 1) / mul_add(decay, sigma, sigma)};
+    const WeightTerms<N> terms = weight_terms(gap, spread, prior, divergence.alpha);
+    by_mus = leftovers.unless(is_plain(gap, spread.sigma, prior.sigma), terms.by_mu * upstream);
+    by_rhos = terms.by_rho * upstream;
+  };
+  const Sigmas<T> sigmas(n, rho);
+  transform(n, kernel, mu, rho, +sigmas.decay, +sigmas.sigma, into(by_mu), into(by_rho));
+  return leftovers;
+}
+
+/// False if the batch needs doubles.
+bool float_weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
+                            const float* mu, const float* rho, float* by_mu, float* by_rho) {
+  return is_plain_for_floats(divergence.alpha) &&
+         (upstream == 0 || std::isnormal(static_cast<float>(upstream))) &&
+         gradients_in_lanes(divergence, upstream, n, mu, rho, by_mu, by_rho).empty();
+}
+
+void weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
+                      const double* mu, const double* rho, double* by_mu, double* by_rho) {
+  const Leftovers leftovers = gradients_in_lanes(divergence, upstream, n, mu, rho, by_mu, by_rho);
+  leftovers.for_each(n, by_mu, [&](Index i) HWY_ATTR {
+    const WeightTerms<Wide> terms = wide_weight_terms(divergence, mu[i], rho[i]);
+    by_mu[i] = static_cast<double>(terms.by_mu * upstream);
+    by_rho[i] = static_cast<double>(terms.by_rho * upstream);
+  });
+}
+
+}  // namespace relent::detail::HWY_NAMESPACE::inline losses
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace relent::detail::inline losses {
+
+HWY_EXPORT(weight_values);
+HWY_EXPORT(weight_gradients);
+HWY_EXPORT(float_weight_sum);
+HWY_EXPORT(float_weight_gradients);
+
+double sum_over_weights(const WeightDivergence& divergence, Index n, const double* mu,
+                        const double* rho) {
+  double sum = 0;
+  for_each_piece(n, batch_size, [&](Index start, Index count) {
+    Batch values;
+    HWY_DYNAMIC_DISPATCH(weight_values)(divergence, count, mu + start, rho + start, values);
+    sum += weighted_sum(count, values, 1);
+  });
+  return sum;
+}
+
+double sum_over_weights(const WeightDivergence& divergence, Index n, const float* mu,
+                        const float* rho) {
+  double sum = 0;
+  for_each_piece(n, batch_size, [&](Index start, Index count) {
+    double part =
+        HWY_DYNAMIC_DISPATCH(float_weight_sum)(divergence, count, mu + start, rho + start);
+    if (std::isnan(part)) {
+      Batch mus;
+      Batch rhos;
+      part = sum_over_weights(divergence, count, widen(count, mu + start, mus),
+                              widen(count, rho + start, rhos));
+    }
+    sum += part;
+  });
+  return sum;
+}
+
+void gradient_in_weights(const WeightDivergence& divergence, double upstream, Index n,
+                         const double* mu, const double* rho, double* by_mu, double* by_rho) {
+  for_each_piece(n, batch_size, [&](Index start, Index count) {
+    const auto kernel = HWY_DYNAMIC_DISPATCH(weight_gradients);
+    kernel(divergence, upstream, count, mu + start, rho + start, by_mu + start, by_rho + start);
+  });
+}
+
+void gradient_in_weights(const WeightDivergence& divergence, double upstream, Index n,
+                         const float* mu, const float* rho, float* by_mu, float* by_rho) {
+  for_each_piece(n, batch_size, [&](Index start, Index count) {
+    if (HWY_DYNAMIC_DISPATCH(float_weight_gradients)(divergence, upstream, count, mu + start,
+                                                     rho + start, by_mu + start, by_rho + start)) {
+      return;
+    }
+    Batch mus;
+    Batch rhos;
+    Batch by_mus;
+    Batch by_rhos;
+    gradient_in_weights(divergence, upstream, count, widen(count, mu + start, mus),
+                        widen(count, rho + start, rhos), by_mus, by_rhos);
+    narrow(count, by_mus, by_mu + start);
+    narrow(count, by_rhos, by_rho + start);
+  });
+}
+
+}  // namespace relent::detail::inline losses
+#endif

@@ -1,0 +1,72 @@
+#include "nn/losses/plan.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "core/text.hpp"
+
+namespace relent::detail::inline losses {
+namespace {
+
+std::string option_of(Source side) {
+  return side == Source::p ? "posterior_distribution" : "prior_distribution";
+}
+
+/// The break where the density is steepest, among those that matter.
+Break steepest_break(const SamplingPlan& plan, Source side) {
+  Break steepest;
+  for (const Break& point : plan.outline(side).breaks) {
+    if (point.exponent < steepest.exponent && !(point.is_edge() && plan.encloses(side))) {
+      steepest = point;
+    }
+  }
+  return steepest;
+}
+
+/// Where a density goes as distance^k, its score has a mean if k > 0 and a variance if k > 1.
+double fitness_to_move(const SamplingPlan& plan, Source side) {
+  return plan.outline(side).has_slope ? std::min(steepest_break(plan, side).exponent, 1.01) : 0;
+}
+
+std::string obstacle(const SamplingPlan& plan, Source side) {
+  return option_of(side) + " " + plan.pair()[side].spec() +
+         (plan.outline(side).has_slope
+              ? " is unbounded at " + format_number(steepest_break(plan, side).at)
+              : " has no log_density_slope that matches its density");
+}
+
+}  // namespace
+
+SamplingPlan::SamplingPlan(std::string loss, const AnyDistribution& posterior,
+                           const AnyDistribution& prior, Index n_samples, double js_alpha)
+    : name(std::move(loss)),
+      p(posterior),
+      q(prior),
+      samples(require_count(name, "n_samples", n_samples, 1, limits::samples)),
+      alpha(require_probability(name, "alpha", js_alpha)) {
+  for (const Source side : sources) {
+    const Model& model = pair()[side];
+    if (model.dimension() != 1 || model.space_of(0) != Space::continuous) {
+      refuse(name + ": " + option_of(side) + " must be continuous and univariate, but it is " +
+             model.spec());
+    }
+  }
+  if (alpha == 0 || alpha == 1) {
+    kl_first = alpha == 0 ? Source::p : Source::q;
+    infinite_kl.emplace(pair(), *kl_first);
+  }
+  outline_of_p = outline_of(pair().p);
+  outline_of_q = outline_of(pair().q);
+
+  const Source pathwise = opposite(kl_first.value_or(Source::p));
+  const bool other_is_fitter =
+      fitness_to_move(*this, opposite(pathwise)) > fitness_to_move(*this, pathwise);
+  mover = other_is_fitter ? opposite(pathwise) : pathwise;
+  if (fitness_to_move(*this, mover) <= 0) {
+    refuse(name + ": an unbiased gradient needs one side with a slope and a bounded density, but " +
+           obstacle(*this, Source::p) + ", and " + obstacle(*this, Source::q));
+  }
+}
+
+}  // namespace relent::detail::inline losses

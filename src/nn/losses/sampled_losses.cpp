@@ -1,0 +1,107 @@
+// The two Monte Carlo losses, as one node for each tensor of weights.
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "nn/losses/sampled_estimator.hpp"
+#include "relent/nn/bayesian.hpp"
+#include "relent/nn/divergences.hpp"
+#include "tensor/node.hpp"
+#include "tensor/pieces.hpp"
+
+namespace relent::nn {
+
+using namespace detail;
+
+namespace {
+
+void read(const Tensor& tensor, Index start, Index n, double* out) {
+  with_dtype(tensor.dtype(), [&]<class T>(T) { std::copy_n(elements<T>(tensor) + start, n, out); });
+}
+
+/// Rounds to the dtype last, so a derivative need fit it only once it has been scaled.
+Tensor scaled(const Tensor& derivatives, double factor, DType dtype) {
+  Tensor out = uninitialised(derivatives.shape(), dtype);
+  with_dtype(dtype, [&]<class T>(T) {
+    const double* from = elements<double>(derivatives);
+    std::transform(from, from + out.size(), writable<T>(out),
+                   [=](double x) { return static_cast<T>(factor == 0 ? 0 : factor * x); });
+  });
+  return out;
+}
+
+Tensor sampled_sum(const SamplingPlan& plan, const WeightPosterior& weights,
+                   const NormalBayesianLayer& layer, Context& context) {
+  const Tensor& mu = weights.mu;
+  const Tensor& rho = weights.rho;
+  const bool recorded = is_recorded({mu, rho});
+  const Tensor by_mu = recorded ? uninitialised(mu.shape(), DType::float64) : Tensor();
+  const Tensor by_rho = recorded ? uninitialised(mu.shape(), DType::float64) : Tensor();
+
+  // A power of two, so that whole copies of a piece's weights fill a batch.
+  const auto piece = static_cast<Index>(
+      std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(piece_size / plan.samples, 1))));
+  std::vector<double> sums(static_cast<std::size_t>(count_pieces(mu.size(), piece)));
+  const RandomStream root = context.next_stream();
+  const auto sum_piece = [&](Index start, Index n) {
+    RandomStream stream = root.child(start / piece);
+    WeightEstimator estimator(plan, layer.prior_mu(), layer.prior_sigma(), stream);
+    for_each_piece(n, batch_size, [&](Index offset, Index count) {
+      const Index first = start + offset;
+      Batch mus;
+      Batch rhos;
+      read(mu, first, count, mus);
+      read(rho, first, count, rhos);
+      sums[start / piece] +=
+          estimator.sum(count, mus, rhos, recorded ? writable<double>(by_mu) + first : nullptr,
+                        recorded ? writable<double>(by_rho) + first : nullptr);
+    });
+  };
+  for_pieces_in_parallel(mu.size(), sum_piece, piece);
+
+  Tensor total = full({}, std::accumulate(sums.begin(), sums.end(), 0.0), DType::float64);
+  if (!recorded) {
+    return total;
+  }
+  return record(std::move(total), {mu, rho},
+                [by_mu, by_rho, dtype = mu.dtype()](const Tensor& upstream) {
+                  return std::vector{scaled(by_mu, upstream.item(), dtype),
+                                     scaled(by_rho, upstream.item(), dtype)};
+                });
+}
+
+}  // namespace
+
+MCKullbackLeiblerDivergence::MCKullbackLeiblerDivergence(
+    const MCKullbackLeiblerLossOptions& options)
+    : DivergenceLoss(options.reduction),
+      options_(options),
+      plan_(std::make_shared<const SamplingPlan>(
+          "MCKullbackLeiblerDivergence", options.posterior_distribution, options.prior_distribution,
+          options.n_samples, 0)) {}
+
+Tensor MCKullbackLeiblerDivergence::sum_over(const WeightPosterior& weights,
+                                             const NormalBayesianLayer& layer,
+                                             Context& context) const {
+  return sampled_sum(*plan_, weights, layer, context);
+}
+
+GeneralizedJensenShannonDivergence::GeneralizedJensenShannonDivergence(
+    const GeneralizedJensenShannonLossOptions& options)
+    : DivergenceLoss(options.reduction),
+      options_(options),
+      plan_(std::make_shared<const SamplingPlan>(
+          "GeneralizedJensenShannonDivergence", options.posterior_distribution,
+          options.prior_distribution, options.n_samples, options.alpha)) {}
+
+Tensor GeneralizedJensenShannonDivergence::sum_over(const WeightPosterior& weights,
+                                                    const NormalBayesianLayer& layer,
+                                                    Context& context) const {
+  return sampled_sum(*plan_, weights, layer, context);
+}
+
+}  // namespace relent::nn

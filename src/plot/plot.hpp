@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace relent::detail::inline plot {
+
+struct Axis {
+  std::string label{};
+  bool logarithmic = false;
+};
+
+/// How a series is drawn. Each has a case in `draw_series`, which also draws the legend's sample.
+/// The points of an `area` go round its outline.
+enum class Mark { line, markers, line_with_markers, area };
+
+struct PlotPoint {
+  double x = 0;
+  double y = 0;
+};
+
+struct Series {
+  /// The legend leaves out a series that has none.
+  std::string name{};
+  Mark mark = Mark::line_with_markers;
+  std::vector<PlotPoint> points{};
+};
+
+struct Plot {
+  std::string title{};
+  Axis x{};
+  Axis y{};
+  std::vector<Series> series{};
+};
+
+/// A whole SVG document, with axes that fit the points. Any text is safe, and long text is cut.
+///
+/// A y that the axis cannot hold (infinite, or not positive on a logarithmic one) breaks the line
+/// and is a hollow triangle at that edge. Such an x, or a nan, only breaks the line.
+std::string render_svg(const Plot& plot);
+
+}  // namespace relent::detail::inline plot

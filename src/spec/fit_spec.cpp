@@ -1,0 +1,291 @@
+// Specs with parameters left to estimate.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "distributions/copulas/copula_model.hpp"
+#include "math/constants.hpp"
+#include "relent/fit.hpp"
+#include "spec/bind_family.hpp"
+
+namespace relent {
+
+using namespace detail;
+
+namespace {
+
+using Kind = ParameterValue::Kind;
+using Names = std::array<std::string_view, 2>;
+
+/// One stray number in the data must not ask for gigabytes.
+constexpr double most_categories = 1 << 20;
+
+/// How a family departs from the rule that a bare name estimates all but a half-line's loc.
+struct BareRule {
+  std::string_view family{};
+  /// A call that gives these and no others counts as bare.
+  Names given{};
+  Names kept{};
+  /// What to write, if the name alone is too little.
+  std::string_view example{};
+};
+
+BareRule bare_rule(const Family& family) {
+  constexpr std::array<BareRule, 7> rules{{
+      {"beta", {}, {"loc", "scale"}},
+      {"binomial", {"n"}, {"loc"}, "binomial(n=10)"},
+      {"multinomial", {"n"}},
+      {"truncated_normal", {"a", "b"}, {}, "truncated_normal(a=0, b=inf)"},
+      {"mixture", {}, {}, "mixture(?, [normal, normal])"},
+      {"joint_independent", {}, {}, "joint_independent([gamma, normal])"},
+      {"joint_copula", {}, {}, "joint_copula([gamma, normal], frank)"},
+  }};
+  const auto* const found = std::ranges::find(rules, family.name, &BareRule::family);
+  return found == rules.end() ? BareRule{} : *found;
+}
+
+bool has(const Names& names, std::string_view name) { return std::ranges::count(names, name) > 0; }
+
+/// "?", or a list of nothing else.
+bool is_unknown(Syntax value) {
+  if (value.kind() != SyntaxKind::list) {
+    return value.kind() == SyntaxKind::unknown;
+  }
+  for (const Syntax item : value) {
+    if (!is_unknown(item)) {
+      return false;
+    }
+  }
+  return value.begin() != value.end();
+}
+
+/// A value that is valid beside any other parameter.
+double stand_in(std::string_view parameter) {
+  return parameter == "loc" ? 0 : parameter == "p" ? 0.5 : 1;
+}
+
+std::vector<double> stand_in_list(std::string_view parameter, Index length) {
+  const bool sums_to_one = parameter == "p" || parameter == "weights";
+  std::vector<double> list(length, sums_to_one ? 1 / static_cast<double>(length) : 1);
+  return list;
+}
+
+Matrix identity(Index size) {
+  Matrix matrix(size, std::vector<double>(size));
+  for (Index i = 0; i < size; ++i) {
+    matrix[i][i] = 1;
+  }
+  return matrix;
+}
+
+Index count_free(const Family& family, std::string_view parameter, const ParameterValue& value) {
+  if (value.kind() == Kind::matrix) {
+    return std::ssize(value.matrix()) * (std::ssize(value.matrix()) + 1) / 2;
+  }
+  if (value.kind() == Kind::vector) {
+    return std::ssize(value.vector()) - (parameter == "p" || parameter == "weights" ? 1 : 0);
+  }
+  // A multinomial's n is the sum of any one point, so there is no choice in it.
+  return family.name == "multinomial" ? 0 : 1;
+}
+
+/// The coordinates that are left for a distribution.
+struct Coordinates {
+  Index first = 0;
+  Index count = 1;
+};
+
+/// Binds one call, and through others of its kind, the distributions inside it.
+class CallBinder {
+ public:
+  CallBinder(Syntax call, const Sample& data, Coordinates coordinates)
+      : call_(call),
+        family_(find_family(call)),
+        rule_(bare_rule(family_)),
+        values_(match_arguments(family_, call)),
+        data_(data),
+        coordinates_(coordinates),
+        arguments_(values_.size()),
+        is_free_(values_.size()) {}
+
+  FitPlan bind() {
+    const bool bare = is_bare();
+    // From the last, since a mixture's components give the number of its weights.
+    for (std::size_t i = values_.size(); i-- > 0;) {
+      bind_parameter(i, bare);
+    }
+    part_stand_ins();
+    AnyDistribution start = at(call_, [&] { return family_.make(arguments_); });
+    const bool keeps_loc = bare && rule_.family.empty() && is_half_line(start.support());
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      const ParameterInfo& parameter = family_.parameters[i];
+      if (is_free_[i] && !(keeps_loc && parameter.name == "loc")) {
+        n_free_ += count_free(family_, parameter.name, arguments_[i]);
+      } else if (!has_parts(parameter)) {
+        fixed_.emplace_back(parameter.name);
+      }
+    }
+    return {std::move(start), {std::move(fixed_)}, n_free_};
+  }
+
+ private:
+  static bool is_half_line(Interval support) {
+    return std::isfinite(support.lower) && std::isinf(support.upper);
+  }
+
+  static bool has_parts(const ParameterInfo& parameter) {
+    return parameter.kinds[0] == Kind::distributions || parameter.kinds[0] == Kind::copula;
+  }
+
+  [[nodiscard]] bool is_bare() const {
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      if (values_[i] &&
+          (is_unknown(*values_[i]) || !has(rule_.given, family_.parameters[i].name))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void bind_parameter(std::size_t i, bool bare) {
+    const ParameterInfo& parameter = family_.parameters[i];
+    const std::optional<Syntax>& value = values_[i];
+    const bool is_needed =
+        has_parts(parameter) || (has(rule_.given, parameter.name) && !rule_.example.empty());
+    if (!value && is_needed) {
+      call_.refuse(label(family_, i) + " must be given, as in " + std::string(rule_.example));
+    }
+    if (!value && !bare && !parameter.default_value) {
+      call_.refuse(label(family_, i) + " is missing; give it a value, or write " +
+                   std::string(parameter.name) + "=? to estimate it");
+    }
+    if (value && has_parts(parameter)) {
+      arguments_[i] = parameter.kinds[0] == Kind::copula ? copula(i, *value) : parts(i, *value);
+    } else if (value ? is_unknown(*value) : bare && !has(rule_.kept, parameter.name)) {
+      is_free_[i] = true;
+      arguments_[i] = value && value->kind() == SyntaxKind::list ? shaped_like(i, *value)
+                                                                 : shaped_for_data(parameter);
+    } else {
+      arguments_[i] = value ? read_value(family_, i, *value) : parameter.default_value.value_or(0);
+    }
+  }
+
+  [[nodiscard]] ParameterValue shaped_like(std::size_t i, Syntax marks) const {
+    const ParameterInfo& parameter = family_.parameters[i];
+    const std::size_t length = marks.count_children();
+    const bool has_rows = (*marks.begin()).kind() == SyntaxKind::list;
+    if (std::ranges::count(parameter.kinds, has_rows ? Kind::matrix : Kind::vector) == 0) {
+      marks.refuse(label(family_, i) + " must be " + describe_kinds(parameter));
+    }
+    for (const Syntax item : marks) {
+      if (item.count_children() != (has_rows ? length : 0)) {
+        item.refuse("the marks of " + label(family_, i) + " must form a list or a square matrix");
+      }
+    }
+    return has_rows ? ParameterValue(identity(static_cast<Index>(length)))
+                    : stand_in_list(parameter.name, static_cast<Index>(length));
+  }
+
+  [[nodiscard]] ParameterValue shaped_for_data(const ParameterInfo& parameter) const {
+    if (parameter.kinds.back() == Kind::number) {
+      return stand_in(parameter.name);
+    }
+    if (parameter.kinds.back() == Kind::matrix) {
+      return identity(width());
+    }
+    return stand_in_list(parameter.name,
+                         family_.name == "mixture"       ? std::ssize(arguments_[1].distributions())
+                         : family_.name == "categorical" ? count_categories()
+                         : family_.name == "multivariate_normal" ? width()
+                                                                 : std::max<Index>(width(), 2));
+  }
+
+  /// The length of a list that the call gives, or else all the coordinates that are left.
+  [[nodiscard]] Index width() const {
+    for (const std::optional<Syntax>& value : values_) {
+      if (value && value->kind() == SyntaxKind::list) {
+        return std::min(static_cast<Index>(value->count_children()), limits::dimension);
+      }
+    }
+    return std::max<Index>(coordinates_.count, 1);
+  }
+
+  [[nodiscard]] Index count_categories() const {
+    double most = 0;
+    for (Index row = 0; row < data_.size() && coordinates_.first < data_.dimension(); ++row) {
+      most = std::max(most, data_.values()[row * data_.dimension() + coordinates_.first]);
+    }
+    return static_cast<Index>(std::min(most + 1, most_categories));
+  }
+
+  /// Keeps the edges of a support apart, whatever the fixed values.
+  void part_stand_ins() {
+    if (family_.parameters.back().name == "scale" && is_free_.back()) {
+      arguments_.back() = std::max(1.0, std::abs(arguments_.end()[-2].number()) / 1024);
+    }
+    if (family_.name == "truncated_normal") {
+      arguments_[0] = is_free_[0] ? -infinity : arguments_[0];
+      arguments_[1] = is_free_[1] ? infinity : arguments_[1];
+    }
+  }
+
+  ParameterValue parts(std::size_t i, Syntax list) {
+    if (list.kind() != SyntaxKind::list) {
+      list.refuse_kind(label(family_, i), describe(Kind::distributions));
+    }
+    const bool side_by_side = family_.name != "mixture";
+    Coordinates left = coordinates_;
+    left.count -= side_by_side ? static_cast<Index>(list.count_children()) - 1 : 0;
+    std::vector<AnyDistribution> starts;
+    for (const Syntax item : list) {
+      const FitPlan part = CallBinder(item, data_, left).bind();
+      const std::string path =
+          std::string(family_.parameters[i].name) + "[" + std::to_string(starts.size()) + "]";
+      for (const std::string& name : part.options.fixed.value_or(std::vector<std::string>{})) {
+        fixed_.push_back(std::string(path).append(".").append(name));
+      }
+      if (part.n_free == 0) {
+        fixed_.push_back(path);
+      }
+      n_free_ += part.n_free;
+      starts.push_back(part.start);
+      if (side_by_side) {
+        left = {left.first + part.start.dimension(), left.count - part.start.dimension() + 1};
+      }
+    }
+    return starts;
+  }
+
+  ParameterValue copula(std::size_t i, Syntax call) {
+    if (call.kind() == SyntaxKind::call) {
+      const CopulaKind& kind = find_copula(call);
+      const std::optional<Syntax> theta = match_arguments(kind.family, call)[0];
+      if (!theta || theta->kind() == SyntaxKind::unknown) {
+        ++n_free_;
+        return kind.make(2);
+      }
+    }
+    fixed_.emplace_back(family_.parameters[i].name);
+    return read_value(family_, i, call);
+  }
+
+  Syntax call_;
+  const Family& family_;
+  BareRule rule_;
+  std::vector<std::optional<Syntax>> values_;
+  const Sample& data_;
+  Coordinates coordinates_;
+  Arguments arguments_;
+  std::vector<bool> is_free_;
+  std::vector<std::string> fixed_;
+  Index n_free_ = 0;
+};
+
+}  // namespace
+
+FitPlan parse_fit(std::string_view text, const Sample& data) {
+  const SyntaxTree tree(SpecSource::literal_or_file(text));
+  return CallBinder(tree.root(), data, {0, data.dimension()}).bind();
+}
+
+}  // namespace relent

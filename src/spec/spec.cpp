@@ -1,0 +1,78 @@
+#include "relent/spec.hpp"
+
+#include "core/text.hpp"
+#include "relent/detail/arguments.hpp"
+#include "spec/bind_family.hpp"
+#include "spec/syntax_tree.hpp"
+
+namespace relent {
+namespace {
+
+using detail::SpecSource;
+using detail::Syntax;
+using detail::SyntaxKind;
+using detail::SyntaxTree;
+
+double bind_number(Syntax value) {
+  if (value.kind() != SyntaxKind::number) {
+    value.refuse_kind("the value", "a number");
+  }
+  return value.number();
+}
+
+template <class Item>
+std::vector<Item> bind_items(Syntax list, Item (*bind)(Syntax)) {
+  const std::size_t count = list.count_children();
+  if (count == 0) {
+    list.refuse("the list is empty");
+  }
+  std::vector<Item> items;
+  items.reserve(count);
+  for (const Syntax item : list) {
+    items.push_back(bind(item));
+  }
+  return items;
+}
+
+}  // namespace
+
+AnyDistribution parse_distribution(std::string_view text) {
+  return detail::bind_distribution(SyntaxTree(SpecSource::literal_or_file(text)).root());
+}
+
+Side parse_side(std::string_view text) {
+  const SyntaxTree tree(SpecSource::literal_or_file(text));
+  if (tree.root().kind() == SyntaxKind::list) {
+    return bind_items(tree.root(), detail::bind_distribution);
+  }
+  return detail::bind_distribution(tree.root());
+}
+
+double detail::parse_number(std::string_view text) {
+  return bind_number(SyntaxTree(SpecSource::literal(text)).root());
+}
+
+std::vector<double> detail::parse_point(std::string_view text) {
+  const SyntaxTree tree(SpecSource::literal(text));
+  if (tree.root().kind() == SyntaxKind::list) {
+    return bind_items(tree.root(), bind_number);
+  }
+  return {bind_number(tree.root())};
+}
+
+std::vector<FamilyDescription> families() {
+  std::vector<FamilyDescription> descriptions;
+  for (const detail::Family* family : detail::all_families()) {
+    descriptions.push_back({.name = std::string(family->name),
+                            .signature = detail::signature(*family),
+                            .aliases = {family->aliases.begin(), family->aliases.end()}});
+  }
+  return descriptions;
+}
+
+std::string detail::explain_unknown_name(std::string_view kind, std::string_view name,
+                                         std::span<const std::string_view> known) {
+  return detail::unknown_name_message(kind, name, known);
+}
+
+}  // namespace relent

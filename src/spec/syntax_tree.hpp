@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "spec/spec_source.hpp"
+
+namespace relent::detail::inline spec {
+
+enum class SyntaxKind : std::uint8_t {
+  number,
+  unknown,  ///< A question mark.
+  list,     ///< Its children are its items.
+  call,   ///< Its children are its positional arguments, then its named ones. A bare name has none.
+  named,  ///< name=value, with the value as its one child.
+  group,  ///< Parentheses around one value. A Syntax looks through them, so it never has this kind.
+};
+
+class SyntaxTree;
+
+/// A node of a tree, which must outlive it. It is also a range of its children.
+class Syntax {
+ public:
+  class Iterator {
+   public:
+    Iterator(const SyntaxTree& tree, std::size_t index) : tree_(&tree), index_(index) {}
+    Syntax operator*() const { return {*tree_, index_}; }
+    Iterator& operator++();
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    const SyntaxTree* tree_;
+    std::size_t index_;
+  };
+
+  Syntax(const SyntaxTree& tree, std::size_t index);
+
+  [[nodiscard]] SyntaxKind kind() const;
+  /// Of a call or a named argument, as it was written.
+  [[nodiscard]] std::string_view name() const;
+  /// Of a number.
+  [[nodiscard]] double number() const;
+
+  [[nodiscard]] Iterator begin() const { return {*tree_, index_ + 1}; }
+  [[nodiscard]] Iterator end() const { return ++Iterator(*tree_, index_); }
+  /// Takes a step per child.
+  [[nodiscard]] std::size_t count_children() const;
+
+  /// Throws std::invalid_argument with the cause and this node's place in the text.
+  [[noreturn]] void refuse(const std::string& cause) const;
+  /// The cause is "`what` must be `wanted`, but it is a list".
+  [[noreturn]] void refuse_kind(std::string_view what, std::string_view wanted) const;
+
+ private:
+  [[nodiscard]] std::string_view text_onwards() const;
+
+  const SyntaxTree* tree_;
+  std::size_t index_;
+};
+
+/// Spec text as Python would parse it, with no knowledge of families.
+class SyntaxTree {
+ public:
+  /// Throws std::invalid_argument unless the source holds exactly one value.
+  explicit SyntaxTree(SpecSource source);
+  SyntaxTree(const SyntaxTree&) = delete;
+  SyntaxTree& operator=(const SyntaxTree&) = delete;
+
+  [[nodiscard]] Syntax root() const { return {*this, 0}; }
+
+ private:
+  friend class Syntax;
+  class Parser;
+
+  // Nodes are in preorder. Names and numbers are read again from the text when they are asked for,
+  // so a node takes 8 bytes and the tree at most about 4 times as much as the text.
+  struct Node {
+    std::uint32_t position;
+    /// The index just past the node's descendants, and 0 while it is being parsed.
+    std::uint32_t end : 29;
+    SyntaxKind kind : 3;
+  };
+
+  /// If the root is a list, the message also says which of its items holds the node `culprit`.
+  [[noreturn]] void refuse_at(std::size_t position, std::size_t culprit,
+                              const std::string& cause) const;
+
+  SpecSource source_;
+  std::deque<Node> nodes_;
+};
+
+}  // namespace relent::detail::inline spec
