@@ -1,12 +1,14 @@
-// The entry point: checks the options, pairs up the two sides and shares the pairs among threads.
+// The driver of every estimate: it pairs up the two sides, and shares the pairs among threads.
 #include "relent/estimate.hpp"
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "api/methods.hpp"
+#include "api/options.hpp"
 #include "core/checks.hpp"
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
@@ -15,83 +17,69 @@
 #include "engine/rank_scheduler.hpp"
 #include "engine/result.hpp"
 #include "engine/tree_loop.hpp"
-#include "estimators/samples/from_samples.hpp"
 
 namespace relent {
 namespace detail::inline api {
 namespace {
 
-constexpr Index default_samples = Index{1} << 20;
-constexpr Index default_cap = 10'000'000'000;
 // Past this many pairs per thread or rank, the idle time at the end of the list is small.
 constexpr Index many = 16;
 
-std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
-  if (!options.rtol && !options.atol) {
-    return std::nullopt;
-  }
-  const Tolerance tolerance{require_not_negative("options", "rtol", options.rtol.value_or(0)),
-                            require_not_negative("options", "atol", options.atol.value_or(0))};
-  if (tolerance.relative == 0 && tolerance.absolute == 0) {
-    refuse("options: rtol or atol must be positive, but neither is above 0");
-  }
-  return tolerance;
-}
-
-Method method_of(const EstimateOptions& options) {
-  require_usable(options.method);
-  if (is_for_samples(options.method)) {
-    refuse("options: the method " + std::string(to_string(options.method)) +
-           " needs a sample on one side at least, but both are distributions");
-  }
-  if (options.neighbors) {
-    refuse("options: neighbors is for a sample, but both sides are distributions");
-  }
-  if (!options.proposal) {
-    if (options.method == Method::importance) {
-      refuse("options: the method importance needs a proposal");
+/// The pairs of one call. For the entropy of a sample there is no q.
+class PairList {
+ public:
+  PairList(const Side& p, const Side* q) : sides_{p, q != nullptr ? *q : p}, has_q_(q != nullptr) {
+    const Index in_p = length(Source::p);
+    const Index in_q = length(Source::q);
+    if (in_p == 0 || in_q == 0) {
+      refuse(std::string(in_p == 0 ? "p" : "q") + " is an empty list");
     }
-    return options.method;
+    if (p.is_list() && side(Source::q).is_list() && in_p != in_q) {
+      refuse("two lists must have the same length, but p has " + std::to_string(in_p) +
+             " items and q has " + std::to_string(in_q));
+    }
   }
-  if (options.method != Method::automatic && options.method != Method::importance) {
-    refuse("options: a proposal is for the method importance, but the method is " +
-           std::string(to_string(options.method)));
-  }
-  return Method::importance;
-}
 
-Index count_pairs(const Side& p, const Side& q) {
-  const Index in_p = std::ssize(p.distributions());
-  const Index in_q = std::ssize(q.distributions());
-  if (in_p == 0 || in_q == 0) {
-    refuse(std::string(in_p == 0 ? "p" : "q") + " is an empty list");
+  [[nodiscard]] Index size() const { return std::max(length(Source::p), length(Source::q)); }
+  [[nodiscard]] bool is_list() const {
+    return side(Source::p).is_list() || side(Source::q).is_list();
   }
-  if (p.is_list() && q.is_list() && in_p != in_q) {
-    refuse("two lists must have the same length, but p has " + std::to_string(in_p) +
-           " items and q has " + std::to_string(in_q));
+  [[nodiscard]] bool has_sample() const {
+    return side(Source::p).sample() || side(Source::q).sample();
   }
-  return std::max(in_p, in_q);
-}
+  [[nodiscard]] Pair models(Index i) const { return {model(Source::p, i), model(Source::q, i)}; }
 
-const Model& item(const Side& side, Index i) {
-  return Access::model(side.distributions()[side.is_list() ? i : 0]);
-}
+  [[nodiscard]] BySource<Operand> operands(Index i) const {
+    const auto operand = [&](Source source) -> Operand {
+      const std::optional<Sample>& sample = side(source).sample();
+      return {sample ? &*sample : nullptr, sample ? nullptr : &model(source, i),
+              has_q_ ? name_of(source) : "the sample"};
+    };
+    return {operand(Source::p), has_q_ ? operand(Source::q) : Operand{}};
+  }
 
-/// Before any work is done, so that a fault in the last pair does not wait for the others.
-void require_valid_pairs(const Formula& formula, const Side& p, const Side& q,
-                         const Model* proposal, Index count) {
-  for (Index i = 0; i < count; ++i) {
+  /// Calls `work`, and adds the pair's position to a refusal if there is a list.
+  template <class Work>
+  auto naming_pair(Index i, const Work& work) const {
     try {
-      const Pair pair{item(p, i), item(q, i)};
-      require_same_space(pair);
-      if (proposal != nullptr) {
-        require_proposal(formula, pair, *proposal);
-      }
+      return work();
     } catch (const std::invalid_argument& error) {
-      refuse((p.is_list() || q.is_list() ? "pair " + std::to_string(i) + ": " : "") + error.what());
+      refuse((is_list() ? "pair " + std::to_string(i) + ": " : "") + error.what());
     }
   }
-}
+
+ private:
+  [[nodiscard]] const Side& side(Source source) const { return sides_[static_cast<int>(source)]; }
+  [[nodiscard]] Index length(Source source) const {
+    return side(source).sample() ? 1 : std::ssize(side(source).distributions());
+  }
+  [[nodiscard]] const Model& model(Source source, Index i) const {
+    return Access::model(side(source).distributions()[side(source).is_list() ? i : 0]);
+  }
+
+  std::array<std::reference_wrapper<const Side>, 2> sides_;
+  bool has_q_;
+};
 
 /// Calls `run(pair, threads)` for each pair: side by side if they are many or short, and otherwise
 /// one after another with all the threads.
@@ -114,63 +102,73 @@ void share_pairs(Index count, Index threads, Index n_samples, const Run& run) {
   }
 }
 
-/// Otherwise all the ranks work on each pair in turn.
+/// Whether each rank takes pairs of its own. Otherwise all the ranks work on each pair in turn.
 bool ranks_take_whole_pairs(const Team& team, Index count, Index n_samples) {
   return count > many * team.size() || (count > 1 && n_samples <= many * block_size);
 }
 
-Estimate estimate_distributions(const Divergence& divergence, const Side& p, const Side& q,
-                                const EstimateOptions& options) {
-  const Method method = method_of(options);
-  const Reduction reduction = checked(options.reduction);
-  const std::optional<Tolerance> tolerance = tolerance_of(options);
-  const Index n_samples = require_count(
-      "options", "n_samples", options.n_samples.value_or(tolerance ? default_cap : default_samples),
-      1, limits::samples);
-  const Model* proposal = options.proposal ? &Access::model(*options.proposal) : nullptr;
-  const Index threads = thread_count(options.threads);
-  const Index count = count_pairs(p, q);
-  require_valid_pairs(divergence.detail_formula(), p, q, proposal, count);
+EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
+                            const EstimateOptions& given) {
+  const Formula& formula = divergence.detail_formula();
+  const CheckedOptions options = check_options(given, list.has_sample());
+  const Index count = list.size();
+  // Before any work is done, so that a fault in the last pair does not wait for the others.
+  std::vector<Method> sample_methods;
+  for (Index i = 0; i < count; ++i) {
+    list.naming_pair(i, [&] {
+      if (list.has_sample()) {
+        sample_methods.push_back(method_for_samples(list.operands(i), given));
+        return;
+      }
+      require_same_space(list.models(i));
+      if (options.proposal != nullptr) {
+        require_proposal(formula, list.models(i), *options.proposal);
+      }
+    });
+  }
 
-  const std::uint64_t seed = options.seed ? *options.seed : fresh_seed();
+  const std::uint64_t seed = given.seed ? *given.seed : fresh_seed();
   const RandomStream root(seed);
-  std::vector<PairEstimate> pairs(count);
+  // Ranks do not share the work on a sample: each does all of it.
+  Team* const team = list.has_sample() ? nullptr : given.team;
   const Index owners =
-      options.team != nullptr && ranks_take_whole_pairs(*options.team, count, n_samples)
-          ? options.team->size()
-          : 1;
-  Monitor monitor(options.progress, divide_up(count, owners));
-  RankScheduler sharing(options.team, monitor);
-  const auto run = [&](Index i, Index own_threads) {
-    PairProgress progress(monitor, n_samples, owners == 1 ? &sharing : nullptr);
-    pairs[i] = estimate_pair({.divergence = divergence,
-                              .pair = {item(p, i), item(q, i)},
-                              .stream = root.child(i),
-                              .n_samples = n_samples,
-                              .threads = own_threads,
-                              .tolerance = tolerance,
-                              .proposal = proposal,
-                              .progress = progress},
-                             method, options.n_samples.has_value());
+      team != nullptr && ranks_take_whole_pairs(*team, count, options.n_samples) ? team->size() : 1;
+  Monitor monitor(given.progress, divide_up(count, owners));
+  RankScheduler scheduler(team, monitor);
+  std::vector<PairEstimate> pairs(count);
+  const auto run = [&](Index i, Index threads) {
+    if (list.has_sample()) {
+      const SampleTask task{formula,         list.operands(i), root.child(i),
+                            given.neighbors, threads,          monitor};
+      pairs[i] = list.naming_pair(i, [&] { return estimate_pair(task, sample_methods[i]); });
+    } else {
+      PairProgress progress(monitor, options.n_samples, owners == 1 ? &scheduler : nullptr);
+      const Task task{divergence, list.models(i),    root.child(i),    options.n_samples,
+                      threads,    options.tolerance, options.proposal, progress};
+      pairs[i] = estimate_pair(task, options.method, given.n_samples.has_value());
+    }
     monitor.finish_pair();
   };
-  if (owners == sharing.ranks()) {
-    sharing.fill(pairs, [&](Index first, Index stride, Index own) {
-      share_pairs(own, threads, n_samples,
-                  [&](Index i, Index own_threads) { run(first + i * stride, own_threads); });
+  if (owners == scheduler.ranks() && !list.has_sample()) {
+    scheduler.fill(pairs, [&](Index first, Index stride, Index own) {
+      share_pairs(own, options.threads, options.n_samples,
+                  [&](Index i, Index threads) { run(first + i * stride, threads); });
     });
   } else {
     for (Index i = 0; i < count; ++i) {
-      run(i, threads);
+      run(i, options.threads);
     }
   }
 
-  EstimateData data = reduce(std::move(pairs), reduction, p.is_list() || q.is_list());
+  EstimateData data =
+      reduce(std::move(pairs), options.reduction, list.is_list(), list.has_sample());
   data.seed = seed;
-  if (sharing.stopped()) {
-    mark_interrupted(data);
+  if (scheduler.stopped()) {
+    // First, since a long list of warnings is cut short in print.
+    data.warnings.insert(data.warnings.begin(),
+                         {"interrupted", "The work was stopped, and this is the estimate so far."});
   }
-  return Estimate(std::make_shared<const EstimateData>(std::move(data)));
+  return data;
 }
 
 }  // namespace
@@ -180,17 +178,23 @@ Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                   const EstimateOptions& options) {
   using namespace detail;
   const auto describe = [&] {
-    std::string job = describe_job(divergence, p, q, options.n_samples);
+    std::string job = describe_job(divergence, p, q, options.n_samples, options.proposal);
     pack(std::array{options.rtol.value_or(0), options.atol.value_or(0)}, job);
     pack(options.method, job);
     return job;
   };
   return on_every_rank(options, describe, [&](const EstimateOptions& agreed) {
-    if (p.sample() || q.sample()) {
-      return estimate_from_samples(divergence, p, q, agreed);
-    }
-    return estimate_distributions(divergence, p, q, agreed);
+    return to_estimate(estimate_pairs(divergence, {p, &q}, agreed));
   });
+}
+
+Estimate entropy(const Sample& sample, const EstimateOptions& options) {
+  // The entropy is minus the KL divergence from the measure whose density is 1 everywhere.
+  const Side side(sample);
+  detail::EstimateData data = detail::estimate_pairs(Divergence::kl(), {side, nullptr}, options);
+  // Unlike negation, this keeps the sign of 0.
+  data.values.front() = 0 - data.values.front();
+  return detail::to_estimate(std::move(data));
 }
 
 Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& options) {

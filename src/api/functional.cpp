@@ -10,6 +10,7 @@
 
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
+#include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 #include "engine/result.hpp"
 #include "math/arrays.hpp"
@@ -78,7 +79,7 @@ Estimate between_normals(std::string_view owner, const GaussianPair<Values>& arr
   // Tiles of a fixed size, so that the order of the sum does not depend on the threads.
   constexpr Index tile = 64 * batch_size;
   constexpr double seconds_per_element = 3e-9;
-  std::vector<CompensatedSum> tile_sums((count + tile - 1) / tile);
+  std::vector<CompensatedSum> tile_sums(divide_up(count, tile));
   const Index threads =
       threads_worth_waking(thread_count({}), seconds_per_element * static_cast<double>(count));
   parallel_for(std::ssize(tile_sums), threads, [&](Index t) {
@@ -108,7 +109,7 @@ Estimate between_normals(std::string_view owner, const GaussianPair<Values>& arr
     }
     data.values[0] = total.value();
   }
-  return Estimate(std::make_shared<const EstimateData>(std::move(data)));
+  return to_estimate(std::move(data));
 }
 
 template <class Options>

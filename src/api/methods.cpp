@@ -1,4 +1,4 @@
-// The list of methods, and the choice among them.
+// The table of methods, and the choice among them.
 #include "api/methods.hpp"
 
 #include <algorithm>
@@ -18,23 +18,26 @@ namespace relent {
 namespace detail::inline api {
 namespace {
 
+/// A method is for two distributions or for a pair with a sample. Its result depends on the task's
+/// stream, and not on its threads.
 struct Entry {
   Method method;
   std::string_view name;
-  Estimator estimator;
+  PairEstimate (*for_distributions)(const Task&) = nullptr;
+  PairEstimate (*for_samples)(const SampleTask&) = nullptr;
 };
 
 constexpr std::array entries{
-    Entry{Method::automatic, "auto", nullptr},
+    Entry{Method::automatic, "auto"},
     Entry{Method::exact, "exact", estimate_exactly},
     Entry{Method::quadrature, "quadrature", estimate_by_quadrature},
     Entry{Method::mc, "mc", estimate_by_mc},
     Entry{Method::cv, "cv", estimate_by_cv},
     Entry{Method::qmc, "qmc", estimate_by_qmc},
     Entry{Method::importance, "importance", estimate_by_importance},
-    Entry{Method::knn, "knn", nullptr},
-    Entry{Method::knn_textbook, "knn-textbook", nullptr},
-    Entry{Method::counts, "counts", nullptr},
+    Entry{Method::knn, "knn", nullptr, estimate_by_knn},
+    Entry{Method::knn_textbook, "knn-textbook", nullptr, estimate_by_textbook_knn},
+    Entry{Method::counts, "counts", nullptr, estimate_by_counts},
 };
 
 const Entry& entry_of(Method method) {
@@ -62,7 +65,7 @@ PairEstimate estimate_automatically(const Task& task, bool must_sample) {
 
 /// A pair that is reached after a stop gets a rough estimate, so that the total still means
 /// something.
-PairEstimate estimate_hastily(Task task, Method method) {
+PairEstimate estimate_after_stop(Task task, Method method) {
   constexpr Index few_samples = 256;
   task.n_samples = std::min(task.n_samples, few_samples);
   task.tolerance.reset();
@@ -71,11 +74,42 @@ PairEstimate estimate_hastily(Task task, Method method) {
   return value ? PairEstimate{.value = *value} : estimate_by_mc(task);
 }
 
+Method method_for_model(const Operand& side, Method asked) {
+  const Model& model = *side.model;
+  const bool is_discrete = model.space_of(0) == Space::discrete;
+  for (Index c = 1; c < model.dimension(); ++c) {
+    if ((model.space_of(c) == Space::discrete) != is_discrete) {
+      refuse("against a sample, " + side.name + " must be discrete in every coordinate or in none");
+    }
+  }
+  if (asked != Method::automatic && (asked == Method::counts) != is_discrete) {
+    refuse("the method " + std::string(to_string(asked)) + " is not for " + side.name +
+           ", which is " + (is_discrete ? "discrete; use counts" : "continuous; use knn"));
+  }
+  return asked != Method::automatic ? asked : is_discrete ? Method::counts : Method::knn;
+}
+
+Method method_for(const BySource<Operand>& sides, const EstimateOptions& options) {
+  for (const Operand& side : sides) {
+    if (side.model != nullptr) {
+      return method_for_model(side, options.method);
+    }
+  }
+  if (options.method != Method::automatic) {
+    return options.method;
+  }
+  const auto suits = [](const Operand& side) {
+    return side.sample == nullptr || suits_counts(*side.sample);
+  };
+  return !options.neighbors && std::all_of(sides.begin(), sides.end(), suits) ? Method::counts
+                                                                              : Method::knn;
+}
+
 bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair.q.support_set(0); }
 
 }  // namespace
 
-void require_usable(Method method) { entry_of(method); }
+bool is_for_samples(Method method) { return entry_of(method).for_samples != nullptr; }
 
 PairEstimate estimate_pair(Task task, Method method, bool must_sample) {
   Verdict verdict = check_finiteness(task.formula(), task.pair);
@@ -85,9 +119,9 @@ PairEstimate estimate_pair(Task task, Method method, bool must_sample) {
             .warnings = {std::move(*verdict.why_infinite)}};
   }
   task.variance = verdict.variance;
-  PairEstimate result = task.progress.stopped()       ? estimate_hastily(task, method)
+  PairEstimate result = task.progress.stopped()       ? estimate_after_stop(task, method)
                         : method == Method::automatic ? estimate_automatically(task, must_sample)
-                                                      : entry_of(method).estimator(task);
+                                                      : entry_of(method).for_distributions(task);
   if (result.value == infinity && result.warnings.empty()) {
     result.warnings.push_back(
         supports_are_known(task.pair)
@@ -95,6 +129,34 @@ PairEstimate estimate_pair(Task task, Method method, bool must_sample) {
             : Warning{
                   "support_mismatch",
                   "The value is inf because one side drew a point where the other has no mass."});
+  }
+  return result;
+}
+
+Method method_for_samples(const BySource<Operand>& sides, const EstimateOptions& options) {
+  const auto dimension = [](const Operand& side) {
+    return side.sample != nullptr  ? side.sample->dimension()
+           : side.model != nullptr ? side.model->dimension()
+                                   : 0;
+  };
+  const Index of_p = dimension(sides[Source::p]);
+  const Index of_q = dimension(sides[Source::q]);
+  if (of_q != 0 && of_p != of_q) {
+    refuse("p and q must have the same dimension, but p has " + std::to_string(of_p) +
+           " and q has " + std::to_string(of_q));
+  }
+  const Method method = method_for(sides, options);
+  if (method == Method::counts && options.neighbors) {
+    refuse("options: neighbors is for knn and knn-textbook, but the method is counts");
+  }
+  return method;
+}
+
+PairEstimate estimate_pair(const SampleTask& task, Method method) {
+  PairEstimate result = entry_of(method).for_samples(task);
+  result.method = method;
+  for (const Operand& side : task.sides) {
+    result.n_samples = std::max(result.n_samples, side.sample != nullptr ? side.sample->size() : 0);
   }
   return result;
 }

@@ -6,8 +6,8 @@
 #include <ostream>
 #include <string>
 
+#include "api/methods.hpp"
 #include "core/text.hpp"
-#include "estimators/samples/from_samples.hpp"
 #include "relent/estimate.hpp"
 
 namespace relent {
@@ -62,7 +62,8 @@ std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {
         << (estimate.n_samples() == 1 ? " sample" : " samples") << ", seed "
         << std::to_string(estimate.seed());
   }
-  if (detail::is_for_samples(estimate.method()) && std::ranges::max(errors) > 0) {
+  if (estimate.method() != Method::mixed && detail::is_for_samples(estimate.method()) &&
+      std::ranges::max(errors) > 0) {
     out << "\nthe error is by resampling, and leaves out bias";
   }
   const std::vector<Warning>& warnings = estimate.warnings();

@@ -18,7 +18,6 @@
 #include "divergence/finiteness/supports.hpp"
 #include "engine/rank_scheduler.hpp"
 #include "engine/result.hpp"
-#include "estimators/samples/from_samples.hpp"
 #include "math/scalar.hpp"
 
 namespace relent {
@@ -264,9 +263,9 @@ class Experiment {
     }
     done_ = static_cast<double>(found.n_samples);
     total_ += done_;
-    EstimateData data = reduce({found}, Reduction::sum, false);
+    EstimateData data = reduce({found}, Reduction::sum);
     data.seed = seed_;
-    return Estimate(std::make_shared<const EstimateData>(std::move(data)));
+    return to_estimate(std::move(data));
   }
 
   /// `samples` are those of the row in hand.
@@ -374,7 +373,7 @@ class Experiment {
 Study study(const Divergence& divergence, const Distribution& p, const Distribution& q,
             const StudyOptions& options) {
   const auto describe = [&] {
-    std::string job = detail::describe_job(divergence, p, q, options.n_samples);
+    std::string job = detail::describe_job(divergence, p, q, options.n_samples, options.proposal);
     for (const StudyMethod& method : options.methods) {
       job += method.name();
     }

@@ -8,8 +8,8 @@
 
 namespace relent::detail::inline divergence {
 
-/// Room for a formula's integrands at one batch of points, a column for each. A result lasts until
-/// the next call.
+/// Evaluates each of a formula's integrands at a batch of points, into a column of its own. A
+/// result is valid until the next call.
 class Columns {
  public:
   explicit Columns(const Formula& formula) : integrands_(formula.integrands()) {}
@@ -17,7 +17,8 @@ class Columns {
   /// Fills `points` with draws from `source`, and gives Integrand::sampled at them.
   std::span<ScaledValues> of_draws(const Pair& pair, Source source, RandomStream& stream,
                                    Points& points);
-  /// An integrand that does not draw from `source` is 0. A column may point to `log_ratio`.
+  /// Integrand::sampled, or 0 for an integrand that does not draw from `source`. A column may point
+  /// to `log_ratio`.
   std::span<ScaledValues> sampled(Source source, Index n, double* log_ratio);
   std::span<ScaledValues> pointwise(Index n, const double* log_ratio, const double* log_mass);
 

@@ -24,6 +24,17 @@ bool Formula::draws_from(Source source) const {
                      [source](const auto& integrand) { return integrand->draws_from(source); });
 }
 
+Growth Formula::growth(Source larger) const {
+  Growth fastest;
+  for (const auto& integrand : integrands_) {
+    const Growth growth = integrand->growth(larger);
+    if (std::pair(growth.rate, growth.linear) > std::pair(fastest.rate, fastest.linear)) {
+      fastest = growth;
+    }
+  }
+  return fastest;
+}
+
 Closing Formula::close(std::span<const Scaled> integrals) const {
   return {integrals[0].plain(), {{{1, 0}}}};
 }

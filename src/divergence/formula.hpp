@@ -15,7 +15,7 @@
 
 namespace relent::detail::inline divergence {
 
-/// The side that a point was drawn from.
+/// One of the two distributions of a pair; in sampling, the one that a point was drawn from.
 enum class Source { p, q };
 inline constexpr std::array<Source, 2> sources{Source::p, Source::q};
 constexpr Source opposite(Source source) { return source == Source::p ? Source::q : Source::p; }
@@ -30,8 +30,8 @@ struct Pair {
   [[nodiscard]] const Model& operator[](Source source) const { return source == Source::p ? p : q; }
 };
 
-/// How an integrand, over one side's density, grows with r, the log of that density over the other:
-/// as e^(rate r), as r, or not at all.
+/// How an integrand divided by the larger density grows with r = |log(p/q)|: as e^(rate r), as r if
+/// `linear`, or not at all. KL is linear where p is larger, and chi-square has rate 1.
 struct Growth {
   double rate = 0;
   bool linear = false;
@@ -39,13 +39,14 @@ struct Growth {
   [[nodiscard]] bool is_bounded() const { return rate == 0 && !linear; }
 };
 
-/// An integral that depends on the two densities only through their ratio.
+/// The integrand q f(p/q) of an f-divergence, or of another integral of that form.
 class Integrand {
  public:
   virtual ~Integrand() = default;
 
-  /// The integrand itself, times each point's weight, in a form that is of second order in a small
-  /// log ratio where there is one. Its integral is over both supports. `log_ratio` is log(p/q) and
+  /// The integrand times each point's quadrature weight, to be summed over both supports. Where it
+  /// can, it adds a multiple of p - q, which integrates to 0, to be of second order as p nears q.
+  /// `log_ratio` is log(p/q) and
   /// may be infinite; `log_mass` is the log of the weight times the larger density, and may be
   /// -inf.
   virtual ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
@@ -54,17 +55,19 @@ class Integrand {
   /// False if the integrand may have a kink where p = q.
   [[nodiscard]] virtual bool is_smooth_at_crossings() const { return true; }
 
-  /// The integral is also the sum, over the sides that it draws from, of the mean of `sampled`. By
-  /// default both sides draw, and each point takes the integrand over p + q.
+  /// Whether Monte Carlo draws from this side. The integral is the sum, over such sides, of the
+  /// mean
+  /// of `sampled`. By default both draw, and a point's value is the integrand over p + q.
   [[nodiscard]] virtual bool draws_from(Source source) const;
-  /// `log_ratio` is the log of the source's density over the other's, and may be +inf. The result
-  /// points to `room`, or to `log_ratio` if that is the integrand.
+  /// The Monte Carlo values at draws from `source`. `log_ratio` is the log of the source's density
+  /// over the other's, and may be +inf. The result points to `room`, or to `log_ratio` if that is
+  /// the integrand.
   virtual ScaledValues sampled(Source source, Index n, double* log_ratio, double* room) const;
 };
 
 using Integrands = std::vector<std::shared_ptr<const Integrand>>;
 
-/// value * e^log_scale
+/// The number value * e^log_scale, which may be beyond the range of a double.
 struct Scaled {
   double value = 0;
   double log_scale = 0;
@@ -84,7 +87,7 @@ struct Closing {
   std::array<Scaled, max_integrals> gradient{};
 };
 
-/// A divergence: a few integrals, and a closing step that combines them.
+/// A divergence as a function of a few integrals.
 class Formula {
  public:
   Formula(std::string name, std::optional<double> alpha, Integrands integrands)
@@ -95,12 +98,14 @@ class Formula {
   [[nodiscard]] std::optional<double> alpha() const { return alpha_; }
   [[nodiscard]] const Integrands& integrands() const { return integrands_; }
   [[nodiscard]] bool draws_from(Source source) const;
+  /// The fastest growth among the integrands, where the density of `larger` is the greater.
+  [[nodiscard]] Growth growth(Source larger) const;
 
-  /// By default the divergence is its only integral.
+  /// The divergence from the values of its integrals. By default it is the only integral.
   [[nodiscard]] virtual Closing close(std::span<const Scaled> integrals) const;
   [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
-  /// The c for which independent parts with divergences a and b have a + b + c a b, if there is
-  /// one.
+  /// The c for which a product of two independent pairs with divergences a and b has the divergence
+  /// a + b + c a b, if there is one. It is 0 for KL.
   [[nodiscard]] virtual std::optional<double> product_term() const { return std::nullopt; }
   [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
   /// Whether it is inf for a pair with no common support, although no integral is.

@@ -8,10 +8,10 @@
 
 namespace relent::detail::inline divergence {
 
-/// KL(p, q) for Source::p, and KL(q, p) for Source::q.
+/// The integrand of KL(p, q) for Source::p, and KL(q, p) for Source::q.
 std::shared_ptr<const Integrand> kl_integrand(Source first);
 
-/// That KL under the name of a divergence that equals it at this alpha.
+/// KL in that direction, under the name of a divergence that reduces to KL at this alpha.
 Divergence kl_named(std::string name, std::optional<double> alpha, Source first);
 
 }  // namespace relent::detail::inline divergence

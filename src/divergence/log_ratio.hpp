@@ -7,15 +7,16 @@ namespace relent::detail::inline divergence {
 /// Writes the log of the source's density over the other side's, at points that the source drew.
 /// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
-/// The same, and the source's own log density.
+/// Also writes the source's log density to `own`.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out,
                         double* own);
 
-/// Says what a side's log density is at point `i`, and then the remark.
+/// Throws "the log density of SIDE is VALUE at POINT" for point `i`, followed by `remark`.
 [[noreturn]] void refuse_log_density(Source side, double log_density, const Points& points, Index i,
                                      const std::string& remark);
 
-/// Turns those into the arguments of Integrand::pointwise, for points of weight 1 / (p + q).
+/// Turns the output of `log_ratio_of_draws` into the arguments of Integrand::pointwise, with the
+/// weight 1 / (p + q) of multiple importance sampling.
 void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass);
 
 /// The arguments of Integrand::pointwise from the two log densities, either of which may be -inf.

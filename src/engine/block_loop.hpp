@@ -7,7 +7,8 @@
 
 namespace relent::detail::inline engine {
 
-/// Sums over independent draws. Block i draws from `task.stream.child(i)`.
+/// Accumulates the moments of integrands over independent draws. Block i draws from
+/// `task.stream.child(i)`.
 class BlockLoop {
  public:
   /// Draws as many samples as `points` has room for, and merges their sums into `sums`.
@@ -16,8 +17,8 @@ class BlockLoop {
   BlockLoop(const Task& task, AddBatch add_batch)
       : task_(task), add_batch_(std::move(add_batch)), loop_(task, {SumTree()}) {}
 
-  /// Goes on until there are `n_samples` in all. Only the last call may end inside a block. Returns
-  /// how many there are, which is fewer if the task is stopped.
+  /// Draws until there are `n_samples` in all. Only the last call may end inside a block. Returns
+  /// the number drawn, which is fewer if the task is stopped.
   Index run_until(Index n_samples);
   [[nodiscard]] Sums total() const { return loop_.trees().front().total(); }
 

@@ -8,8 +8,8 @@
 
 namespace relent::detail::inline engine {
 
-/// The divergence and its standard error, when each integral is the sum of its column's means over
-/// some independent sets of samples. Empty sets are ignored. The error is by the delta method.
+/// The divergence and its standard error, by the delta method. The formula's integral k is the
+/// sum, over independent sets of samples, of the mean of column k. Empty sets are ignored.
 PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets);
 PairEstimate close_means(const Formula& formula, std::span<const Residuals> sets);
 

@@ -25,25 +25,25 @@ struct Tolerance {
   double relative = 0;
   double absolute = 0;
 
-  /// The most that half the interval may be.
+  /// The greatest half-width of the 95% interval that meets the tolerance.
   [[nodiscard]] double allowed(double value) const {
     return std::max(absolute, relative * std::abs(value));
   }
 };
 
-/// The work of one pair, whose divergence is not known to be infinite.
+/// The input of a method: two distributions whose divergence is not known to be infinite.
 struct Task {
   const Divergence& divergence;
   Pair pair;
   /// The pair's own stream. A method draws only from its children.
   RandomStream stream;
-  /// With a tolerance, the cap.
+  /// The number of draws, or with a tolerance the most that may be drawn.
   Index n_samples;
   Index threads;
   std::optional<Tolerance> tolerance;
   const Model* proposal;
   PairProgress& progress;
-  /// Of the integrands over plain draws, as far as the two families show.
+  /// Whether the integrands have a finite variance under plain Monte Carlo, going by the tails.
   Finiteness variance = Finiteness::unknown;
 
   [[nodiscard]] const Formula& formula() const { return divergence.detail_formula(); }
@@ -52,10 +52,11 @@ struct Task {
   }
 };
 
+/// The output of a method.
 struct PairEstimate {
   double value = 0;
   double std_error = 0;
-  /// Of the Student t that turns the error into an interval.
+  /// The interval is the standard error times the quantile of a Student t with this many.
   double degrees_of_freedom = infinity;
   Index n_samples = 0;
   Method method = Method::exact;
@@ -65,8 +66,5 @@ struct PairEstimate {
 inline auto fields_of(PairEstimate& e) {
   return std::tie(e.value, e.std_error, e.degrees_of_freedom, e.n_samples, e.method, e.warnings);
 }
-
-/// A method. Its result depends on the task's stream, and not on its threads.
-using Estimator = PairEstimate (*)(const Task&);
 
 }  // namespace relent::detail::inline engine

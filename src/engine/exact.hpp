@@ -4,7 +4,7 @@
 
 namespace relent::detail::inline engine {
 
-/// A user's own closed form, or the families'.
+/// The divergence from a side's own `closed_form` hook, or else from the built-in closed forms.
 std::optional<double> closed_form(const Task& task);
 
 PairEstimate estimate_exactly(const Task& task);

@@ -18,7 +18,7 @@ class Monitor {
 
   [[nodiscard]] bool stopped() const { return stopped_; }
   void stop() { stopped_ = true; }
-  /// `fraction` is of one pair that is not finished.
+  /// Reports the finished pairs plus this `fraction` of one more.
   void report(double fraction);
   void finish_pair();
 
@@ -32,19 +32,20 @@ class Monitor {
   double last_call_ = 0;
 };
 
-/// One pair's view of the monitor.
+/// Turns the count of samples that one pair has drawn into a report to the monitor.
 class PairProgress {
  public:
-  /// `sharing` is given if all its ranks work on this pair.
+  /// `scheduler` is given if all its ranks work on this pair.
   PairProgress(Monitor& monitor, Index n_samples, RankScheduler* sharing = nullptr);
 
+  /// Revises the number of samples that will finish the pair.
   void expect(Index n_samples) { expected_ = n_samples; }
   /// A method calls this several times a second, and ends with what it has if `stopped`.
   void reached(Index n_samples) const {
     monitor_.report(static_cast<double>(n_samples) / static_cast<double>(expected_));
   }
   [[nodiscard]] bool stopped() const;
-  /// Null if the pair is this process's alone.
+  /// Null unless several ranks share this pair's samples.
   [[nodiscard]] RankScheduler* sharing() const { return sharing_; }
 
  private:

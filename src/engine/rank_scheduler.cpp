@@ -16,17 +16,22 @@ Index rounded_down(Index n, Index step) {
 }  // namespace
 
 std::string describe_job(const Divergence& divergence, const Side& p, const Side& q,
-                         std::optional<Index> n_samples) {
-  std::string job(divergence.name());
+                         std::optional<Index> n_samples,
+                         const std::optional<AnyDistribution>& proposal) {
+  const std::hash<std::string_view> hash;
+  std::string job = std::string(divergence.name()) + (proposal ? proposal->spec() : "");
   pack(divergence.alpha().value_or(0), job);
   pack(n_samples.value_or(0), job);
   for (const Side* side : {&p, &q}) {
-    const std::optional<Sample>& sample = side->sample();
-    pack(sample ? sample->size() : 0, job);
-    pack(sample ? sample->dimension() : 0, job);
-    const std::vector<AnyDistribution>& list = side->distributions();
-    job += std::to_string(list.size()) +
-           (list.empty() ? "" : list.front().spec() + list.back().spec());
+    pack(side->distributions().size(), job);
+    for (const AnyDistribution& item : side->distributions()) {
+      pack(hash(item.spec()), job);
+    }
+    if (const std::optional<Sample>& sample = side->sample()) {
+      const std::span<const double> values = sample->values();
+      pack(sample->dimension(), job);
+      pack(hash({reinterpret_cast<const char*>(values.data()), values.size_bytes()}), job);
+    }
   }
   return job;
 }

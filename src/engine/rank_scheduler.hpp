@@ -14,8 +14,9 @@
 
 namespace relent::detail::inline engine {
 
-/// One call's use of a Team, or of none. Ranks must take the same turns, so none may act on its own
-/// clock, and a stop counts only once an exchange has told them all.
+/// Divides one call's work among the MPI ranks of a Team, in rounds that each end with a collective
+/// exchange. All ranks must make the same exchanges, so none may act on its own clock, and a stop
+/// counts only once an exchange has told them all. With no Team there is one rank.
 class RankScheduler {
  public:
   RankScheduler(Team* team, Monitor& monitor)
@@ -25,18 +26,19 @@ class RankScheduler {
   [[nodiscard]] Index ranks() const { return team_ != nullptr ? team_->size() : 1; }
   [[nodiscard]] bool stopped() const { return team_ != nullptr ? stopped_ : monitor_.stopped(); }
 
-  /// Every rank's part, joined in order of rank.
+  /// An all-reduce: every rank's part, joined in order of rank.
   std::string exchange(std::string part, const Team::Join& join);
 
-  /// Where the round that starts at `done` ends. It is up to half as long as all before it, so the
-  /// number of rounds grows as the logarithm of the work, and a stop or an error waits for at most
-  /// a third of the time so far.
+  /// The end of the round that starts at work item `done`. A round is up to half as long as all
+  /// before it, so the number of rounds grows as the logarithm of the work, and a stop or an error
+  /// waits for at most a third of the time so far.
   [[nodiscard]] Index end_of_round(Index done, Index total) const;
   /// Where a rank's part of a round starts. Parts are even to within 3%, and start at round numbers
   /// so that each is a few whole subtrees of a SumTree.
   [[nodiscard]] Index start_of_part(Index rank, Index done, Index end) const;
 
-  /// Fills `items` on every rank. `fill(first, stride, count)` fills that many of them.
+  /// Computes `items` and gathers them on every rank. `fill(first, stride, count)` must compute the
+  /// items first, first + stride, and so on, `count` in all.
   template <class Item>
   void fill(std::vector<Item>& items, const std::function<void(Index, Index, Index)>& fill);
 
@@ -53,7 +55,7 @@ void RankScheduler::fill(std::vector<Item>& items,
     fill(0, 1, std::ssize(items));
     return;
   }
-  // It bounds the size of a message.
+  // A limit on the round bounds the size of a message.
   constexpr Index longest_round = Index{1} << 20;
   for (Index done = 0, end = 0; done < std::ssize(items); done = end) {
     end = std::min(end_of_round(done, std::ssize(items)), done + longest_round);
@@ -76,14 +78,16 @@ void RankScheduler::fill(std::vector<Item>& items,
   }
 }
 
-/// Rank 0's seed. Refuses ranks that describe their job in different words.
+/// Returns rank 0's seed. Refuses ranks whose `job`, from `describe_job`, differs.
 std::uint64_t agree_on_seed(Team& team, std::uint64_t seed, const std::string& job);
 
-/// As a check that ranks read the same input. Of a list it tells the length and the two ends.
+/// A fingerprint of every distribution and every sampled value, to check that ranks read one input.
 std::string describe_job(const Divergence& divergence, const Side& p, const Side& q,
-                         std::optional<Index> n_samples);
+                         std::optional<Index> n_samples,
+                         const std::optional<AnyDistribution>& proposal);
 
-/// Returns `work(options)`. With a team, it has one seed, and throws on every rank or on none.
+/// Returns `work(options)`. With a team, all ranks get one seed, and the call throws on every rank
+/// or on none.
 template <class Options, class Describe, class Work>
 auto on_every_rank(const Options& options, const Describe& describe, const Work& work) {
   if (options.team == nullptr) {

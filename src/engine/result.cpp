@@ -35,15 +35,15 @@ PairEstimate sum_of(const std::vector<PairEstimate>& pairs, double divisor) {
     return {.value = value.value(), .std_error = largest_error};
   }
   double variance = 0;
-  double doubt = 0;
+  double inverse_degrees = 0;
   for (const PairEstimate& pair : pairs) {
     const double share = square(pair.std_error / largest_error);
     variance += share;
-    doubt += square(share) / pair.degrees_of_freedom;
+    inverse_degrees += square(share) / pair.degrees_of_freedom;
   }
   return {.value = value.value(),
           .std_error = largest_error / divisor * std::sqrt(variance),
-          .degrees_of_freedom = square(variance) / doubt};
+          .degrees_of_freedom = square(variance) / inverse_degrees};
 }
 
 void require_one_value(const EstimateData& data) {
@@ -70,7 +70,8 @@ double half_width(double std_error, double degrees_of_freedom) {
   return last_quantile * std_error;
 }
 
-EstimateData reduce(std::vector<PairEstimate> pairs, Reduction reduction, bool from_list) {
+EstimateData reduce(std::vector<PairEstimate> pairs, Reduction reduction, bool from_list,
+                    bool are_correlated) {
   EstimateData data{.reduction = reduction, .method = pairs.front().method};
   for (Index i = 0; i < std::ssize(pairs); ++i) {
     data.method = pairs[i].method == data.method ? data.method : Method::mixed;
@@ -81,7 +82,18 @@ EstimateData reduce(std::vector<PairEstimate> pairs, Reduction reduction, bool f
     }
   }
   if (reduction != Reduction::none && pairs.size() > 1) {
-    pairs = {sum_of(pairs, reduction == Reduction::mean ? static_cast<double>(pairs.size()) : 1)};
+    const double divisor = reduction == Reduction::mean ? static_cast<double>(pairs.size()) : 1;
+    const PairEstimate total = sum_of(pairs, divisor);
+    if (are_correlated && !std::isinf(total.value)) {
+      data.values = {total.value};
+      data.std_errors = data.half_widths = {0};
+      for (const PairEstimate& pair : pairs) {
+        data.std_errors[0] += pair.std_error / divisor;
+        data.half_widths[0] += half_width(pair.std_error, pair.degrees_of_freedom) / divisor;
+      }
+      return data;
+    }
+    pairs = {total};
   }
   for (const PairEstimate& pair : pairs) {
     data.values.push_back(pair.value);
@@ -89,12 +101,6 @@ EstimateData reduce(std::vector<PairEstimate> pairs, Reduction reduction, bool f
     data.half_widths.push_back(half_width(pair.std_error, pair.degrees_of_freedom));
   }
   return data;
-}
-
-void mark_interrupted(EstimateData& data) {
-  // First, since a long list of warnings is cut short in print.
-  data.warnings.insert(data.warnings.begin(),
-                       {"interrupted", "The work was stopped, and this is the estimate so far."});
 }
 
 Reduction checked(Reduction reduction) {

@@ -8,32 +8,34 @@
 
 namespace relent::detail::inline engine {
 
-/// Two independent sets of sums, one for each side that a method draws from.
+/// The running moments of the integrands over draws from p and over draws from q.
 using Sums = std::array<RunningSums, 2>;
 
 void merge(Sums& earlier, const Sums& later);
 
-/// The mean of a replicate's sums, as one sample in the first set.
+/// Reduces a quasi-Monte Carlo replicate to one observation, its estimate of each integral.
 Sums as_one_sample(const Sums& replicate);
 
-/// Merges the sums of consecutive blocks in a binary tree whose shape depends only on the blocks'
-/// numbers, so no division of the work changes a bit. It holds at most two nodes per level.
+/// Pairwise summation of consecutive blocks of samples, in a binary tree whose shape depends only
+/// on the blocks' numbers, so no division of the work changes a bit. It holds at most two nodes per
+/// level.
 class SumTree {
  public:
-  /// It starts at the block `first`. With a `replicate_blocks`, which is a power of two, every run
-  /// of that many blocks turns into one sample.
+  /// An empty tree that starts at block `first`. With a `replicate_blocks`, which is a power of
+  /// two,
+  /// each run of that many blocks is a replicate, and is reduced by `as_one_sample`.
   explicit SumTree(Index first = 0, Index replicate_blocks = 0)
       : end_(first), replicate_blocks_(replicate_blocks) {}
 
-  /// One like this that starts at `first`.
+  /// An empty tree with the same replicates, which starts at block `first`.
   [[nodiscard]] SumTree branch(Index first) const { return SumTree(first, replicate_blocks_); }
   /// The number of the next block.
   [[nodiscard]] Index end() const { return end_; }
 
   void add_block(const Sums& sums);
-  /// `later` starts where this ends.
+  /// Adds the blocks of `later`, which must start at `end()`.
   void append(const SumTree& later);
-  /// It leaves out a replicate that is not whole.
+  /// The sums of all blocks, but for those of an unfinished replicate.
   [[nodiscard]] Sums total() const;
 
   friend auto fields_of(SumTree& tree) {

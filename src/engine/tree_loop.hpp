@@ -8,11 +8,11 @@
 
 namespace relent::detail::inline engine {
 
-/// The samples that one stream serves. It is part of what a seed means.
+/// The samples in a block, which has a random stream of its own. Changing it changes every result.
 inline constexpr Index block_size = 4096;
 
-/// The loop that every sampling method shares. It grows SumTrees in step, and divides their blocks
-/// among ranks and threads.
+/// The loop that every sampling method shares. It adds blocks to SumTrees in lockstep, and divides
+/// the blocks among ranks and threads.
 class TreeLoop {
  public:
   /// Adds blocks of the tree `index` to `branch`, until that ends at `end`.
@@ -20,7 +20,7 @@ class TreeLoop {
 
   TreeLoop(const Task& task, std::vector<SumTree> trees) : task_(task), trees_(std::move(trees)) {}
 
-  /// Goes on until each tree has `blocks`, or has `least` and the task is stopped.
+  /// Runs until each tree has `blocks` blocks, or has `least` and the task is stopped.
   void run_until(Index blocks, Index least, const Grow& grow);
 
   [[nodiscard]] const std::vector<SumTree>& trees() const { return trees_; }
@@ -33,7 +33,7 @@ class TreeLoop {
 
   const Task& task_;
   std::vector<SumTree> trees_;
-  /// On one thread. It sets only how the work is shared.
+  /// The measured time of a block on one thread. It affects scheduling, and never a result.
   double seconds_per_block_ = 0;
 };
 

@@ -145,6 +145,10 @@ TEST_CASE("ranks agree on a fresh seed, and refuse different jobs") {
   });
   CHECK(different == std::vector<std::string>(
                          3, "refused: the ranks were given different distributions or options"));
+  const auto different_in_the_middle = on_ranks(3, [](Team* team) {
+    return job_of({Normal(), Normal(team->rank() == 1 ? 1 : 0), Normal()}, Laplace(), {})(team);
+  });
+  CHECK(different_in_the_middle == different);
 }
 
 TEST_CASE("an exception or a stop on one rank ends a run that would take hours") {

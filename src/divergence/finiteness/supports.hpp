@@ -15,7 +15,7 @@ void require_proposal(const Formula& formula, const Pair& pair, const Model& pro
 
 /// The warning `support_mismatch`, if `source` is known to have mass where the other side has none.
 std::optional<Warning> mass_outside(const Pair& pair, Source source);
-/// The same warning, when the place is not known.
+/// The warning `support_mismatch`, for mass of `source` whose place is not known.
 Warning mass_somewhere_outside(Source source);
 
 /// Whether the two are known to have no mass in common.

@@ -12,7 +12,7 @@ namespace {
 
 auto speed_of(const Term& term) { return std::tie(term.rate, term.power, term.log_power); }
 
-/// A sum of terms, which knows its fastest one that does not cancel.
+/// A sum of asymptotic terms, which finds the leading one that does not cancel.
 class TermSum {
  public:
   TermSum() { entries_.reserve(8); }
@@ -54,9 +54,9 @@ class TermSum {
   std::vector<Entry> entries_;
 };
 
-/// Turns a density's decay into that of its density over log t. A power law t^(1 - a) is given as
-/// two terms, and the whole one cancels here exactly, so that an `a` of 1e-20 is not lost beside
-/// it.
+/// Turns the expansion of a log density in x into that of the log density of log t. A power law
+/// t^(1 - a) is given as two terms, and the whole one cancels here exactly, so that an `a` of 1e-20
+/// is not lost beside it.
 Decay over_log_t(Decay decay, double at) {
   const Term stretch = power_law(std::isinf(at) ? 1 : -1);
   const auto inverse = std::find_if(decay.begin(), decay.end(), [&](const Term& term) {

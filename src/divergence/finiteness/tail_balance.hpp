@@ -4,7 +4,7 @@
 
 namespace relent::detail::inline finiteness {
 
-/// In order of gravity, so that the verdict on several parts is the greatest.
+/// Whether an integral is finite. The order is such that a sum of integrals has the greatest.
 enum class Finiteness { finite, unknown, infinite };
 
 struct TailVerdict {
@@ -15,8 +15,8 @@ struct TailVerdict {
 
 /// For a univariate pair, whether draws from `source` give an integrand of this growth a finite
 /// mean (order 1) or variance (order 2). With a proposal, the draws are its own and are weighted.
-/// It is decided by the densities' decay at every edge and kink. The source must have no mass where
-/// the other side has none, unless the growth is bounded.
+/// It is decided by the tail expansions of the log densities at every edge and kink. The source
+/// must have no mass where the other side has none, unless the growth is bounded.
 TailVerdict judge_tails(const Pair& pair, Source source, Growth growth, int order,
                         const Model* proposal = nullptr);
 

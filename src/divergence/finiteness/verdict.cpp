@@ -75,22 +75,11 @@ Verdict judge_multivariate(const Pair& pair, Source source, Growth growth) {
   return {.variance = growth.linear ? mean : by_closed_form(pair, source, growth, 2)};
 }
 
-Growth fastest_growth(const Formula& formula, Source source) {
-  Growth fastest;
-  for (const auto& integrand : formula.integrands()) {
-    const Growth growth = integrand->growth(source);
-    if (std::pair(growth.rate, growth.linear) > std::pair(fastest.rate, fastest.linear)) {
-      fastest = growth;
-    }
-  }
-  return fastest;
-}
-
 }  // namespace
 
 Verdict check_finiteness(const Formula& formula, const Pair& pair) {
   for (const Source source : sources) {
-    if (!fastest_growth(formula, source).is_bounded()) {
+    if (!formula.growth(source).is_bounded()) {
       if (std::optional<Warning> cause = mass_outside(pair, source)) {
         return {std::move(cause)};
       }
@@ -102,7 +91,7 @@ Verdict check_finiteness(const Formula& formula, const Pair& pair) {
   }
   Verdict verdict;
   for (const Source source : sources) {
-    const Growth growth = fastest_growth(formula, source);
+    const Growth growth = formula.growth(source);
     if (growth.is_bounded()) {
       continue;
     }

@@ -8,10 +8,10 @@
 
 namespace relent::detail::inline finiteness {
 
-/// What the two families show before anything is computed.
+/// What the supports and tails of a pair prove about its divergence, before any is computed.
 struct Verdict {
   std::optional<Warning> why_infinite{};
-  /// Of the integrands, over plain draws.
+  /// Whether the integrands have a finite variance under plain Monte Carlo.
   Finiteness variance = Finiteness::finite;
 };
 

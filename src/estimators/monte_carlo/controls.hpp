@@ -6,7 +6,8 @@
 
 namespace relent::detail::inline monte_carlo {
 
-/// A function of one side's draws whose mean is 0 and whose fourth moment is finite.
+/// A control variate: a function of one side's draws whose mean is 0 and whose fourth moment is
+/// finite.
 struct Control {
   enum class Kind {
     ratio,        ///< The other side's density over the source's, less 1.
@@ -20,7 +21,7 @@ struct Control {
   double centre = 0;
   double spread = 1;
 
-  /// `log_density` is the source's, and `log_ratio` is that less the other side's.
+  /// `log_density` is that of the side that drew, and `log_ratio` is that minus the other side's.
   void evaluate(const Points& points, const double* log_density, const double* log_ratio,
                 double* out) const;
 };

@@ -6,9 +6,7 @@
 
 #include "divergence/columns.hpp"
 #include "divergence/log_ratio.hpp"
-#include "engine/block_loop.hpp"
 #include "engine/delta_method.hpp"
-#include "engine/stopping.hpp"
 #include "estimators/monte_carlo/controls.hpp"
 #include "estimators/monte_carlo/diagnostics.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
@@ -19,7 +17,7 @@ namespace {
 // With fewer, the noise in the slopes spoils the error bar.
 constexpr Index samples_per_control = 256;
 
-/// Of the integrands, and then of the controls.
+/// The running moments of one batch of draws: a column for each integrand, and then each control.
 RunningSums sums_of_draws(const Task& task, Source source, std::span<const Control> controls,
                           RandomStream& stream, Points& points) {
   Batch log_density;
@@ -102,14 +100,9 @@ PairEstimate estimate_by_cv(const Task& task) {
       }
     }
   });
-  PairEstimate result = sample_until_done(task, [&](Index goal) {
-    const Index n_samples = loop.run_until(goal);
-    PairEstimate so_far = close_with_controls(formula, loop.total(), n_samples);
-    so_far.n_samples = n_samples;
-    doubt_equal_draws(task, so_far);
-    return so_far;
+  PairEstimate result = run_blocks(task, Method::cv, loop, [&](const Sums& sums, Index n_samples) {
+    return close_with_controls(formula, sums, n_samples);
   });
-  result.method = Method::cv;
   warn_of_heavy_tail(task, result);
   allow_for_rounding(task, result);
   return result;

@@ -7,7 +7,7 @@
 #include "divergence/columns.hpp"
 #include "engine/estimator.hpp"
 
-// What a standard error from independent draws cannot say about itself.
+// Checks for the ways in which a Monte Carlo standard error can be too small.
 namespace relent::detail::inline monte_carlo {
 
 /// Fills `points` with draws for one side's part of the integrands, and gives the values there.
@@ -21,7 +21,7 @@ Warning heavy_tail(const std::string& cause);
 /// from the largest values of a pilot run.
 void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns& draw,
                         PairEstimate& result);
-/// The same for plain draws from each side.
+/// That check, for plain Monte Carlo draws from each side.
 void warn_of_heavy_tail(const Task& task, PairEstimate& result);
 
 /// Widens the error by the rounding of the log densities where that rivals it, as at a gamma shape

@@ -7,9 +7,6 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "divergence/log_ratio.hpp"
-#include "engine/block_loop.hpp"
-#include "engine/delta_method.hpp"
-#include "engine/stopping.hpp"
 #include "estimators/monte_carlo/diagnostics.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
 #include "math/arrays.hpp"
@@ -149,14 +146,7 @@ PairEstimate estimate_by_importance(const Task& task) {
     WeightedColumns columns(task);
     sums[0].merge({points.size(), columns.of_draws(stream, points)});
   });
-  PairEstimate result = sample_until_done(task, [&](Index goal) {
-    const Index n_samples = loop.run_until(goal);
-    PairEstimate so_far = close_means(task.formula(), loop.total());
-    so_far.n_samples = n_samples;
-    doubt_equal_draws(task, so_far);
-    return so_far;
-  });
-  result.method = Method::importance;
+  PairEstimate result = run_blocks(task, Method::importance, loop);
   WeightedColumns pilot(task);
   const auto draw = [&](Source /*source*/, RandomStream& stream, Points& points,
                         Columns& /*unweighted*/) { return pilot.of_draws(stream, points); };

@@ -8,6 +8,19 @@
 
 namespace relent::detail::inline monte_carlo {
 
+PairEstimate run_blocks(const Task& task, Method method, BlockLoop& loop,
+                        const std::function<PairEstimate(const Sums&, Index)>& estimate) {
+  return sample_until_done(task, [&](Index goal) {
+    const Index n_samples = loop.run_until(goal);
+    PairEstimate so_far =
+        estimate ? estimate(loop.total(), n_samples) : close_means(task.formula(), loop.total());
+    so_far.n_samples = n_samples;
+    so_far.method = method;
+    doubt_equal_draws(task, so_far);
+    return so_far;
+  });
+}
+
 PairEstimate estimate_by_mc(const Task& task) {
   const Formula& formula = task.formula();
   const std::array draws{formula.draws_from(Source::p), formula.draws_from(Source::q)};
@@ -19,14 +32,7 @@ PairEstimate estimate_by_mc(const Task& task) {
       }
     }
   });
-  PairEstimate result = sample_until_done(task, [&](Index goal) {
-    const Index n_samples = loop.run_until(goal);
-    PairEstimate so_far = close_means(formula, loop.total());
-    so_far.n_samples = n_samples;
-    doubt_equal_draws(task, so_far);
-    return so_far;
-  });
-  result.method = Method::mc;
+  PairEstimate result = run_blocks(task, Method::mc, loop);
   warn_of_heavy_tail(task, result);
   allow_for_rounding(task, result);
   return result;

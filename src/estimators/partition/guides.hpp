@@ -6,11 +6,12 @@
 
 namespace relent::detail::inline partition {
 
-/// The models that a univariate one is mixed from, or itself alone.
+/// The components of a univariate mixture, with nested mixtures flattened, or else the model
+/// itself.
 std::vector<const Model*> leaves_of(const Model& model);
 
-/// Quantiles of a leaf from far in one tail to far in the other, in order and with the median in
-/// the middle. A model without a quantile gets those of some draws with a fixed seed.
+/// Increasing quantiles of a model that is not a mixture, from 1e-9 to 1 - 1e-9, with the median in
+/// the middle. A user's class gets the empirical quantiles of draws with a fixed seed.
 std::vector<Point> guides_of(const Model& leaf);
 
 /// The finite edges and kinks of a univariate model, in any order.

@@ -70,7 +70,7 @@ namespace {
 
 struct Guide {
   Point point;
-  /// To the nearest other guide of its leaf.
+  /// The distance to the nearest other quantile of the same component.
   double gap = 0;
 };
 
@@ -125,11 +125,11 @@ Landmarks landmarks_of(const Pair& pair) {
 
 struct Cut {
   double t = 0;
-  /// Another cut within this of it serves as well.
+  /// Another breakpoint within this distance makes this one needless.
   double slack = 0;
 };
 
-/// The cuts of the rays down and up from each anchor in turn.
+/// The breakpoints of the axes that go down and up from each anchor in turn.
 std::vector<std::vector<Cut>> sort_into_rays(const Landmarks& landmarks) {
   const std::vector<double>& anchors = landmarks.anchors;
   std::vector<std::vector<Cut>> cuts(2 * anchors.size());
@@ -154,7 +154,7 @@ std::vector<std::vector<Cut>> sort_into_rays(const Landmarks& landmarks) {
   return cuts;
 }
 
-/// Adds cuts until no gap is many times its neighbour, or the unit of t, without a step between.
+/// Grades the mesh: adds breakpoints until no gap is over 8 times its neighbour or 8 units of t.
 std::vector<double> graded(const std::vector<double>& cuts) {
   constexpr double ratio = 8;
   const auto width_before = [&](std::size_t i) {

@@ -7,26 +7,26 @@
 
 namespace relent::detail::inline partition {
 
-/// The points origin + direction * e^t. In t, a power law at an edge or in a tail is an
-/// exponential, and every scale is alike.
+/// The change of variable x = origin + direction * e^t, on one side of `origin`. In t, a power law
+/// at an edge or in a tail is an exponential, and every scale is alike.
 struct Ray {
   double origin = 0;
   double direction = 1;
   /// Increasing values of t, at least one, between which no feature of a density can hide.
   std::vector<double> cuts{};
-  /// Whether it goes on past its last cut. Every ray goes inwards to its origin.
+  /// Whether t goes on to infinity past the last breakpoint. It always goes down to -infinity.
   bool is_endless = false;
   /// The values of t that the densities can be asked about. A user's class sees only the rounded x.
   Interval reach{-infinity, infinity};
-  /// Whether p and q may have mass on it.
+  /// Whether p, and whether q, may have mass on this axis.
   std::array<bool, 2> has_mass{};
 };
 
-/// Rays that cover both supports of a continuous univariate pair once. One leaves each edge, kink
-/// and centre in each direction, and runs half the way to the next.
+/// Partitions the supports of a continuous univariate pair. An axis starts at each edge, kink and
+/// centre, in each direction, and ends half way to the next.
 std::vector<Ray> rays_of(const Pair& pair);
 
-/// Writes the points of a ray at t = middle + step[i] into `out`, from the position `start` on.
+/// Writes the points of an axis at t = middle + step[i] into `out`, from the position `start` on.
 /// The steps are in order. Keeping them apart from the middle saves their digits.
 void place_on_ray(const Ray& ray, double middle, Index n, const double* step, Column& out,
                   Index start);

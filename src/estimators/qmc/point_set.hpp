@@ -7,7 +7,7 @@
 
 namespace relent::detail::inline qmc {
 
-/// Evenly spread points, which a stream randomises into one replicate of an estimate.
+/// A low-discrepancy point set, which a stream randomises into one replicate of an estimate.
 class PointSet {
  public:
   virtual ~PointSet() = default;
@@ -21,12 +21,12 @@ class PointSet {
 
   /// Whether a replicate is the start of every larger one with its stream, so that it can grow.
   [[nodiscard]] virtual bool is_extensible() const = 0;
-  /// Of the values that it averages, as far as it can tell.
+  /// Whether the weighted values that it averages have a finite variance.
   [[nodiscard]] virtual Finiteness variance() const = 0;
 };
 
 /// For a pair of more than one dimension. Null if a side cannot be mapped from uniform numbers.
-/// The task outlives the result. It is also called only to see whether it is null, so it is cheap.
+/// The result borrows the task. Its set-up waits for the first sum, so this call is cheap.
 std::unique_ptr<PointSet> sobol_points(const Task& task);
 
 /// For a univariate pair. Null if its integrands do not die away where they can be evaluated.

@@ -19,17 +19,18 @@
 namespace relent::detail::inline qmc {
 namespace {
 
-// More would each be less even, and fewer would give a rough error.
+// More replicates would each have a higher discrepancy, and fewer would give a noisy error.
 constexpr Index usual_replicates = 16;
-// One that cannot grow is of no use until it is whole, so this bounds what a stop throws away.
+// A replicate that cannot grow is of no use until it is whole, so this bounds what a stop throws
+// away.
 constexpr Index largest_fixed_replicate = Index{1} << 22;
 
-/// A count of samples, divided as evenly as it can be.
+/// A count of samples, divided among replicates as evenly as it can be.
 struct Division {
   Index n_samples;
   Index replicates;
 
-  /// Of that many replicates from the first.
+  /// The samples of the first `count` replicates.
   [[nodiscard]] Index total(Index count) const {
     return count * (n_samples / replicates) + std::min(count, n_samples % replicates);
   }

@@ -17,8 +17,9 @@ namespace {
 /// Up to here, crowding the points towards the cube's faces gains more than its weights cost.
 constexpr Index widest_warp = 2;
 
-/// Moves u to u^2 (3 - 2u). The slope, which joins the weight, vanishes at 0 and 1. That tames the
-/// integrand's growth in the tails, whose few points would otherwise decide the error and skew it.
+/// Korobov's periodizing transform u^2 (3 - 2u). The slope, which joins the weight, vanishes at 0
+/// and 1. That tames the integrand's growth in the tails, whose few points would otherwise decide
+/// the error and skew it.
 void warp(Index n, double* u, double* weights) {
   for (Index i = 0; i < n; ++i) {
     weights[i] *= 6 * u[i] * (1 - u[i]);

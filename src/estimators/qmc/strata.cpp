@@ -44,10 +44,8 @@ HWY_EXPORT(whole_numbers_in);
 HWY_EXPORT(steps_from_middle);
 
 StratumBatch::StratumBatch(const Task& task) : edges_(task.pair), columns_(task.formula()) {
-  for (const auto& integrand : task.formula().integrands()) {
-    grows_[0] = grows_[0] || !integrand->growth(Source::p).is_bounded();
-    grows_[1] = grows_[1] || !integrand->growth(Source::q).is_bounded();
-  }
+  grows_ = {!task.formula().growth(Source::p).is_bounded(),
+            !task.formula().growth(Source::q).is_bounded()};
 }
 
 void StratumBatch::place(const Stratum& cell, Index start, Index n, double* fraction,

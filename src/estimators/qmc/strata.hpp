@@ -11,7 +11,7 @@
 
 namespace relent::detail::inline qmc {
 
-/// A stretch of t along a ray or, without a ray, the whole numbers in [from, to).
+/// A range of t on a LogAxis or, with no axis, the integers in [from, to).
 struct Stratum {
   const Ray* ray = nullptr;
   double from = 0;
@@ -20,13 +20,13 @@ struct Stratum {
   [[nodiscard]] double width() const { return to - from; }
 };
 
-/// Gathers a batch of points from cells, and gives the integrands there.
+/// Gathers a batch of points from strata, and gives the integrands there.
 class StratumBatch {
  public:
   explicit StratumBatch(const Task& task);
 
-  /// Sets `n` points from `start` on. They lie at these increasing fractions of the cell's width,
-  /// which it overwrites. The weight is for an integral over t.
+  /// Sets `n` points from `start` on. They lie at these increasing fractions of the stratum's
+  /// width, which it overwrites. The weight is for an integral over t.
   void place(const Stratum& cell, Index start, Index n, double* fraction, double log_weight);
   void reweight(Index point, double log_factor) { log_weight_[point] += log_factor; }
   /// Integrand::pointwise at the first `n` points.
@@ -38,7 +38,7 @@ class StratumBatch {
   void drop_overflows(Index n);
 
   RoundedEdges edges_;
-  /// For each side, whether an integrand grows with the ratio in its favour.
+  /// For each side, whether an integrand grows with the ratio of it to the other.
   std::array<bool, 2> grows_{};
   std::bitset<batch_size> dropped_;
   PointBuffer buffer_{1};

@@ -1,4 +1,5 @@
-// One weighted point in each of many strata, which are laid over the cells of a survey.
+// Stratified sampling in one dimension. Each stratum of the pilot is divided into equal substrata,
+// with one weighted point in each.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -40,7 +41,7 @@ HWY_EXPORT(stretch_kernel);
 
 namespace {
 
-/// Equal strata of [0, 1], moved along by a random part of one, so that the first and last are
+/// Equal substrata of [0, 1], moved along by a random part of one, so that the first and last are
 /// cut short. A jump near the edge of a fixed stratum would seldom show in any replicate.
 class Strata {
  public:

@@ -15,10 +15,10 @@ constexpr Index nodes = 8;
 constexpr double negligible = 1e-16;
 constexpr double tolerable = 1e-10;
 
-/// One integrand over one cell. All but `is_uneven` are in units of e^log_scale.
+/// One integrand over one stratum. All but `is_uneven` are in units of e^log_scale.
 struct Profile {
   double mass = 0;
-  /// The width times the root mean square change across it. With m strata the error is
+  /// The width times the root mean square change across it. With m points the error is
   /// proportional to this over m^1.5, so the best m goes as its square root.
   double variation = 0;
   /// What lies past an open end, if the integrand goes on falling as it does there.

@@ -7,15 +7,15 @@
 
 namespace relent::detail::inline qmc {
 
-/// Cells that hold all of a univariate pair's integrals but a part that is lost in rounding.
+/// Strata that cover a univariate pair's integrals, up to rounding, with a sample allocation.
 struct Survey {
   std::vector<Stratum> cells;
-  /// The share of the points that the cells before each one deserve. It goes from 0 to 1.
+  /// For each stratum, the fraction of the points that those before it get. It ends with a 1.
   std::vector<double> shares_before;
 };
 
-/// Looks at the integrands at a few fixed points of each cell. The cells point into `rays`, which
-/// is empty for a discrete pair. Nothing if an integral cannot be enclosed.
+/// Chooses the strata from a pilot of a few fixed points in each. They point into `axes`, which is
+/// empty for a discrete pair. Nothing if an integrand's tail is out of reach.
 std::optional<Survey> survey(const Task& task, const std::vector<Ray>& rays);
 
 }  // namespace relent::detail::inline qmc

@@ -4,8 +4,9 @@
 
 namespace relent::detail::inline quadrature {
 
-/// The 21-point Gauss-Kronrod rule on [-1, 1], in order, with a probe close to each end. The rule
-/// itself is blind to the last 0.2% of its interval, where a jump or a narrow layer could hide.
+/// The 21-point Gauss-Kronrod rule on [-1, 1], in order, with one more node (a probe) close to each
+/// end. The rule itself is blind to the last 0.2% of its interval, where a jump or a narrow layer
+/// could hide.
 struct KronrodRule {
   static constexpr int size = 23;
   using Row = std::array<double, size>;

@@ -1,4 +1,4 @@
-// Adaptive Gauss-Kronrod integration along the rays of a continuous pair.
+// Adaptive Gauss-Kronrod integration along the logarithmic axes of a continuous pair.
 #include <algorithm>
 #include <cmath>
 #include <numeric>

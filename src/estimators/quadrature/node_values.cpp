@@ -10,11 +10,8 @@ namespace relent::detail::inline quadrature {
 
 NodeValues::NodeValues(const Task& task)
     : edges_(task.pair), columns_(task.formula()), shaken_columns_(task.formula()) {
-  const Integrands& integrands = task.formula().integrands();
   for (const Source source : sources) {
-    const bool grows =
-        std::any_of(integrands.begin(), integrands.end(),
-                    [=](const auto& integrand) { return !integrand->growth(source).is_bounded(); });
+    const bool grows = !task.formula().growth(source).is_bounded();
     may_overflow_[static_cast<int>(source)] = grows && task.variance != Finiteness::unknown;
   }
 }

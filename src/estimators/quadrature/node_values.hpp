@@ -22,14 +22,15 @@ class NodeValues {
   [[nodiscard]] double log_ratio(Index i) const { return log_ratio_[i]; }
 
   /// The value and noise of a weighted sum over the nodes from `start` on. If a log density has
-  /// overflowed at some of them, the error is that of knowing nothing about the rest.
+  /// overflowed at some of them, the largest value counts as the error.
   [[nodiscard]] Measure sum(std::size_t k, Index start, std::span<const double> weights) const;
 
  private:
   void check_densities(const Points& points) const;
 
   RoundedEdges edges_;
-  /// For each side, whether an infinite log ratio in its favour can only be an overflow.
+  /// For p and q, whether an infinite ratio of it to the other can only be a log density's
+  /// overflow.
   std::array<bool, 2> may_overflow_{};
   Batch log_p_;
   Batch log_q_;

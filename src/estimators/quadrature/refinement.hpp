@@ -9,38 +9,39 @@
 
 namespace relent::detail::inline quadrature {
 
-/// One integral over one piece. The first three are in units of e^log_scale.
+/// One integral over one subinterval. `value`, `error` and `noise` are in units of e^log_scale.
 struct Measure {
   double value = 0;
-  /// What a finer rule would remove.
+  /// The estimated truncation error, which subdivision reduces.
   double error = 0;
-  /// What rounding in the log densities may add, which no finer rule removes.
+  /// The error from rounding in the log densities, which subdivision does not reduce.
   double noise = 0;
   double log_scale = 0;
 
-  /// Whether the value is more than what rounding leaves of a difference. One with a scale of its
-  /// own is no difference.
+  /// Whether the value stands out from its rounding error. An integrand with a `log_scale` has no
+  /// cancellation, so any value but 0 does.
   [[nodiscard]] bool is_clear() const {
     return std::abs(value) > (log_scale == 0 ? 16 * noise : 0);
   }
 };
 
-/// A part of the domain, in terms that its rule chooses.
+/// A subinterval of adaptive quadrature: a range of t on the LogAxis number `region`, or a range of
+/// integers.
 struct Piece {
   Index region = 0;
   double from = 0;
   double to = 0;
-  /// -1 or 1 if the piece stands for all that lies below `to` or above `from`.
+  /// -1 or 1 if the subinterval stands for all that lies below `to` or above `from`.
   int open_end = 0;
   bool can_be_refined = true;
   std::array<Measure, Closing::max_integrals> measures{};
 };
 
-/// Gives measured pieces that cover the same ground as these, but more finely.
+/// Subdivides the given subintervals, and returns the parts with their integrals.
 using Refine = std::function<std::vector<Piece>(const std::vector<Piece>&)>;
 
-/// Refines the pieces that matter most to the divergence, until its error is within the task's
-/// tolerance or, without one, a relative 1e-11.
+/// Globally adaptive quadrature: subdivides where the error matters most, until the divergence's
+/// error is within the task's tolerance or, without one, a relative 1e-11.
 PairEstimate refine_until_done(const Task& task, std::vector<Piece> pieces, const Refine& refine);
 
 }  // namespace relent::detail::inline quadrature

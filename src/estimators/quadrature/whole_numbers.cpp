@@ -13,9 +13,8 @@ namespace {
 
 // A closed piece is the whole numbers in [from, to). An open one starts at `from`, and `to` is the
 // length of its next stretch.
-//
-// A short one is summed term by term. A long one has a
-// power of two as its length, and is seen at this many equal strides.
+// A short piece is summed term by term. A long one has a power of two as its length, and is
+// extrapolated from trapezoid sums at this many strides.
 constexpr int levels = 6;
 constexpr Index strides = Index{1} << (levels - 1);
 constexpr auto longest_short = static_cast<double>(batch_size);

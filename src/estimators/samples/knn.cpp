@@ -286,8 +286,10 @@ class Knn {
 
 }  // namespace
 
-PairEstimate estimate_by_knn(const SampleTask& task, Method method) {
-  return Knn(task, method).run();
+PairEstimate estimate_by_knn(const SampleTask& task) { return Knn(task, Method::knn).run(); }
+
+PairEstimate estimate_by_textbook_knn(const SampleTask& task) {
+  return Knn(task, Method::knn_textbook).run();
 }
 
 }  // namespace relent::detail::inline samples

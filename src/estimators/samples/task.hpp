@@ -48,9 +48,7 @@ struct SampleTask {
   [[nodiscard]] const Model* model() const { return sides[opposite(sampled())].model; }
   /// Whether mass of `source` where the other side has none makes the divergence infinite.
   [[nodiscard]] bool is_unbounded(Source source) const {
-    return std::any_of(
-        formula.integrands().begin(), formula.integrands().end(),
-        [=](const auto& integrand) { return !integrand->growth(source).is_bounded(); });
+    return !formula.growth(source).is_bounded();
   }
 };
 
@@ -59,8 +57,8 @@ inline PairEstimate same_rows() {
   return {.warnings = {{"ties", "p and q have the same rows, so the value is 0."}}};
 }
 
-/// `method` is Method::knn or Method::knn_textbook.
-PairEstimate estimate_by_knn(const SampleTask& task, Method method);
+PairEstimate estimate_by_knn(const SampleTask& task);
+PairEstimate estimate_by_textbook_knn(const SampleTask& task);
 PairEstimate estimate_by_counts(const SampleTask& task);
 
 /// Whether a sample is of whole numbers, and so repetitive that frequencies describe it.
