@@ -111,7 +111,7 @@ bool looks_like_option(const std::string& word) {
   }
   known.emplace_back("--help");
   throw std::invalid_argument(
-      detail::explain_unknown_name("option", word.substr(0, word.find('=')), known));
+      detail::unknown_name_message("option", word.substr(0, word.find('=')), known));
 }
 
 Arguments collect_arguments(const Command& command, const CLI::App& app) {
@@ -186,10 +186,10 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
   if (name.starts_with('-')) {
     constexpr std::array<std::string_view, 2> own{"--help", "--version"};
     throw std::invalid_argument("the command must come before its options: " +
-                                detail::explain_unknown_name("option", name, own));
+                                detail::unknown_name_message("option", name, own));
   }
   known.insert(known.end(), {"--help", "--version"});
-  throw std::invalid_argument(detail::explain_unknown_name("command", name, known));
+  throw std::invalid_argument(detail::unknown_name_message("command", name, known));
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Function find_function(std::string_view name) {
   if (name == "ppf") {
     throw std::invalid_argument("unknown function 'ppf'; did you mean 'icdf'?");
   }
-  throw std::invalid_argument(detail::explain_unknown_name("function", name, known));
+  throw std::invalid_argument(detail::unknown_name_message("function", name, known));
 }
 
 std::vector<double> read_point(std::string_view text, Index dimension) {

@@ -96,16 +96,4 @@ std::string to_text(double value) {
   return text;
 }
 
-std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  if (text.size() <= longest) {
-    return "'" + std::string(text) + "'";
-  }
-  std::size_t end = longest;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) {
-    --end;  // Not in the middle of a UTF-8 character.
-  }
-  return "'" + std::string(text.substr(0, end)) + "...'";
-}
-
 }  // namespace relent::cli

@@ -5,9 +5,12 @@
 #include <string_view>
 
 #include "relent/types.hpp"
+#include "tables/messages.hpp"
 
 // Numbers as the command line reads and writes them.
 namespace relent::cli {
+
+using tables::quote;
 
 /// Any number that a spec allows.
 double parse_real(std::string_view text);
@@ -27,8 +30,5 @@ bool has_extension(std::string_view path, std::string_view extension);
 /// The fewest digits that read back as the same double. A whole number below 1e18 has no exponent.
 void append_number(std::string& out, double value);
 std::string to_text(double value);
-
-/// The start of an argument, in quotes, for a message.
-std::string quote(std::string_view text);
 
 }  // namespace relent::cli

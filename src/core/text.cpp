@@ -12,9 +12,7 @@
 namespace relent::detail::inline core {
 namespace {
 
-constexpr std::size_t longest_quoted_name = 60;
-
-// Levenshtein's distance, with a swap of neighbours counted as one edit.
+/// The restricted Damerau-Levenshtein distance, in which a swap of neighbours is one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -54,11 +52,33 @@ std::string fold_name(std::string_view name) {
   return folded;
 }
 
+std::string printable(std::string_view text, std::size_t limit) {
+  constexpr std::string_view hex_digits = "0123456789abcdef";
+  std::size_t end = std::min(text.size(), limit);
+  while (end > 0 && end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) {
+    --end;  // A byte 10xxxxxx continues a UTF-8 character.
+  }
+  std::string result;
+  for (const char c : text.substr(0, end)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20U || byte == 0x7FU) {
+      result += {'\\', 'x', hex_digits[byte / 16], hex_digits[byte % 16]};
+    } else {
+      result += c;
+    }
+  }
+  return end < text.size() ? result + "..." : result;
+}
+
+std::string quote(std::string_view text, std::size_t limit) {
+  return "'" + printable(text, limit) + "'";
+}
+
 std::string unknown_name_message(std::string_view kind, std::string_view name,
                                  std::span<const std::string_view> known) {
-  const std::string shown(name.substr(0, longest_quoted_name));
-  const std::string message = "unknown " + std::string(kind) + " '" + shown + "'";
-  const std::string folded = fold_name(shown);
+  constexpr std::size_t longest = 60;
+  const std::string message = "unknown " + std::string(kind) + " " + quote(name, longest);
+  const std::string folded = fold_name(name.substr(0, longest));
   std::string_view nearest;
   std::size_t least = folded.size() / 3 + 2;
   std::string all;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "relent/detail/messages.hpp"
+
 namespace relent::detail::inline core {
 
 /// The shortest text that reads back as the same double.
@@ -11,10 +13,6 @@ std::string format_number(double value);
 
 /// A name in lower case and without underscores or hyphens: the form in which names are compared.
 std::string fold_name(std::string_view name);
-
-/// "unknown KIND 'NAME'", then the nearest of `known` if one is near, and otherwise all of them.
-std::string unknown_name_message(std::string_view kind, std::string_view name,
-                                 std::span<const std::string_view> known);
 
 /// The position of `name` in `known`, compared as `fold_name` does. Throws if it is absent.
 std::size_t find_name(std::string_view kind, std::string_view name,

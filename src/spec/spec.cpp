@@ -1,6 +1,5 @@
 #include "relent/spec.hpp"
 
-#include "core/text.hpp"
 #include "relent/detail/arguments.hpp"
 #include "spec/bind_family.hpp"
 #include "spec/syntax_tree.hpp"
@@ -68,11 +67,6 @@ std::vector<FamilyDescription> families() {
                             .aliases = {family->aliases.begin(), family->aliases.end()}});
   }
   return descriptions;
-}
-
-std::string detail::explain_unknown_name(std::string_view kind, std::string_view name,
-                                         std::span<const std::string_view> known) {
-  return detail::unknown_name_message(kind, name, known);
 }
 
 }  // namespace relent

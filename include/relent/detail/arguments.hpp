@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,9 +11,5 @@ double parse_number(std::string_view text);
 
 /// Reads the coordinates of a point: a number, or a list of them such as "[1, 2]".
 std::vector<double> parse_point(std::string_view text);
-
-/// "unknown command 'smaple'; did you mean 'sample'?". If none of `known` is near, it lists them.
-std::string explain_unknown_name(std::string_view kind, std::string_view name,
-                                 std::span<const std::string_view> known);
 
 }  // namespace relent::detail::inline spec

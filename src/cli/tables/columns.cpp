@@ -7,7 +7,6 @@
 
 #include "cells.hpp"
 #include "messages.hpp"
-#include "relent/detail/arguments.hpp"
 
 namespace relent::cli::tables {
 namespace {
@@ -62,25 +61,27 @@ Positions numeric_columns(const Reader& file) {
 [[noreturn]] void refuse_unknown(const Reader& file, const std::string& item) {
   const std::string count = std::to_string(file.columns().size());
   if (is_digits(item)) {
-    refuse(file.source(), "unknown column " + printable(item) + "; they go from 1 to " + count);
+    refuse(file.source(), "unknown column " + detail::printable(item, longest_quote) +
+                              "; they go from 1 to " + count);
   }
   std::vector<std::string> names = names_of(file);
   std::erase(names, "");
   if (names.empty()) {
-    refuse(file.source(), "unknown column " + shown(item) +
+    refuse(file.source(), "unknown column " + quote(item) +
                               "; the file has no names, so give numbers from 1 to " + count);
   }
   for (std::string& name : names) {
-    name = printable(name);
+    name = detail::printable(name, longest_quote);
   }
   const std::vector<std::string_view> known(names.begin(), names.end());
-  refuse(file.source(), printable(detail::explain_unknown_name("column", item, known), 500));
+  refuse(file.source(),
+         detail::printable(detail::unknown_name_message("column", item, known), 500));
 }
 
 std::string describe_columns(const SampleTable& table) {
   std::vector<std::string> names;
   for (const std::string& name : table.names) {
-    names.push_back(shown(name));
+    names.push_back(quote(name));
   }
   return table.source + " has " + counted(table.n_columns(), "column") +
          (has_names(table.names) ? " (" + listed(names) + ")" : "");
@@ -119,7 +120,7 @@ Positions find_columns(const Reader& file, const ColumnChoice& choice) {
       refuse_unknown(file, item);
     }
     if (found.size() > 1) {
-      refuse(file.source(), "column " + shown(item) + " is ambiguous: it may be number " +
+      refuse(file.source(), "column " + quote(item) + " is ambiguous: it may be number " +
                                 std::to_string(found[0] + 1) + " or " +
                                 std::to_string(found[1] + 1));
     }

@@ -28,7 +28,7 @@ void ColumnMarks::settle(std::vector<double>& values, const MarkEvidence& file, 
     const Sighting& first = point_first ? point_.sure : comma_.sure;
     const Sighting& second = point_first ? comma_.sure : point_.sure;
     refuse(source, second.line,
-           shown(second.text) + " has another decimal mark than " + shown(first.text) +
+           quote(second.text) + " has another decimal mark than " + quote(first.text) +
                " on line " + std::to_string(first.line));
   }
   for (const bool is_point : {true, false}) {
@@ -58,7 +58,7 @@ void ColumnMarks::settle(std::vector<double>& values, const MarkEvidence& file, 
       }
     } else if (other.sure || other_is_decimal || !is_decimal_elsewhere) {
       refuse(source, mark.ambiguous.line,
-             shown(mark.ambiguous.text) + " is ambiguous: its " + (is_point ? "point" : "comma") +
+             quote(mark.ambiguous.text) + " is ambiguous: its " + (is_point ? "point" : "comma") +
                  " may mark decimals or thousands; remove marks of thousands, or add a fourth "
                  "decimal");
     }

@@ -33,7 +33,7 @@ Input::Input(std::string_view bytes, std::string source)
 Input Input::open(std::string_view path) {
   constexpr std::size_t longest_path = 1024;
   const std::string name(path);
-  Input input({}, name == "-" ? "standard input" : shown(name, longest_path));
+  Input input({}, name == "-" ? "standard input" : detail::quote(name, longest_path));
   std::FILE* const file = name == "-" ? stdin : std::fopen(name.c_str(), "rb");
   if (file == nullptr) {
     refuse_unreadable(input.source_);

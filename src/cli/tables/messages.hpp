@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "relent/detail/messages.hpp"
 #include "relent/types.hpp"
 
 // The pieces of what the readers tell their user.
@@ -13,10 +14,9 @@ namespace relent::cli::tables {
 [[noreturn]] void refuse(const std::string& source, const std::string& cause);
 [[noreturn]] void refuse(const std::string& source, Index line, const std::string& cause);
 
-/// The start of `text`, with control characters escaped so that they cannot act on a terminal.
-std::string printable(std::string_view text, std::size_t longest = 60);
-/// The same in quotes.
-std::string shown(std::string_view text, std::size_t longest = 60);
+/// How many bytes of an argument, a cell or a row a message repeats.
+inline constexpr std::size_t longest_quote = 60;
+inline std::string quote(std::string_view text) { return detail::quote(text, longest_quote); }
 
 /// "1 row" or "2 rows".
 std::string counted(Index count, std::string_view noun);

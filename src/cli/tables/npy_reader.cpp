@@ -117,7 +117,7 @@ class NpyReader final : public Reader {
   }
 
   [[noreturn]] void refuse_header(std::string_view key) const {
-    refuse(source(), "the .npy header has no valid " + shown(key));
+    refuse(source(), "the .npy header has no valid " + quote(key));
   }
 
   std::string_view take(std::size_t count) {
@@ -165,7 +165,7 @@ class NpyReader final : public Reader {
     const std::size_t start = std::min(type.find_first_not_of("<>|="), type.size());
     const auto* const found = std::ranges::find(elements, type.substr(start), &Element::code);
     if (found == elements.end()) {
-      refuse(source(), "the array's type is " + shown(type) +
+      refuse(source(), "the array's type is " + quote(type) +
                            ", but it must be bool, or a float or an integer of up to 64 bits");
     }
     element_ = *found;

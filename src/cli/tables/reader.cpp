@@ -9,7 +9,7 @@ namespace relent::cli::tables {
 
 std::string column_label(std::span<const Column> columns, std::size_t position) {
   const std::string& name = columns[position].name;
-  return name.empty() ? std::to_string(position + 1) : shown(name);
+  return name.empty() ? std::to_string(position + 1) : quote(name);
 }
 
 void refuse_too_many_values(const std::string& source) {

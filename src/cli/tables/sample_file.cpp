@@ -26,10 +26,10 @@ SampleTable read(Input input, const ColumnChoice& columns) {
 }  // namespace
 
 ColumnChoice parse_columns(std::string_view text) {
-  ColumnChoice choice = split_line(text, ',', shown(text));
+  ColumnChoice choice = split_line(text, ',', quote(text));
   if (choice.empty() || std::ranges::any_of(choice, &std::string::empty)) {
     throw std::invalid_argument(
-        "the value must be names or numbers with commas between them, but it is " + shown(text));
+        "the value must be names or numbers with commas between them, but it is " + quote(text));
   }
   return choice;
 }

@@ -88,7 +88,7 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
   }
   if (!cannot_be_split) {
     refuse(source, example->line,
-           shown(example->text) +
+           quote(example->text) +
                " is ambiguous: the comma may separate columns or be part of a number; add a "
                "header such as x,y or x");
   }
@@ -118,8 +118,8 @@ void refuse_buried_numbers(const Head& best, const Head& rival, const std::strin
     if (counts && other.size() > 1 &&
         std::ranges::find(own.texts, other.texts[i]) == own.texts.end()) {
       refuse(source, own.line,
-             shown(own.text) + " is ambiguous: its columns may be separated by " +
-                 shown({&best.separator, 1}) + " or by " + shown({&rival.separator, 1}) +
+             quote(own.text) + " is ambiguous: its columns may be separated by " +
+                 quote({&best.separator, 1}) + " or by " + quote({&rival.separator, 1}) +
                  "; add a header");
     }
   }

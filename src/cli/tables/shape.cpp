@@ -30,7 +30,7 @@ void check_numeric_header(const Head& head, Layout& layout, const std::string& s
     layout = {layout.data, layout.data + 1};
   } else if (has_names || (is_unlike && is_telling)) {
     refuse(source, row.line,
-           shown(row.text) + " is ambiguous: it may be a header or data" +
+           quote(row.text) + " is ambiguous: it may be a header or data" +
                (has_names ? " with a word among numbers" : "") +
                "; put # before a header, or add one above data");
   }
@@ -89,7 +89,7 @@ Shape find_shape(std::string_view text, const std::string& source) {
   if (head.size == 0) {
     const Row& last = head.rows.back();
     refuse(source, last.line,
-           "there are no rows of numbers, only text such as " + shown(last.text));
+           "there are no rows of numbers, only text such as " + quote(last.text));
   }
   Layout layout = lay_out(head);
   if (!layout.header) {

@@ -112,7 +112,7 @@ class TextReader final : public Reader {
     }
     if (summary && !summary_words_are_labels) {
       refuse(source(), summary.line,
-             shown(summary.text) +
+             quote(summary.text) +
                  " looks like a summary of the rows above, not a point; "
                  "remove it, or put # before it");
     }
@@ -134,7 +134,7 @@ class TextReader final : public Reader {
     if (cells.size() < width ||
         !std::ranges::all_of(cells.subspan(width), &std::string_view::empty)) {
       refuse(source(), records.line(),
-             "the row " + shown(records.text()) + " has " + counted(std::ssize(cells), "cell") +
+             "the row " + quote(records.text()) + " has " + counted(std::ssize(cells), "cell") +
                  ", but the table has " + counted(std::ssize(columns()), "column"));
     }
   }
@@ -162,11 +162,11 @@ class TextReader final : public Reader {
     const std::string column = "column " + column_label(columns(), tally.position);
     if (tally.word) {
       refuse(source(), tally.word.line,
-             shown(tally.word.text) + " in " + column + " is not a number");
+             quote(tally.word.text) + " in " + column + " is not a number");
     }
     if (tally.infinity) {
       refuse(source(), tally.infinity.line,
-             shown(tally.infinity.text) + " in " + column + " is not a finite number");
+             quote(tally.infinity.text) + " in " + column + " is not a finite number");
     }
     if (tally.n_numbers == 0) {
       refuse(source(), column + " has no values");
