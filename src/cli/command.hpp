@@ -13,9 +13,9 @@
 
 namespace relent::cli {
 
-/// Returns what `action` does. If that refuses its input, the message gains the argument's name.
+/// Returns `action()`. If that throws std::invalid_argument, the message gains "ARGUMENT: ".
 template <class Action>
-auto blaming(std::string_view argument, Action action) {
+auto with_context(std::string_view argument, Action action) {
   try {
     return action();
   } catch (const std::invalid_argument& error) {
@@ -28,7 +28,7 @@ struct Arguments {
   std::map<std::string, std::string, std::less<>> given;
   /// The values of a repeated operand.
   std::vector<std::string> repeated;
-  /// The ranks that share the command, if any.
+  /// The MPI ranks that run the command together, or null.
   Team* team = nullptr;
 
   [[nodiscard]] bool has(std::string_view name) const { return given.contains(name); }
@@ -41,10 +41,10 @@ struct Arguments {
     if (found == given.end()) {
       return std::nullopt;
     }
-    return blaming(name, [&] { return parse(found->second); });
+    return with_context(name, [&] { return parse(found->second); });
   }
 
-  /// The same, for an argument whose Parameter is required.
+  /// As `read`, for an argument whose Parameter is required.
   template <class Parse>
   [[nodiscard]] auto get(std::string_view name, Parse parse) const {
     return read(name, parse).value();
@@ -56,10 +56,10 @@ struct Parameter {
   std::string name{};
   /// What help calls an option's value. An option without one is a switch.
   std::string value{};
-  /// Help leaves out a parameter that has none.
+  /// Help leaves out a parameter whose text is empty.
   std::string help{};
   bool required = false;
-  /// Only for the last operand, which then takes one or more values, negative numbers among them.
+  /// Only the last operand may repeat. It takes one or more values, negative numbers among them.
   bool repeated = false;
 };
 
@@ -71,11 +71,11 @@ struct Command {
   /// What follows "relent NAME" in each example.
   std::vector<std::string> examples{};
   std::function<void(const Arguments&)> run{};
-  /// Whether every rank runs it. Otherwise the first does so alone.
-  std::function<bool(const Arguments&)> is_shared{};
+  /// If this is unset or returns false, only MPI rank 0 runs the command.
+  std::function<bool(const Arguments&)> runs_on_all_ranks{};
 };
 
-/// One for each of Divergence::names().
+/// There is a command for each of Divergence::names().
 std::vector<Command> divergence_commands();
 Command entropy_command();
 Command study_command();
@@ -84,7 +84,7 @@ Command describe_command();
 Command sample_command();
 Command fit_command();
 
-/// "relent eval SPEC FUNCTION X..."
+/// A command's synopsis, such as "relent eval SPEC FUNCTION X...".
 std::string usage_line(const Command& command);
 
 /// Runs the command that `words` name, or prints the help or the version that they ask for.

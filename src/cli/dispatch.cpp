@@ -1,4 +1,3 @@
-// The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
@@ -88,7 +87,7 @@ std::string command_help(const Command& command) {
   return app.help();
 }
 
-// CLI11 leaves unknown options and negative numbers such as -inf and -.5 in one heap.
+// CLI11 returns both unknown options and negative numbers, such as -inf, as unparsed words.
 bool looks_like_option(const std::string& word) {
   if (word.size() < 2 || word.front() != '-' ||
       (word[1] != '-' && std::isalpha(static_cast<unsigned char>(word[1])) == 0)) {
@@ -167,7 +166,7 @@ void run_command(const Command& command, std::vector<std::string> reversed_words
     throw std::invalid_argument(error.what());
   }
   Arguments arguments = collect_arguments(command, app);
-  if (team != nullptr && command.is_shared && command.is_shared(arguments)) {
+  if (team != nullptr && command.runs_on_all_ranks && command.runs_on_all_ranks(arguments)) {
     arguments.team = team;
   } else if (team != nullptr && team->rank() > 0) {
     return;

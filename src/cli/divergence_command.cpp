@@ -1,23 +1,23 @@
 #include "command.hpp"
 #include "plot_option.hpp"
 #include "process.hpp"
+#include "progress_monitor.hpp"
 #include "relent/estimate.hpp"
 #include "result.hpp"
 #include "sides.hpp"
 #include "values.hpp"
-#include "watch.hpp"
 
 namespace relent::cli {
 namespace {
 
-struct Blurb {
+struct DivergenceHelp {
   std::string_view summary;
   std::string_view alpha{};
 };
 
-Blurb blurb_of(std::string_view name) {
+DivergenceHelp help_of(std::string_view name) {
   constexpr std::string_view weight = "In [0, 1]: 0 gives kl P Q, and 1 gives kl Q P";
-  const std::map<std::string_view, Blurb> blurbs{
+  const std::map<std::string_view, DivergenceHelp> helps{
       {"kl", {"The Kullback-Leibler divergence of P from Q"}},
       {"js", {"The generalized Jensen-Shannon divergence of P from Q", weight}},
       {"geometric-js", {"The geometric Jensen-Shannon divergence of P from Q", weight}},
@@ -25,11 +25,12 @@ Blurb blurb_of(std::string_view name) {
       {"tv", {"The total variation distance between P and Q, from 0 to 1"}},
       {"chi2", {"Pearson's chi-square divergence of P from Q"}},
       {"renyi", {"The Renyi divergence of P from Q", "The order, above 0: 1 gives kl"}}};
-  const auto found = blurbs.find(name);
-  return found != blurbs.end() ? found->second : Blurb{"A divergence of P from Q", "Its parameter"};
+  const auto found = helps.find(name);
+  return found != helps.end() ? found->second
+                              : DivergenceHelp{"A divergence of P from Q", "Its parameter"};
 }
 
-constexpr const char* methods_help = R"(auto (default): the best that the pair allows
+constexpr const char* divergence_method_help = R"(auto (default): the best that the pair allows
 exact: a closed form
 quadrature: adaptive integration, or a sum if discrete
 mc: the plain mean over independent draws
@@ -45,9 +46,9 @@ void run_divergence(std::string_view name, const Arguments& arguments) {
   const EstimateOptions options = read_estimate_options(arguments);
   const Sides sides = read_sides(arguments);
   const std::unique_ptr<Output> plot = open_plot(arguments);
-  const std::string svg = plot ? draw_sides(arguments, sides.p, sides.q) : "";
-  const Estimate result = sides.files.naming_files([&] {
-    return watched(options, [&](const EstimateOptions& all) {
+  const std::string svg = plot ? plot_sides(arguments, sides.p, sides.q) : "";
+  const Estimate result = sides.files.with_file_context([&] {
+    return with_progress(options, [&](const EstimateOptions& all) {
       return estimate(divergence, sides.p, sides.q, all);
     });
   });
@@ -60,10 +61,10 @@ void run_divergence(std::string_view name, const Arguments& arguments) {
 
 Command divergence_command(std::string_view name) {
   const std::optional<double> alpha = Divergence::named(name).alpha();
-  const Blurb blurb = blurb_of(name);
+  const DivergenceHelp help = help_of(name);
   return {
       .name = std::string(name),
-      .summary = std::string(blurb.summary),
+      .summary = std::string(help.summary),
       .parameters =
           {
               {.name = "P",
@@ -73,8 +74,8 @@ Command divergence_command(std::string_view name) {
               {.name = "Q", .help = "The prior, in the same forms", .required = true},
               // Without an alpha it is hidden, and the library says why it cannot be given.
               {"--alpha", "A",
-               alpha ? std::string(blurb.alpha) + " (default " + to_text(*alpha) + ")" : ""},
-              {"--method", "M", methods_help},
+               alpha ? std::string(help.alpha) + " (default " + to_text(*alpha) + ")" : ""},
+              {"--method", "M", divergence_method_help},
               {"--samples", "N", "Draws per pair, such as 1e6 (default 2^20); makes auto sample"},
               {"--rtol", "R", "Go on until half the interval is at most R times the value"},
               {"--atol", "A", "Or until it is at most A; with either, --samples is the cap (1e10)"},
@@ -94,7 +95,7 @@ Command divergence_command(std::string_view name) {
                    "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},
       .run = [name](const Arguments& arguments) { run_divergence(name, arguments); },
       // Standard input reaches only the first rank, and a file may too.
-      .is_shared = [](const Arguments& arguments) { return !has_sample_file(arguments); }};
+      .runs_on_all_ranks = [](const Arguments& arguments) { return !has_sample_file(arguments); }};
 }
 
 }  // namespace

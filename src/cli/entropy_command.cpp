@@ -1,12 +1,12 @@
 #include "command.hpp"
+#include "progress_monitor.hpp"
 #include "result.hpp"
 #include "sides.hpp"
-#include "watch.hpp"
 
 namespace relent::cli {
 namespace {
 
-constexpr const char* entropy_methods_help = R"(auto (default): knn, or counts for discrete data
+constexpr const char* entropy_method_help = R"(auto (default): knn, or counts for discrete data
 knn: nearest neighbours, with their bias corrected
 knn-textbook: nearest neighbours as published
 counts: frequencies, for a discrete quantity)";
@@ -15,8 +15,8 @@ void run_entropy(const Arguments& arguments) {
   const EstimateOptions options = read_estimate_options(arguments);
   FileReport files;
   const Sample sample = read_sample(arguments, files);
-  const Estimate result = files.naming_files([&] {
-    return watched(options, [&](const EstimateOptions& all) { return entropy(sample, all); });
+  const Estimate result = files.with_file_context([&] {
+    return with_progress(options, [&](const EstimateOptions& all) { return entropy(sample, all); });
   });
   print_estimate(arguments, "entropy", result, files.warnings);
 }
@@ -32,7 +32,7 @@ Command entropy_command() {
             .help = "A table or a .npy file, or - for standard input",
             .required = true},
            {"--columns", "A,B", "Names, or numbers from 1 (default: every column of numbers)"},
-           {"--method", "M", entropy_methods_help},
+           {"--method", "M", entropy_method_help},
            {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
            {"--seed", "S", "Repeats a run bit for bit (default: a fresh one, which is reported)"},
            {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},

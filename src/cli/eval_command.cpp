@@ -57,7 +57,7 @@ void run_eval(const Arguments& arguments) {
   std::vector<double> points;
   for (const std::string& text : arguments.repeated) {
     const std::vector<double> point =
-        blaming("X " + quote(text), [&] { return read_point(text, dimension); });
+        with_context("X " + quote(text), [&] { return read_point(text, dimension); });
     points.insert(points.end(), point.begin(), point.end());
   }
   std::string lines;

@@ -9,20 +9,16 @@
 #include "plot_option.hpp"
 #include "relent/fit.hpp"
 #include "relent/plot.hpp"
-#include "tables/sample_file.hpp"
+#include "sides.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
 namespace {
 
-std::string count_columns(Index count) {
-  return std::to_string(count) + (count == 1 ? " column" : " columns");
-}
-
 void require_columns(Index wanted, const Sample& data) {
   if (data.dimension() != wanted) {
-    throw std::invalid_argument("it takes " + count_columns(wanted) + ", but the data have " +
-                                std::to_string(data.dimension()) +
+    throw std::invalid_argument("it takes " + tables::counted(wanted, "column") +
+                                ", but the data have " + std::to_string(data.dimension()) +
                                 (data.dimension() > wanted ? "; choose with --columns" : ""));
   }
 }
@@ -37,12 +33,13 @@ double log_likelihood(const Distribution& distribution, const Sample& data) {
   return sum;
 }
 
-/// Best first. Says on stderr why any are left out.
+/// Returns the fits in order of AIC, and says on stderr why any family is left out.
 std::vector<Fitted> fit_each(const std::vector<std::string>& families, const Sample& data) {
   std::vector<FitPlan> plans;
   plans.reserve(families.size());
   for (const std::string& family : families) {
-    plans.push_back(blaming("FAMILY " + quote(family), [&] { return parse_fit(family, data); }));
+    plans.push_back(
+        with_context("FAMILY " + quote(family), [&] { return parse_fit(family, data); }));
   }
   std::vector<Fitted> fits;
   for (std::size_t i = 0; i < plans.size(); ++i) {
@@ -107,13 +104,13 @@ std::string draw(const std::vector<Fitted>& fits, const Sample& data, const Samp
 }
 
 void run_fit(const Arguments& arguments) {
-  const ColumnChoice columns = arguments.read("--columns", parse_columns).value_or(ColumnChoice{});
+  const ColumnChoice columns = chosen_columns(arguments);
   const std::unique_ptr<Output> plot = open_plot(arguments);
   SampleTable table =
       arguments.get("FILE", [&](std::string_view path) { return read_sample_file(path, columns); });
   const Sample data(std::move(table.values), table.n_columns());
   if (plot) {
-    blaming("--plot", [&] { require_columns(1, data); });
+    with_context("--plot", [&] { require_columns(1, data); });
   }
   for (const Warning& warning : table.warnings) {
     report("warning: " + warning.code + ": " + warning.message);

@@ -8,7 +8,7 @@ namespace relent::cli {
 
 /// A row of what `fit` prints.
 struct Fitted {
-  /// The argument, as it was written.
+  /// The FAMILY argument, as it was written.
   std::string family;
   AnyDistribution distribution;
   double log_likelihood = 0;

@@ -44,7 +44,7 @@ Json encode(const Fitted& fit) {
           {"n_free", fit.n_free}};
 }
 
-/// Without `as_array`, there is one item and it stands alone.
+/// Without `as_array`, there must be one item, which is written without brackets.
 template <class Item>
 Json encode(const std::vector<Item>& items, bool as_array = true) {
   if (!as_array) {

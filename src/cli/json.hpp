@@ -10,8 +10,7 @@
 #include "relent/spec.hpp"
 #include "relent/study.hpp"
 
-// All that --json prints, each as one line. They are together because nlohmann-json is slow to
-// compile.
+// All that --json prints. Each function returns one line.
 namespace relent::cli {
 
 std::string to_json(std::string_view name, const Estimate& estimate,

@@ -18,7 +18,7 @@ class Output {
   detail::OutputFile file_;
 };
 
-/// While this is on, outputs and reports go nowhere.
+/// Silences Output, `print` and `report`, as every MPI rank but the first must.
 void discard_output(bool on);
 
 /// Writes to standard output.

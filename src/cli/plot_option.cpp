@@ -16,7 +16,7 @@ std::unique_ptr<Output> open_plot(const Arguments& arguments) {
   return arguments.read("--plot", open).value_or(nullptr);
 }
 
-std::string draw_sides(const Arguments& arguments, const Side& p, const Side& q) {
+std::string plot_sides(const Arguments& arguments, const Side& p, const Side& q) {
   const auto legend = [&](const std::string& name, const Side& side) {
     std::string_view text = arguments.given.at(name);
     // The legend is narrow, so a file goes without its folder.
@@ -29,7 +29,7 @@ std::string draw_sides(const Arguments& arguments, const Side& p, const Side& q)
   const bool is_named = column != arguments.given.end() &&
                         column->second.find_first_not_of("0123456789") != std::string::npos;
   const std::string x_label = is_named ? column->second : "x";
-  return blaming("--plot", [&] {
+  return with_context("--plot", [&] {
     return to_svg({{p_name, p}, {q_name, q}},
                   {.title = p_name + " against " + q_name, .x_label = x_label});
   });

@@ -9,10 +9,10 @@
 
 namespace relent::cli {
 
-/// The file of --plot, or null without one. Open it before long work, which a bad path would waste.
+/// Opens the file of --plot, or returns null. Call it early, so that a bad path wastes no work.
 std::unique_ptr<Output> open_plot(const Arguments& arguments);
 
-/// The plot of a divergence's arguments P and Q.
-std::string draw_sides(const Arguments& arguments, const Side& p, const Side& q);
+/// The densities of a divergence's operands P and Q, as SVG.
+std::string plot_sides(const Arguments& arguments, const Side& p, const Side& q);
 
 }  // namespace relent::cli

@@ -14,7 +14,7 @@ namespace {
 
 std::atomic<const char*> unfinished_file = nullptr;
 std::atomic<bool> deferring = false;
-/// In milliseconds, and 0 until then.
+/// The time of the first SIGINT in milliseconds, or 0 if there has been none.
 std::atomic<std::int64_t> first_interrupt = 0;
 
 void set_handler(int number, void (*handler)(int)) {
@@ -61,7 +61,7 @@ void prepare_process() {
   set_handler(SIGXFSZ, SIG_IGN);
   set_handler(SIGINT, on_interrupt);
   for (const int number : {SIGHUP, SIGQUIT, SIGTERM}) {
-    // nohup's choice stands.
+    // A signal that was ignored, as under nohup, stays ignored.
     if (std::signal(number, clean_up_and_exit) == SIG_IGN) {
       set_handler(number, SIG_IGN);
     }

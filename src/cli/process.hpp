@@ -17,7 +17,7 @@ void prepare_process();
 /// borrowed until the next call.
 void remove_on_signal(const char* path);
 
-/// While this is on, a first interrupt is only noted. A second still ends the program.
+/// While this is on, a first SIGINT only sets `was_interrupted`. A second ends the program.
 void defer_interrupt(bool on);
 bool was_interrupted();
 

@@ -32,7 +32,7 @@ int run_program(const std::vector<std::string>& words, Team* team) {
     report(error.what());
     return exit_status::bad_input;
   } catch (const std::system_error& error) {
-    // A reader such as `head` that has had enough needs no telling.
+    // A reader such as `head` closes the pipe on purpose, so that gets no message.
     if (error.code() != std::errc::broken_pipe) {
       report(error.what());
     }

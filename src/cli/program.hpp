@@ -9,7 +9,7 @@ namespace relent::cli {
 
 std::vector<Command> all_commands();
 
-/// Returns the exit status. With a team, every rank calls it and only the first writes anything.
+/// Returns the exit status. Under MPI every rank calls it, and only rank 0 writes anything.
 int run_program(const std::vector<std::string>& words, Team* team);
 
 }  // namespace relent::cli

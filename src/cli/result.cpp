@@ -11,7 +11,7 @@ namespace relent::cli {
 
 Divergence read_divergence(std::string_view name, const Arguments& arguments) {
   const std::optional<double> alpha = arguments.read("--alpha", parse_real);
-  return blaming("--alpha", [&] { return Divergence::named(name, alpha); });
+  return with_context("--alpha", [&] { return Divergence::named(name, alpha); });
 }
 
 EstimateOptions read_estimate_options(const Arguments& arguments) {

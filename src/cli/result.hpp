@@ -10,7 +10,7 @@
 // What the commands that estimate something share.
 namespace relent::cli {
 
-/// The divergence of that name, with any --alpha.
+/// The divergence called `name`, with the value of --alpha if it was given.
 Divergence read_divergence(std::string_view name, const Arguments& arguments);
 
 EstimateOptions read_estimate_options(const Arguments& arguments);

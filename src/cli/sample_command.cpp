@@ -18,7 +18,7 @@ void run_sample(const Arguments& arguments) {
   std::optional<std::uint64_t> seed = arguments.read("--seed", parse_seed);
   const std::string_view path =
       arguments.read("--output", [](std::string_view text) { return text; }).value_or("-");
-  Output output = blaming("--output", [&] { return Output(path); });
+  Output output = with_context("--output", [&] { return Output(path); });
   if (!seed) {
     seed = fresh_seed();
     report("seed " + std::to_string(*seed));

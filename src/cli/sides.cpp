@@ -6,7 +6,6 @@
 
 #include "relent/spec.hpp"
 #include "tables/messages.hpp"
-#include "tables/sample_file.hpp"
 #include "values.hpp"
 
 namespace relent::cli {
@@ -27,7 +26,7 @@ bool is_path(std::string_view text) {
          (extension.size() > 1 && std::isalpha(static_cast<unsigned char>(extension[1])) != 0);
 }
 
-/// Nothing for a sample file.
+/// Returns nothing for the path of a sample file.
 std::optional<Side> parse_unless_path(std::string_view text) {
   try {
     return parse_side(text);
@@ -37,10 +36,6 @@ std::optional<Side> parse_unless_path(std::string_view text) {
     }
     throw;
   }
-}
-
-ColumnChoice chosen_columns(const Arguments& arguments) {
-  return arguments.read("--columns", parse_columns).value_or(ColumnChoice());
 }
 
 Sample take_sample(std::string_view operand, SampleTable table, FileReport& report) {
@@ -58,6 +53,10 @@ Sample read_operand(std::string_view operand, const Arguments& arguments, FileRe
 }
 
 }  // namespace
+
+ColumnChoice chosen_columns(const Arguments& arguments) {
+  return arguments.read("--columns", parse_columns).value_or(ColumnChoice());
+}
 
 bool has_sample_file(const Arguments& arguments) {
   const auto is_file = [](std::string_view text) {

@@ -6,20 +6,21 @@
 
 #include "command.hpp"
 #include "relent/estimate.hpp"
+#include "tables/sample_file.hpp"
 
 // Operands that may be sample files.
 namespace relent::cli {
 
 /// What a command has to tell about the sample files that it read.
 struct FileReport {
-  /// Such as "P is 'a.csv', with 20 rows", or empty without files.
+  /// The text is like "P is 'a.csv', with 20 rows", and empty if no file was read.
   std::string description{};
   std::vector<Warning> warnings{};
 
-  /// Returns what `action` does. If that refuses the samples, the message names their files.
+  /// Returns `action()`. If that throws std::invalid_argument, the message names the files.
   template <class Action>
-  [[nodiscard]] auto naming_files(Action action) const {
-    return description.empty() ? action() : blaming(description, action);
+  [[nodiscard]] auto with_file_context(Action action) const {
+    return description.empty() ? action() : with_context(description, action);
   }
 };
 
@@ -29,16 +30,19 @@ struct Sides {
   FileReport files;
 };
 
-/// Whether P or Q is one.
+/// The value of --columns, which is empty if it was not given.
+ColumnChoice chosen_columns(const Arguments& arguments);
+
+/// Whether the operand P or Q is a sample file.
 bool has_sample_file(const Arguments& arguments);
 
-/// P and Q, with any --columns.
+/// Reads the operands P and Q, and applies --columns to those that are sample files.
 Sides read_sides(const Arguments& arguments);
 
-/// For an operand that cannot be a sample file.
+/// Parses an operand that must be a distribution, with a hint if it is a path.
 AnyDistribution parse_spec_operand(std::string_view text);
 
-/// FILE, with any --columns.
+/// Reads the operand FILE, applies --columns, and adds the file to `report`.
 Sample read_sample(const Arguments& arguments, FileReport& report);
 
 }  // namespace relent::cli

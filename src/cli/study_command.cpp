@@ -3,11 +3,11 @@
 #include "command.hpp"
 #include "plot_option.hpp"
 #include "process.hpp"
+#include "progress_monitor.hpp"
 #include "relent/study.hpp"
 #include "result.hpp"
 #include "sides.hpp"
 #include "values.hpp"
-#include "watch.hpp"
 
 namespace relent::cli {
 namespace {
@@ -46,7 +46,7 @@ void run_study(const Arguments& arguments) {
   const std::unique_ptr<Output> plot = open_plot(arguments);
 
   const Study result =
-      watched(options, [&](const StudyOptions& all) { return study(divergence, p, q, all); });
+      with_progress(options, [&](const StudyOptions& all) { return study(divergence, p, q, all); });
   // The numbers come first, so that a full disk does not lose them.
   print_study(arguments, divergence, result);
   if (plot && !was_interrupted()) {
@@ -81,7 +81,7 @@ Command study_command() {
       .examples = {"kl 'gamma(2.5)' 'lognormal(0.8)' --samples 4096 --plot study.svg",
                    "js normal laplace --methods mc,qmc --repeats 20 --samples 1e4 --json"},
       .run = run_study,
-      .is_shared = [](const Arguments&) { return true; }};
+      .runs_on_all_ranks = [](const Arguments&) { return true; }};
 }
 
 }  // namespace relent::cli

@@ -36,7 +36,7 @@ Index parse_count(std::string_view text, Index least, Index limit) {
 }  // namespace
 
 double parse_real(std::string_view text) {
-  // The spec's reader would suggest a list.
+  // parse_number would suggest a list, which no option takes.
   if (text.find(',') != std::string_view::npos) {
     refuse("one number with no comma, such as 0.5, 1000 or 1e6", text);
   }

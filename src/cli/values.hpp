@@ -12,7 +12,7 @@ namespace relent::cli {
 
 using tables::quote;
 
-/// Any number that a spec allows.
+/// Reads a number in any form that a spec allows, such as -1.5, 1_000 or inf.
 double parse_real(std::string_view text);
 
 /// Each takes a whole number in any form that a spec allows, such as 1e6, up to its limit.
@@ -21,13 +21,13 @@ Index parse_threads(std::string_view text);
 Index parse_repeats(std::string_view text);
 std::uint64_t parse_seed(std::string_view text);
 
-/// A number that is finite and not negative.
+/// Reads a number that is finite and not negative.
 double parse_tolerance(std::string_view text);
 
-/// In any letter case. `extension` is in lower case, with its dot.
+/// Ignores the path's letter case. `extension` must be in lower case, with its dot.
 bool has_extension(std::string_view path, std::string_view extension);
 
-/// The fewest digits that read back as the same double. A whole number below 1e18 has no exponent.
+/// Writes the fewest digits that read back as `value`. A whole number below 1e18 has no exponent.
 void append_number(std::string& out, double value);
 std::string to_text(double value);
 

@@ -73,7 +73,7 @@ std::vector<double> require_probabilities(std::string_view owner, std::string_vi
     }
     sum.add(values[i]);
   }
-  // With room for the rounding of decimal inputs, so that 0.333333 three times passes.
+  // The tolerance allows for rounding to binary, so that 0.333333 three times passes.
   constexpr double tolerance = 1.000001e-6;
   if (std::abs(sum.value() - 1) > tolerance) {
     refuse(std::string(owner) + ": " + std::string(name) + " must sum to 1, but the sum is " +

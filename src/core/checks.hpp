@@ -6,8 +6,8 @@
 
 #include "relent/types.hpp"
 
-// Argument checks. Each throws std::invalid_argument with the cause and the offending value, as in
-// "gamma: a must be positive and finite, but it is -1", and otherwise returns the value.
+// Argument checks. To refuse is to throw std::invalid_argument. Each check returns a good value,
+// and refuses a bad one with "OWNER: NAME must be REQUIREMENT, but it is VALUE".
 namespace relent::detail::inline core {
 
 [[noreturn]] void refuse(const std::string& message);
@@ -21,7 +21,7 @@ double require_probability(std::string_view owner, std::string_view name, double
 Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
                     Index limit);
 
-/// Probabilities that are not negative and sum to 1 within 1e-6. Returns them rescaled.
+/// The values must not be negative, and must sum to 1 within 1e-6. Returns them over their sum.
 std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
                                           std::vector<double> values);
 

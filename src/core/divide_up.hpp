@@ -4,7 +4,7 @@
 
 namespace relent::detail::inline core {
 
-/// For an `n` that is not negative and a positive `divisor`.
+/// ceil(n / divisor), for n >= 0 and divisor > 0.
 constexpr Index divide_up(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 
 }  // namespace relent::detail::inline core

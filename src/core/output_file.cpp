@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// N, if the path is /dev/fd/N by any name.
+/// Returns N if the path is /dev/fd/N, or the same by another name such as /proc/self/fd/N.
 std::optional<int> named_descriptor(const fs::path& path) {
   std::error_code ignored;
   if (!fs::equivalent(path.parent_path(), "/dev/fd", ignored)) {
@@ -47,7 +47,7 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-/// So that a rename outlasts a power cut. Not every file system can, and the file is whole anyway.
+/// Makes a rename outlast a power cut. Failure is ignored, since some file systems cannot do this.
 void sync_folder_of(const std::string& file) {
   const int folder = open(fs::path(file).replace_filename(".").c_str(), O_RDONLY | O_CLOEXEC);
   if (folder >= 0) {
@@ -60,8 +60,8 @@ int copy_of(int descriptor) { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, Watcher watcher)
-    : label_("'" + path + "'"), watcher_(watcher) {
+OutputFile::OutputFile(const std::string& path, TemporaryCallback on_temporary)
+    : label_("'" + path + "'"), on_temporary_(on_temporary) {
   descriptor_ = open_path(follow_links(path));
   require_open();
 }
@@ -111,7 +111,7 @@ int OutputFile::open_temporary(const std::string& destination, unsigned permissi
   std::random_device entropy;
   const std::string name = ".relent-" + std::to_string(entropy()) + std::to_string(entropy());
   temporary_ = fs::path(destination).replace_filename(name);
-  watcher_(temporary_.c_str());
+  on_temporary_(temporary_.c_str());
   const int descriptor =
       open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
   if (descriptor < 0) {
@@ -121,7 +121,7 @@ int OutputFile::open_temporary(const std::string& destination, unsigned permissi
 }
 
 void OutputFile::forget_temporary() {
-  watcher_(nullptr);
+  on_temporary_(nullptr);
   temporary_.clear();
 }
 

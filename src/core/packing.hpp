@@ -7,8 +7,8 @@
 #include <tuple>
 #include <type_traits>
 
-// Values as bytes, for processes of one build. A type is plain bytes, a string or a vector, or has
-// a function `fields_of` that ties its members.
+// Serialisation between MPI ranks that run the same build. A type must be trivially copyable, be a
+// string or a vector, or have a function `fields_of` that returns a std::tie of its members.
 namespace relent::detail::inline core {
 
 template <class T, class Visit>
@@ -34,7 +34,7 @@ void pack(T value, std::string& out) {
   });
 }
 
-/// Takes a value off the front of `in`.
+/// Reads a value that `pack` wrote, and removes its bytes from the front of `in`.
 template <class T>
 T unpack(std::string_view& in) {
   T value{};

@@ -14,7 +14,7 @@ std::string format_number(double value);
 /// A name in lower case and without underscores or hyphens: the form in which names are compared.
 std::string fold_name(std::string_view name);
 
-/// The position of `name` in `known`, compared as `fold_name` does. Throws if it is absent.
+/// The position of `name` in `known`, compared after `fold_name`. Throws if it is absent.
 std::size_t find_name(std::string_view kind, std::string_view name,
                       std::span<const std::string_view> known);
 

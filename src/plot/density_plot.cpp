@@ -15,35 +15,34 @@ using namespace detail;
 
 namespace {
 
-constexpr Index survey_size = 10'000;
+constexpr Index quantile_draws = 10'000;
 constexpr int curve_steps = 400;
 constexpr double most_bins = 60;
 constexpr double largest = std::numeric_limits<double>::max();
 
 /// Positions along the axis are x, or log10 x. Heights are densities of the position.
-struct Scale {
+struct AxisTransform {
   bool logarithmic = false;
 
   [[nodiscard]] double position(double x) const { return logarithmic ? std::log10(x) : x; }
   [[nodiscard]] double x(double at) const { return logarithmic ? std::pow(10, at) : at; }
-  [[nodiscard]] double log_stretch(double at) const {
-    return logarithmic ? std::log(at) + std::log(std::numbers::ln10) : 0;
+  [[nodiscard]] double log_jacobian(double value) const {
+    return logarithmic ? std::log(value) + std::log(std::numbers::ln10) : 0;
   }
 };
 
-/// Does not overflow.
+/// Unlike the whole width, this cannot overflow.
 double half_width(Interval range) { return range.upper / 2 - range.lower / 2; }
 
-/// What is known of a side before the axis is chosen.
-struct Subject {
-  /// Null for a sample.
+/// A distribution or a sample to plot, with its quantiles, from which the x axis is chosen.
+struct PlotInput {
+  /// This is null for a sample.
   const Distribution* distribution = nullptr;
   std::span<const double> values{};
-  bool is_whole = false;
-  /// Of x.
+  bool is_integer = false;
   std::vector<double> quantiles{};
 
-  [[nodiscard]] Interval range(Scale scale) const {
+  [[nodiscard]] Interval range(AxisTransform scale) const {
     std::vector<double> positions;
     for (const double x : quantiles) {
       if (!scale.logarithmic || x > 0) {
@@ -55,21 +54,21 @@ struct Subject {
 };
 
 /// Seeded draws stand in for quantiles, which a user's class need not have.
-Subject survey_distribution(const Distribution& distribution) {
-  std::vector<double> draws = distribution.rvs(survey_size, 0);
+PlotInput summarise_distribution(const Distribution& distribution) {
+  std::vector<double> draws = distribution.rvs(quantile_draws, 0);
   for (double& x : draws) {
     x = std::isnan(x) ? 0 : std::clamp(x, -largest, largest);
   }
   std::ranges::sort(draws);
-  constexpr Index trimmed = survey_size / 1000;
+  constexpr Index trimmed = quantile_draws / 1000;
   return {
       .distribution = &distribution,
-      .is_whole = distribution.space() == Space::discrete,
-      .quantiles = plot_quantiles(std::span(draws).subspan(trimmed, survey_size - 2 * trimmed))};
+      .is_integer = distribution.space() == Space::discrete,
+      .quantiles = plot_quantiles(std::span(draws).subspan(trimmed, quantile_draws - 2 * trimmed))};
 }
 
-Subject survey_sample(std::span<const double> values) {
-  const Index count = std::min(std::ssize(values), survey_size);
+PlotInput summarise_sample(std::span<const double> values) {
+  const Index count = std::min(std::ssize(values), quantile_draws);
   std::vector<double> some(count);
   for (Index i = 0; i < count; ++i) {
     some[i] = values[i * std::ssize(values) / count];
@@ -78,12 +77,12 @@ Subject survey_sample(std::span<const double> values) {
   some.front() = std::ranges::min(values);
   some.back() = std::ranges::max(values);
   return {.values = values,
-          .is_whole = std::ranges::all_of(
+          .is_integer = std::ranges::all_of(
               values, [](double x) { return x == std::floor(x) && std::abs(x) < 0x1p52; }),
           .quantiles = plot_quantiles(some)};
 }
 
-Subject survey(const std::string& name, const Side& side) {
+PlotInput summarise(const std::string& name, const Side& side) {
   if (side.is_list()) {
     refuse("a plot takes lone distributions and samples, but '" + name + "' is a list");
   }
@@ -92,20 +91,21 @@ Subject survey(const std::string& name, const Side& side) {
   if (dimension != 1) {
     refuse("a plot has one dimension, but '" + name + "' has " + std::to_string(dimension));
   }
-  return sample ? survey_sample(sample->values()) : survey_distribution(side.distributions()[0]);
+  return sample ? summarise_sample(sample->values())
+                : summarise_distribution(side.distributions()[0]);
 }
 
-Scale choose_scale(const std::vector<Subject>& framed) {
-  const auto allows = [](const Subject& subject) {
-    return subject.distribution == nullptr
-               ? subject.quantiles.front() > 0
-               : !subject.is_whole && subject.distribution->support().lower >= 0;
+AxisTransform choose_scale(const std::vector<PlotInput>& in_view) {
+  const auto allows = [](const PlotInput& input) {
+    return input.distribution == nullptr
+               ? input.quantiles.front() > 0
+               : !input.is_integer && input.distribution->support().lower >= 0;
   };
-  const auto wants = [](const Subject& subject) { return wants_logarithm(subject.quantiles); };
-  return {std::ranges::all_of(framed, allows) && std::ranges::any_of(framed, wants)};
+  const auto wants = [](const PlotInput& input) { return wants_logarithm(input.quantiles); };
+  return {std::ranges::all_of(in_view, allows) && std::ranges::any_of(in_view, wants)};
 }
 
-/// Never a single point.
+/// Adds `fraction` of the width at each end. The result is never a single point.
 Interval widened(Interval range, double fraction) {
   const double least = 1e-13 * std::abs(range.upper) + 1e-300;
   const double half = half_width(range);
@@ -113,10 +113,10 @@ Interval widened(Interval range, double fraction) {
   return {std::max(range.lower - margin, -largest), std::min(range.upper + margin, largest)};
 }
 
-Interval choose_window(const std::vector<Subject>& framed, Scale scale) {
+Interval choose_window(const std::vector<PlotInput>& in_view, AxisTransform scale) {
   Interval window{infinity, -infinity};
-  for (const Subject& subject : framed) {
-    const Interval range = subject.range(scale);
+  for (const PlotInput& input : in_view) {
+    const Interval range = input.range(scale);
     window = {std::min(window.lower, range.lower), std::max(window.upper, range.upper)};
   }
   return widened(window, 0.03);
@@ -127,18 +127,17 @@ struct Histogram {
   Index n_outside = 0;
 };
 
-/// The bins have Freedman and Diaconis's width, and hold equally many whole numbers if the data
-/// are.
-Histogram histogram(const Subject& subject, Scale scale, Interval window) {
+/// The bin width is Freedman and Diaconis's, 2 IQR / cbrt(n), rounded up for integer data.
+Histogram histogram(const PlotInput& input, AxisTransform scale, Interval window) {
   const auto quartile = [&](std::size_t i) {
-    return scale.position(subject.quantiles[i * (subject.quantiles.size() - 1) / 4]);
+    return scale.position(input.quantiles[i * (input.quantiles.size() - 1) / 4]);
   };
-  const auto total = static_cast<double>(subject.values.size());
+  const auto total = static_cast<double>(input.values.size());
   Interval range =
       widened({std::max(quartile(0), window.lower), std::min(quartile(4), window.upper)}, 0);
   const double wanted = half_width(range) * std::cbrt(total) / (quartile(3) - quartile(1));
   double bins = std::ceil(std::fmax(std::fmin(wanted, most_bins), 5));
-  if (subject.is_whole && !scale.logarithmic) {
+  if (input.is_integer && !scale.logarithmic) {
     const double first = std::round(std::max(quartile(0), window.lower));
     const double count = std::round(std::min(quartile(4), window.upper)) - first + 1;
     const double width = count <= most_bins ? 1 : std::ceil(count / bins);
@@ -147,7 +146,7 @@ Histogram histogram(const Subject& subject, Scale scale, Interval window) {
   }
   std::vector<double> counts(static_cast<std::size_t>(bins));
   Histogram result;
-  for (const double x : subject.values) {
+  for (const double x : input.values) {
     const double share = half_width({range.lower, scale.position(x)}) / half_width(range);
     if (share >= 0 && share <= 1) {
       ++counts[static_cast<std::size_t>(std::min(share * bins, bins - 1))];
@@ -165,19 +164,19 @@ Histogram histogram(const Subject& subject, Scale scale, Interval window) {
   return result;
 }
 
-/// An even grid, with the quantiles to catch a narrow peak, and both sides of each edge.
-std::vector<PlotPoint> curve(const Subject& subject, Scale scale, Interval window) {
-  std::vector<double> xs = subject.quantiles;
-  for (const Interval range : {window, widened(subject.range(scale), 0.2)}) {
+/// The density on an even grid, at the quantiles (to catch a narrow peak) and at its edges.
+std::vector<PlotPoint> density_curve(const PlotInput& input, AxisTransform scale, Interval window) {
+  std::vector<double> xs = input.quantiles;
+  for (const Interval range : {window, widened(input.range(scale), 0.2)}) {
     for (int i = 0; i <= curve_steps; ++i) {
       xs.push_back(scale.x(std::lerp(range.lower, range.upper, 1.0 * i / curve_steps)));
     }
   }
-  const Interval support = subject.distribution->support();
+  const Interval support = input.distribution->support();
   for (const double edge : {support.lower, support.upper}) {
     xs.insert(xs.end(), {std::nextafter(edge, -infinity), edge, std::nextafter(edge, infinity)});
   }
-  if (subject.is_whole) {
+  if (input.is_integer) {
     std::ranges::transform(xs, xs.begin(), [](double x) { return std::round(x); });
   }
   const Interval shown{scale.x(window.lower), scale.x(window.upper)};
@@ -187,17 +186,17 @@ std::vector<PlotPoint> curve(const Subject& subject, Scale scale, Interval windo
   std::vector<PlotPoint> points;
   points.reserve(xs.size());
   for (const double x : xs) {
-    points.push_back({x, std::exp(subject.distribution->log_pdf(x) + scale.log_stretch(x))});
+    points.push_back({x, std::exp(input.distribution->log_pdf(x) + scale.log_jacobian(x))});
   }
   return points;
 }
 
 /// The height that a series needs. A spike at an edge of the support does not count.
-double needed_height(const Subject& subject, const Series& series, Scale scale) {
-  const bool may_spike = subject.distribution != nullptr && !subject.is_whole;
+double needed_height(const PlotInput& input, const Series& series, AxisTransform scale) {
+  const bool may_spike = input.distribution != nullptr && !input.is_integer;
   const Interval support =
-      may_spike ? subject.distribution->support() : Interval{-infinity, infinity};
-  const double gap = half_width(subject.range(scale)) / 50;
+      may_spike ? input.distribution->support() : Interval{-infinity, infinity};
+  const double gap = half_width(input.range(scale)) / 50;
   double peak = 0;
   double inner_peak = 0;
   for (const auto& [x, y] : series.points) {
@@ -210,8 +209,8 @@ double needed_height(const Subject& subject, const Series& series, Scale scale) 
   return inner_peak > 0 && peak > 10 * inner_peak ? 1.2 * inner_peak : peak;
 }
 
-/// Cuts off what is above the ceiling, and marks the top of each such stretch.
-void cut_at(double ceiling, std::vector<PlotPoint>& points) {
+/// Clips y to the ceiling, and adds an overflow marker at the peak of each clipped run.
+void clip_at(double ceiling, std::vector<PlotPoint>& points) {
   std::vector<PlotPoint> tops;
   bool was_above = false;
   for (PlotPoint& point : points) {
@@ -233,49 +232,49 @@ void cut_at(double ceiling, std::vector<PlotPoint>& points) {
 
 std::string to_svg(const std::vector<std::pair<std::string, Side>>& sides,
                    const DensityPlotOptions& options) {
-  std::vector<Subject> subjects;
-  std::vector<Subject> framed;
+  std::vector<PlotInput> inputs;
+  std::vector<PlotInput> in_view;
   for (const auto& [name, side] : sides) {
-    subjects.push_back(survey(name, side));
+    inputs.push_back(summarise(name, side));
     if (side.sample() || !options.range_of_samples) {
-      framed.push_back(subjects.back());
+      in_view.push_back(inputs.back());
     }
   }
-  if (framed.empty()) {
+  if (in_view.empty()) {
     refuse(options.range_of_samples ? "a plot with range_of_samples needs a sample"
                                     : "a plot needs at least one side");
   }
-  const Scale scale = choose_scale(framed);
-  const Interval window = choose_window(framed, scale);
+  const AxisTransform scale = choose_scale(in_view);
+  const Interval window = choose_window(in_view, scale);
 
   Plot plot{.title = options.title, .x = {options.x_label, scale.logarithmic}};
   Index n_outside = 0;
   double ceiling = 0;
-  for (const Subject& subject : subjects) {
+  for (const PlotInput& input : inputs) {
     Series series{sides[plot.series.size()].first, Mark::area};
-    if (subject.distribution == nullptr) {
-      Histogram bars = histogram(subject, scale, window);
+    if (input.distribution == nullptr) {
+      Histogram bars = histogram(input, scale, window);
       series.points = std::move(bars.outline);
       n_outside += bars.n_outside;
     } else {
-      series.points = curve(subject, scale, window);
-      const bool has_markers = subject.is_whole && std::ssize(series.points) <= 80;
+      series.points = density_curve(input, scale, window);
+      const bool has_markers = input.is_integer && std::ssize(series.points) <= 80;
       series.mark = has_markers ? Mark::line_with_markers : Mark::line;
     }
-    ceiling = std::max(ceiling, needed_height(subject, series, scale));
+    ceiling = std::max(ceiling, needed_height(input, series, scale));
     plot.series.push_back(std::move(series));
   }
   for (Series& series : plot.series) {
-    cut_at(ceiling, series.points);
+    clip_at(ceiling, series.points);
   }
   // A lone point draws nothing, and brings 0 onto the axis.
   plot.series.push_back({"", Mark::line, {{scale.x(window.lower), 0}}});
   if (n_outside > 0) {
     plot.x.label += " (" + std::to_string(n_outside) + " out of range)";
   }
-  plot.y.label = scale.logarithmic                                   ? "density per decade"
-                 : std::ranges::all_of(subjects, &Subject::is_whole) ? "probability"
-                                                                     : "density";
+  plot.y.label = scale.logarithmic                                     ? "density per decade"
+                 : std::ranges::all_of(inputs, &PlotInput::is_integer) ? "probability"
+                                                                       : "density";
   return render_svg(plot);
 }
 

@@ -85,7 +85,7 @@ std::string draw_axes(const Plot& plot, const PlotScale& x, const PlotScale& y) 
               attribute("transform", "rotate(-90)"));
 }
 
-std::string steps_through(std::span<const PlotPoint> points) {
+std::string path_data(std::span<const PlotPoint> points) {
   std::string steps;
   bool joined = false;
   for (const PlotPoint& point : points) {
@@ -99,7 +99,7 @@ std::string steps_through(std::span<const PlotPoint> points) {
 }
 
 std::string draw_line(std::span<const PlotPoint> points, std::string_view dash) {
-  return path(steps_through(points),
+  return path(path_data(points),
               R"( fill="none" stroke-width="2")" + attribute("stroke-dasharray", dash));
 }
 
@@ -142,7 +142,7 @@ std::string draw_series(Mark mark, std::span<const PlotPoint> points, std::size_
       svg += draw_line(points, dash) + draw_markers(points);
       break;
     case Mark::area:
-      svg += path(steps_through(points), R"( stroke="none" fill-opacity="0.3")");
+      svg += path(path_data(points), R"( stroke="none" fill-opacity="0.3")");
       break;
   }
   return svg + draw_overflows(points) + "</g>\n";

@@ -10,8 +10,7 @@ struct Axis {
   bool logarithmic = false;
 };
 
-/// How a series is drawn. Each has a case in `draw_series`, which also draws the legend's sample.
-/// The points of an `area` go round its outline.
+/// How a series is drawn. The points of an `area` are the vertices of a filled polygon.
 enum class Mark { line, markers, line_with_markers, area };
 
 struct PlotPoint {
@@ -20,7 +19,7 @@ struct PlotPoint {
 };
 
 struct Series {
-  /// The legend leaves out a series that has none.
+  /// The legend leaves out a series that has no name.
   std::string name{};
   Mark mark = Mark::line_with_markers;
   std::vector<PlotPoint> points{};

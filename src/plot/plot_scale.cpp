@@ -33,7 +33,7 @@ std::string power_of_ten(int exponent) {
   return label;
 }
 
-/// Without the rounding error of a multiple of the step.
+/// Twelve digits hide the rounding error of a tick's value.
 std::string plain_number(double value) {
   std::array<char, 32> text{};
   return {text.data(),
@@ -74,7 +74,7 @@ double PlotScale::transformed(double value) const {
 }
 
 double PlotScale::position_of_transformed(double value) const {
-  // In halves, so that the widest axis does not overflow.
+  // Halving first keeps the widest axis from overflowing.
   return (value / 2 - low_ / 2) / (high_ / 2 - low_ / 2);
 }
 

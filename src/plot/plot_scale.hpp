@@ -7,19 +7,19 @@
 namespace relent::detail::inline plot {
 
 struct Tick {
-  /// From 0 to 1 along the axis.
+  /// The position runs from 0 to 1 along the axis.
   double position = 0;
   std::string label{};
 };
 
-/// Places numbers along an axis that has room for all of `values` that are finite on it.
+/// Maps numbers to [0, 1], linearly or by log10, with room for all `values` whose image is finite.
 class PlotScale {
  public:
   PlotScale(std::span<const double> values, bool logarithmic);
 
-  /// From 0 to 1, or -inf or inf for a value beyond any axis of this kind. A nan stays one.
+  /// Infinities and nan pass through. On a logarithmic axis, a value <= 0 gives -inf.
   [[nodiscard]] double position(double value) const;
-  /// At round numbers, or on a logarithmic axis at powers of 10.
+  /// Ticks are at round numbers, or on a logarithmic axis at powers of 10.
   [[nodiscard]] std::vector<Tick> ticks() const;
 
  private:

@@ -12,7 +12,7 @@ using namespace detail;
 
 namespace {
 
-/// In order of x.
+/// The pairs (input, output), sorted by input.
 std::vector<PlotPoint> points_of(const Tensor& inputs, const Tensor& outputs) {
   if (inputs.ndim() == 0 || inputs.size() != inputs.shape()[0] || outputs.size() != inputs.size()) {
     refuse("to_svg: each example needs one input and one output, but their shapes are " +

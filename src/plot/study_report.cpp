@@ -13,26 +13,28 @@ namespace {
 constexpr std::size_t columns = 6;
 using Cells = std::array<std::string, columns>;
 
-std::string written(std::optional<double> value, std::chars_format format, int precision) {
+std::string format_cell(std::optional<double> value, std::chars_format format, int precision) {
   if (!value) {
     return "-";
   }
-  // With room for the largest double in fixed notation.
+  // There is room for the largest double in fixed notation.
   std::array<char, 320> text{};
   return {text.data(), std::to_chars(text.begin(), text.end(), *value, format, precision).ptr};
 }
 
-std::string scientific(double value) { return written(value, std::chars_format::scientific, 2); }
+std::string scientific(double value) {
+  return format_cell(value, std::chars_format::scientific, 2);
+}
 
 std::string fixed(std::optional<double> value) {
-  return written(value, std::chars_format::fixed, 2);
+  return format_cell(value, std::chars_format::fixed, 2);
 }
 
 void print_table(std::ostream& out, const std::vector<StudyRow>& rows) {
   std::vector<Cells> table{{"method", "n_samples", "bias", "rmse", "coverage", "seconds"}};
   for (const StudyRow& row : rows) {
     table.push_back({row.method, std::to_string(row.n_samples), scientific(row.bias),
-                     scientific(row.rmse), written(row.coverage, std::chars_format::fixed, 3),
+                     scientific(row.rmse), format_cell(row.coverage, std::chars_format::fixed, 3),
                      scientific(row.seconds)});
   }
   std::array<std::size_t, columns> widths{};

@@ -30,16 +30,6 @@ FamilyIndex index_families() {
   return index;
 }
 
-template <class Read>
-auto read_list(Syntax list, const Read& read) {
-  std::vector<decltype(read(list))> items;
-  items.reserve(list.count_children());
-  for (const Syntax item : list) {
-    items.push_back(read(item));
-  }
-  return items;
-}
-
 std::vector<double> read_vector(Syntax list, const std::string& what) {
   return read_list(list, [&](Syntax item) {
     if (item.kind() != SyntaxKind::number) {
@@ -56,7 +46,7 @@ Arguments read_arguments(const Family& family, Syntax call) {
     const std::size_t parameter = arguments.size();
     const auto& default_value = family.parameters[parameter].default_value;
     if (!value && !default_value) {
-      call.refuse(label(family, parameter) + " is missing; write " + signature(family));
+      call.refuse(parameter_label(family, parameter) + " is missing; write " + signature(family));
     }
     arguments.push_back(value ? read_value(family, parameter, *value) : *default_value);
   }
@@ -66,7 +56,7 @@ Arguments read_arguments(const Family& family, Syntax call) {
 Copula bind_copula(Syntax call) {
   const CopulaKind& kind = find_copula(call);
   const double theta = read_arguments(kind.family, call)[0].number();
-  return at(call, [&] { return kind.make(theta); });
+  return with_location(call, [&] { return kind.make(theta); });
 }
 
 }  // namespace
@@ -94,7 +84,7 @@ const CopulaKind& find_copula(Syntax call) {
   call.refuse(unknown_name_message("copula", call.name(), names));
 }
 
-std::string label(const Family& family, std::size_t parameter) {
+std::string parameter_label(const Family& family, std::size_t parameter) {
   return std::string(family.name) + ": " + std::string(family.parameters[parameter].name);
 }
 
@@ -110,7 +100,7 @@ ParameterValue read_value(const Family& family, std::size_t parameter, Syntax va
   if (value.kind() == SyntaxKind::call && takes(Kind::copula)) {
     return bind_copula(value);
   }
-  const std::string what = label(family, parameter);
+  const std::string what = parameter_label(family, parameter);
   if (value.kind() == SyntaxKind::list) {
     const bool has_rows =
         value.begin() != value.end() && (*value.begin()).kind() == SyntaxKind::list;
@@ -138,7 +128,7 @@ std::vector<std::optional<Syntax>> match_arguments(const Family& family, Syntax 
   for (const Syntax argument : call) {
     const bool named = argument.kind() == SyntaxKind::named;
     const std::size_t parameter =
-        named ? at(argument, [&] { return find_parameter(family, argument.name()); })
+        named ? with_location(argument, [&] { return find_parameter(family, argument.name()); })
               : next_position++;
     if (parameter >= values.size()) {
       argument.refuse("too many arguments: " + signature(family) + " takes " +
@@ -146,7 +136,7 @@ std::vector<std::optional<Syntax>> match_arguments(const Family& family, Syntax 
                       std::to_string(call.count_children()));
     }
     if (values[parameter]) {
-      argument.refuse(label(family, parameter) + " is given more than once");
+      argument.refuse(parameter_label(family, parameter) + " is given more than once");
     }
     values[parameter] = named ? *argument.begin() : argument;
   }
@@ -168,7 +158,7 @@ std::string signature(const Family& family) {
 AnyDistribution bind_distribution(Syntax call) {
   const Family& family = find_family(call);
   const Arguments arguments = read_arguments(family, call);
-  return at(call, [&] { return family.make(arguments); });
+  return with_location(call, [&] { return family.make(arguments); });
 }
 
 }  // namespace relent::detail::inline spec

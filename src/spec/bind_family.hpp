@@ -14,9 +14,9 @@ namespace relent::detail::inline spec {
 /// Every built-in family, in alphabetical order.
 std::span<const Family* const> all_families();
 
-/// Runs `action`, and adds the place of `node` in the text to what it refuses.
+/// Returns `action()`. If that throws std::invalid_argument, the message gains `node`'s location.
 template <class Action>
-auto at(Syntax node, const Action& action) {
+auto with_location(Syntax node, const Action& action) {
   try {
     return action();
   } catch (const std::invalid_argument& error) {
@@ -24,20 +24,31 @@ auto at(Syntax node, const Action& action) {
   }
 }
 
-/// Each refuses an unknown name.
+/// `read` applied to each item of a list.
+template <class Read>
+auto read_list(Syntax list, const Read& read) {
+  std::vector<decltype(read(list))> items;
+  items.reserve(list.count_children());
+  for (const Syntax item : list) {
+    items.push_back(read(item));
+  }
+  return items;
+}
+
+/// The family or copula that a call names. An unknown name throws std::invalid_argument.
 const Family& find_family(Syntax call);
 const CopulaKind& find_copula(Syntax call);
 
-/// "gamma: scale"
-std::string label(const Family& family, std::size_t parameter);
+/// A parameter as messages name it, such as "gamma: scale".
+std::string parameter_label(const Family& family, std::size_t parameter);
 
-/// The value written for each of the family's parameters, if one is.
+/// The call's argument for each of the family's parameters, or nothing where it gives none.
 std::vector<std::optional<Syntax>> match_arguments(const Family& family, Syntax call);
 
-/// Refuses a value of a kind that the parameter does not take.
+/// Converts an argument, and throws if the parameter does not take that kind of value.
 ParameterValue read_value(const Family& family, std::size_t parameter, Syntax value);
 
-/// "gamma(a, loc=0, scale=1)"
+/// The family's parameters and their defaults, such as "gamma(a, loc=0, scale=1)".
 std::string signature(const Family& family);
 
 /// The distribution that a call names, with its arguments matched to the family's parameters by

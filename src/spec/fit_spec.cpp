@@ -20,18 +20,19 @@ using Names = std::array<std::string_view, 2>;
 /// One stray number in the data must not ask for gigabytes.
 constexpr double most_categories = 1 << 20;
 
-/// How a family departs from the rule that a bare name estimates all but a half-line's loc.
-struct BareRule {
+/// A bare name, such as "gamma", fits every parameter, except loc if the support is a half-line.
+/// This describes a family that is an exception.
+struct BareNameRule {
   std::string_view family{};
-  /// A call that gives these and no others counts as bare.
+  /// A call that gives only these parameters still counts as a bare name.
   Names given{};
-  Names kept{};
-  /// What to write, if the name alone is too little.
+  Names fixed{};
+  /// A spec for messages to suggest, if the name alone is not enough.
   std::string_view example{};
 };
 
-BareRule bare_rule(const Family& family) {
-  constexpr std::array<BareRule, 7> rules{{
+BareNameRule bare_name_rule(const Family& family) {
+  constexpr std::array<BareNameRule, 7> rules{{
       {"beta", {}, {"loc", "scale"}},
       {"binomial", {"n"}, {"loc"}, "binomial(n=10)"},
       {"multinomial", {"n"}},
@@ -40,13 +41,15 @@ BareRule bare_rule(const Family& family) {
       {"joint_independent", {}, {}, "joint_independent([gamma, normal])"},
       {"joint_copula", {}, {}, "joint_copula([gamma, normal], frank)"},
   }};
-  const auto* const found = std::ranges::find(rules, family.name, &BareRule::family);
-  return found == rules.end() ? BareRule{} : *found;
+  const auto* const found = std::ranges::find(rules, family.name, &BareNameRule::family);
+  return found == rules.end() ? BareNameRule{} : *found;
 }
+
+bool is_probability_vector(std::string_view name) { return name == "p" || name == "weights"; }
 
 bool has(const Names& names, std::string_view name) { return std::ranges::count(names, name) > 0; }
 
-/// "?", or a list of nothing else.
+/// Whether the value is "?", or a list of nothing else.
 bool is_unknown(Syntax value) {
   if (value.kind() != SyntaxKind::list) {
     return value.kind() == SyntaxKind::unknown;
@@ -59,14 +62,14 @@ bool is_unknown(Syntax value) {
   return value.begin() != value.end();
 }
 
-/// A value that is valid beside any other parameter.
-double stand_in(std::string_view parameter) {
+/// A value for a parameter that is still to be fitted, valid whatever the others are.
+double placeholder(std::string_view parameter) {
   return parameter == "loc" ? 0 : parameter == "p" ? 0.5 : 1;
 }
 
-std::vector<double> stand_in_list(std::string_view parameter, Index length) {
-  const bool sums_to_one = parameter == "p" || parameter == "weights";
-  std::vector<double> list(length, sums_to_one ? 1 / static_cast<double>(length) : 1);
+std::vector<double> placeholder_list(std::string_view parameter, Index length) {
+  std::vector<double> list(length,
+                           is_probability_vector(parameter) ? 1 / static_cast<double>(length) : 1);
   return list;
 }
 
@@ -83,25 +86,25 @@ Index count_free(const Family& family, std::string_view parameter, const Paramet
     return std::ssize(value.matrix()) * (std::ssize(value.matrix()) + 1) / 2;
   }
   if (value.kind() == Kind::vector) {
-    return std::ssize(value.vector()) - (parameter == "p" || parameter == "weights" ? 1 : 0);
+    return std::ssize(value.vector()) - (is_probability_vector(parameter) ? 1 : 0);
   }
   // A multinomial's n is the sum of any one point, so there is no choice in it.
   return family.name == "multinomial" ? 0 : 1;
 }
 
-/// The coordinates that are left for a distribution.
+/// The columns of the data that a distribution may describe.
 struct Coordinates {
   Index first = 0;
   Index count = 1;
 };
 
-/// Binds one call, and through others of its kind, the distributions inside it.
+/// Turns one call into a FitPlan, and recurses into its components or marginals.
 class CallBinder {
  public:
   CallBinder(Syntax call, const Sample& data, Coordinates coordinates)
       : call_(call),
         family_(find_family(call)),
-        rule_(bare_rule(family_)),
+        rule_(bare_name_rule(family_)),
         values_(match_arguments(family_, call)),
         data_(data),
         coordinates_(coordinates),
@@ -110,18 +113,18 @@ class CallBinder {
 
   FitPlan bind() {
     const bool bare = is_bare();
-    // From the last, since a mixture's components give the number of its weights.
+    // The last comes first, since a mixture's components give the number of its weights.
     for (std::size_t i = values_.size(); i-- > 0;) {
       bind_parameter(i, bare);
     }
-    part_stand_ins();
-    AnyDistribution start = at(call_, [&] { return family_.make(arguments_); });
+    widen_placeholder_support();
+    AnyDistribution start = with_location(call_, [&] { return family_.make(arguments_); });
     const bool keeps_loc = bare && rule_.family.empty() && is_half_line(start.support());
     for (std::size_t i = 0; i < values_.size(); ++i) {
       const ParameterInfo& parameter = family_.parameters[i];
       if (is_free_[i] && !(keeps_loc && parameter.name == "loc")) {
         n_free_ += count_free(family_, parameter.name, arguments_[i]);
-      } else if (!has_parts(parameter)) {
+      } else if (!is_nested(parameter)) {
         fixed_.emplace_back(parameter.name);
       }
     }
@@ -133,7 +136,7 @@ class CallBinder {
     return std::isfinite(support.lower) && std::isinf(support.upper);
   }
 
-  static bool has_parts(const ParameterInfo& parameter) {
+  static bool is_nested(const ParameterInfo& parameter) {
     return parameter.kinds[0] == Kind::distributions || parameter.kinds[0] == Kind::copula;
   }
 
@@ -151,57 +154,60 @@ class CallBinder {
     const ParameterInfo& parameter = family_.parameters[i];
     const std::optional<Syntax>& value = values_[i];
     const bool is_needed =
-        has_parts(parameter) || (has(rule_.given, parameter.name) && !rule_.example.empty());
+        is_nested(parameter) || (has(rule_.given, parameter.name) && !rule_.example.empty());
     if (!value && is_needed) {
-      call_.refuse(label(family_, i) + " must be given, as in " + std::string(rule_.example));
+      call_.refuse(parameter_label(family_, i) + " must be given, as in " +
+                   std::string(rule_.example));
     }
     if (!value && !bare && !parameter.default_value) {
-      call_.refuse(label(family_, i) + " is missing; give it a value, or write " +
+      call_.refuse(parameter_label(family_, i) + " is missing; give it a value, or write " +
                    std::string(parameter.name) + "=? to estimate it");
     }
-    if (value && has_parts(parameter)) {
-      arguments_[i] = parameter.kinds[0] == Kind::copula ? copula(i, *value) : parts(i, *value);
-    } else if (value ? is_unknown(*value) : bare && !has(rule_.kept, parameter.name)) {
+    if (value && is_nested(parameter)) {
+      arguments_[i] = parameter.kinds[0] == Kind::copula ? bind_free_copula(i, *value)
+                                                         : bind_components(i, *value);
+    } else if (value ? is_unknown(*value) : bare && !has(rule_.fixed, parameter.name)) {
       is_free_[i] = true;
-      arguments_[i] = value && value->kind() == SyntaxKind::list ? shaped_like(i, *value)
-                                                                 : shaped_for_data(parameter);
+      arguments_[i] = value && value->kind() == SyntaxKind::list ? placeholder_like(i, *value)
+                                                                 : placeholder_for_data(parameter);
     } else {
       arguments_[i] = value ? read_value(family_, i, *value) : parameter.default_value.value_or(0);
     }
   }
 
-  [[nodiscard]] ParameterValue shaped_like(std::size_t i, Syntax marks) const {
+  [[nodiscard]] ParameterValue placeholder_like(std::size_t i, Syntax marks) const {
     const ParameterInfo& parameter = family_.parameters[i];
     const std::size_t length = marks.count_children();
     const bool has_rows = (*marks.begin()).kind() == SyntaxKind::list;
     if (std::ranges::count(parameter.kinds, has_rows ? Kind::matrix : Kind::vector) == 0) {
-      marks.refuse(label(family_, i) + " must be " + describe_kinds(parameter));
+      marks.refuse(parameter_label(family_, i) + " must be " + describe_kinds(parameter));
     }
     for (const Syntax item : marks) {
       if (item.count_children() != (has_rows ? length : 0)) {
-        item.refuse("the marks of " + label(family_, i) + " must form a list or a square matrix");
+        item.refuse("the marks of " + parameter_label(family_, i) +
+                    " must form a list or a square matrix");
       }
     }
     return has_rows ? ParameterValue(identity(static_cast<Index>(length)))
-                    : stand_in_list(parameter.name, static_cast<Index>(length));
+                    : placeholder_list(parameter.name, static_cast<Index>(length));
   }
 
-  [[nodiscard]] ParameterValue shaped_for_data(const ParameterInfo& parameter) const {
+  [[nodiscard]] ParameterValue placeholder_for_data(const ParameterInfo& parameter) const {
     if (parameter.kinds.back() == Kind::number) {
-      return stand_in(parameter.name);
+      return placeholder(parameter.name);
     }
     if (parameter.kinds.back() == Kind::matrix) {
-      return identity(width());
+      return identity(dimension());
     }
-    return stand_in_list(parameter.name,
-                         family_.name == "mixture"       ? std::ssize(arguments_[1].distributions())
-                         : family_.name == "categorical" ? count_categories()
-                         : family_.name == "multivariate_normal" ? width()
-                                                                 : std::max<Index>(width(), 2));
+    return placeholder_list(
+        parameter.name, family_.name == "mixture"       ? std::ssize(arguments_[1].distributions())
+                        : family_.name == "categorical" ? count_categories()
+                        : family_.name == "multivariate_normal" ? dimension()
+                                                                : std::max<Index>(dimension(), 2));
   }
 
   /// The length of a list that the call gives, or else all the coordinates that are left.
-  [[nodiscard]] Index width() const {
+  [[nodiscard]] Index dimension() const {
     for (const std::optional<Syntax>& value : values_) {
       if (value && value->kind() == SyntaxKind::list) {
         return std::min(static_cast<Index>(value->count_children()), limits::dimension);
@@ -218,8 +224,8 @@ class CallBinder {
     return static_cast<Index>(std::min(most + 1, most_categories));
   }
 
-  /// Keeps the edges of a support apart, whatever the fixed values.
-  void part_stand_ins() {
+  /// Adjusts the placeholders so that the support has a positive width, whatever values are fixed.
+  void widen_placeholder_support() {
     if (family_.parameters.back().name == "scale" && is_free_.back()) {
       arguments_.back() = std::max(1.0, std::abs(arguments_.end()[-2].number()) / 1024);
     }
@@ -229,13 +235,13 @@ class CallBinder {
     }
   }
 
-  ParameterValue parts(std::size_t i, Syntax list) {
+  ParameterValue bind_components(std::size_t i, Syntax list) {
     if (list.kind() != SyntaxKind::list) {
-      list.refuse_kind(label(family_, i), describe(Kind::distributions));
+      list.refuse_kind(parameter_label(family_, i), describe(Kind::distributions));
     }
-    const bool side_by_side = family_.name != "mixture";
+    const bool is_joint = family_.name != "mixture";
     Coordinates left = coordinates_;
-    left.count -= side_by_side ? static_cast<Index>(list.count_children()) - 1 : 0;
+    left.count -= is_joint ? static_cast<Index>(list.count_children()) - 1 : 0;
     std::vector<AnyDistribution> starts;
     for (const Syntax item : list) {
       const FitPlan part = CallBinder(item, data_, left).bind();
@@ -249,14 +255,14 @@ class CallBinder {
       }
       n_free_ += part.n_free;
       starts.push_back(part.start);
-      if (side_by_side) {
+      if (is_joint) {
         left = {left.first + part.start.dimension(), left.count - part.start.dimension() + 1};
       }
     }
     return starts;
   }
 
-  ParameterValue copula(std::size_t i, Syntax call) {
+  ParameterValue bind_free_copula(std::size_t i, Syntax call) {
     if (call.kind() == SyntaxKind::call) {
       const CopulaKind& kind = find_copula(call);
       const std::optional<Syntax> theta = match_arguments(kind.family, call)[0];
@@ -271,7 +277,7 @@ class CallBinder {
 
   Syntax call_;
   const Family& family_;
-  BareRule rule_;
+  BareNameRule rule_;
   std::vector<std::optional<Syntax>> values_;
   const Sample& data_;
   Coordinates coordinates_;

@@ -19,18 +19,12 @@ double bind_number(Syntax value) {
   return value.number();
 }
 
-template <class Item>
-std::vector<Item> bind_items(Syntax list, Item (*bind)(Syntax)) {
-  const std::size_t count = list.count_children();
-  if (count == 0) {
+template <class Bind>
+auto bind_items(Syntax list, Bind bind) {
+  if (list.begin() == list.end()) {
     list.refuse("the list is empty");
   }
-  std::vector<Item> items;
-  items.reserve(count);
-  for (const Syntax item : list) {
-    items.push_back(bind(item));
-  }
-  return items;
+  return detail::read_list(list, bind);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "spec/spec_source.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -40,8 +40,8 @@ std::string read_file(const std::string& path) {
     refuse_unreadable(path);
   }
   std::string contents;
-  std::error_code no_size;
-  if (const std::uintmax_t size = std::filesystem::file_size(path, no_size); !no_size) {
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    const auto size = static_cast<std::size_t>(status.st_size);
     if (size > most_bytes) {
       refuse_size("the spec file " + quote_path(path) + " of " + std::to_string(size) + " bytes");
     }

@@ -11,12 +11,12 @@ class SpecSource {
  public:
   /// Borrows `text`, which must outlive the source.
   static SpecSource literal(std::string_view text);
-  /// The same, except that "@FILE" stands for the contents of FILE.
+  /// As `literal`, except that "@FILE" stands for the contents of FILE.
   static SpecSource literal_or_file(std::string_view text);
 
   [[nodiscard]] std::string_view text() const { return path_.empty() ? literal_ : contents_; }
 
-  /// "column 7", or "line 2, column 7 of 'specs.txt'".
+  /// Describes a byte offset, as "column 7" or "line 2, column 7 of 'specs.txt'".
   [[nodiscard]] std::string locate(std::size_t position) const;
 
  private:

@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <string_view>
 
-// The tokens of spec text. Each function looks at the start of the text that it is given.
+// The lexer of specs, which are distributions written as calls, such as "gamma(2.5, scale=2)".
 namespace relent::detail::inline spec {
 
-/// The length of the white space and # comments.
+/// The length of the white space and # comments that `text` starts with.
 std::size_t blank_length(std::string_view text);
 
-/// The name, or nothing.
+/// The identifier that `text` starts with, which is empty if there is none.
 std::string_view leading_name(std::string_view text);
 
 struct NumberToken {
@@ -21,7 +21,7 @@ struct NumberToken {
   double value = 0;
 };
 
-/// A decimal number as Python writes one, or inf or nan, with at most one sign.
+/// The number that `text` starts with: a Python decimal, inf or nan, with at most one sign.
 NumberToken leading_number(std::string_view text);
 
 }  // namespace relent::detail::inline spec

@@ -12,7 +12,7 @@ namespace relent::detail::inline spec {
 
 enum class SyntaxKind : std::uint8_t {
   number,
-  unknown,  ///< A question mark.
+  unknown,  ///< A question mark, which stands for a parameter to fit.
   list,     ///< Its children are its items.
   call,   ///< Its children are its positional arguments, then its named ones. A bare name has none.
   named,  ///< name=value, with the value as its one child.
@@ -21,7 +21,7 @@ enum class SyntaxKind : std::uint8_t {
 
 class SyntaxTree;
 
-/// A node of a tree, which must outlive it. It is also a range of its children.
+/// A view of one node of a SyntaxTree, which must outlive it. It iterates over the node's children.
 class Syntax {
  public:
   class Iterator {
@@ -39,19 +39,19 @@ class Syntax {
   Syntax(const SyntaxTree& tree, std::size_t index);
 
   [[nodiscard]] SyntaxKind kind() const;
-  /// Of a call or a named argument, as it was written.
+  /// The name of a call or of a named argument, as it was written.
   [[nodiscard]] std::string_view name() const;
-  /// Of a number.
+  /// The value of a node whose kind is `number`.
   [[nodiscard]] double number() const;
 
   [[nodiscard]] Iterator begin() const { return {*tree_, index_ + 1}; }
   [[nodiscard]] Iterator end() const { return ++Iterator(*tree_, index_); }
-  /// Takes a step per child.
+  /// Takes time linear in the number of children.
   [[nodiscard]] std::size_t count_children() const;
 
   /// Throws std::invalid_argument with the cause and this node's place in the text.
   [[noreturn]] void refuse(const std::string& cause) const;
-  /// The cause is "`what` must be `wanted`, but it is a list".
+  /// Refuses with a cause such as "WHAT must be WANTED, but it is a list".
   [[noreturn]] void refuse_kind(std::string_view what, std::string_view wanted) const;
 
  private:

@@ -13,18 +13,18 @@ namespace relent::detail::inline core {
 /// write throws std::system_error.
 class OutputFile {
  public:
-  /// Told the temporary file's path before it is made, and null once it is gone.
-  using Watcher = void (*)(const char* path);
+  /// Is called with the temporary file's path before it is made, and with null once it is gone.
+  using TemporaryCallback = void (*)(const char* path);
 
   explicit OutputFile(
-      const std::string& path, Watcher watcher = [](const char*) {});
+      const std::string& path, TemporaryCallback on_temporary = [](const char*) {});
   /// Writes to a copy of an open descriptor, which messages call `label`.
   OutputFile(int descriptor, std::string label);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Unbuffered, so give it large pieces.
+  /// Writes are unbuffered, so they should be large.
   void write(std::string_view bytes);
   void commit();
 
@@ -36,7 +36,7 @@ class OutputFile {
   [[noreturn]] void fail() const;
 
   std::string label_;
-  Watcher watcher_ = nullptr;
+  TemporaryCallback on_temporary_ = nullptr;
   std::string destination_;
   std::string temporary_;
   int descriptor_ = -1;

@@ -8,7 +8,7 @@ namespace {
 
 using namespace relent::cli;
 
-/// As text lines of roff.
+/// Escapes `text` as lines of roff.
 std::string escaped(std::string_view text) {
   std::string out = "\\&";
   for (const char each : text) {

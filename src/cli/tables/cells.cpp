@@ -131,8 +131,7 @@ Cell read_cell(std::string_view text) {
     }
   }
   for (const std::string_view marks : {".,", ",.", ".'", ",'"}) {
-    if (plain.find(marks[1]) != std::string_view::npos &&
-        (cell = read_grouped(plain, marks[0], marks[1]))) {
+    if (contains(plain, marks[1]) && (cell = read_grouped(plain, marks[0], marks[1]))) {
       return *cell;
     }
   }

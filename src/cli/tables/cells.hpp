@@ -12,9 +12,9 @@ struct Cell {
   Kind kind = Kind::word;
   /// The decimal mark that a number has or implies: '.', ',' or none.
   char mark = 0;
-  /// As in 1,234.5 or 1.234.567.
+  /// The number has a thousands separator, as in 1,234.5 or 1.234.567.
   bool has_thousands = false;
-  /// As in 1,234 or 1.234, whose mark may separate thousands. `value` takes it as decimal.
+  /// The mark in 1,234 or 1.234 may be decimal or separate thousands. `value` takes it as decimal.
   bool is_ambiguous = false;
   double value = 0;
 
@@ -22,20 +22,25 @@ struct Cell {
   [[nodiscard]] bool is_word() const { return kind == Kind::word; }
 };
 
-/// `text` has been trimmed.
+/// Classifies trimmed text, and converts it if it is a number.
 Cell read_cell(std::string_view text);
 
-/// Without spaces at either end, no-break spaces and byte-order marks among them.
+/// Removes spaces, no-break spaces and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
 /// Changes ASCII letters alone.
 std::string lower_case(std::string_view text);
 
+template <class Part>
+bool contains(std::string_view text, const Part& part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-/// One or more digits, and nothing else.
+/// Whether `text` is one or more digits, and nothing else.
 bool is_digits(std::string_view text);
 
-/// Starts as #DIV/0! and the like do.
+/// Whether `text` starts with a spreadsheet's error value, such as #DIV/0!.
 bool is_spreadsheet_error(std::string_view text);
 
 }  // namespace relent::cli::tables

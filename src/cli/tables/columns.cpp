@@ -137,7 +137,8 @@ bool lacks_names_for(const Reader& file, const ColumnChoice& choice) {
   return !has_names(names_of(file)) && !std::ranges::all_of(choice, is_digits);
 }
 
-Positions find_counterparts(const Reader& nameless, const Reader& named, const Positions& chosen) {
+Positions find_columns_by_position(const Reader& nameless, const Reader& named,
+                                   const Positions& chosen) {
   Positions own = numeric_columns(nameless);
   const Positions theirs = numeric_columns(named);
   if (own.size() == chosen.size()) {

@@ -7,11 +7,12 @@ namespace relent::cli::tables {
 
 Positions find_columns(const Reader& file, const ColumnChoice& choice);
 
-/// The choice has names, and the file has none.
+/// Whether the choice names a column, though the file has no column names.
 bool lacks_names_for(const Reader& file, const ColumnChoice& choice);
 
 /// The columns of a file without names that stand for `chosen` in a file with names.
-Positions find_counterparts(const Reader& nameless, const Reader& named, const Positions& chosen);
+Positions find_columns_by_position(const Reader& nameless, const Reader& named,
+                                   const Positions& chosen);
 
 /// Puts the columns of `second` in the order of those of `first`.
 void match_columns(const SampleTable& first, SampleTable& second);

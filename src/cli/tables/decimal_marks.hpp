@@ -8,10 +8,10 @@
 #include "cells.hpp"
 #include "relent/types.hpp"
 
-// Whether 1,234 and 1.234 are a little over one or over a thousand.
+// Deciding whether the mark in 1,234 or 1.234 is a decimal mark or a thousands separator.
 namespace relent::cli::tables {
 
-/// What numbers that are not ambiguous show of how a file is written.
+/// Which decimal marks a file's unambiguous numbers use, and whether any separates thousands.
 struct MarkEvidence {
   bool point = false;
   bool comma = false;
@@ -25,7 +25,7 @@ struct MarkEvidence {
 };
 
 /// A cell that a message may have to point at. Line 0 means that there is none.
-struct Sighting {
+struct CellLocation {
   Index line = 0;
   std::string text{};
 
@@ -38,29 +38,29 @@ struct Sighting {
   explicit operator bool() const { return line != 0; }
 };
 
-/// The marks in one column's numbers.
+/// The points and commas seen in one column's numbers.
 class ColumnMarks {
  public:
-  /// `position` is where the number is stored.
+  /// `position` is the number's index in the `values` that `resolve` is given.
   void add(const Cell& cell, std::string_view text, Index line, std::size_t position);
 
-  /// Multiplies those of `values` whose mark turns out to separate thousands, or refuses the
-  /// column if that cannot be told.
-  void settle(std::vector<double>& values, const MarkEvidence& file, char separator,
-              const std::string& source) const;
+  /// Multiplies by 1000 those of `values` whose mark turns out to separate thousands. Throws if
+  /// the file does not show which is meant.
+  void resolve(std::vector<double>& values, const MarkEvidence& file, char separator,
+               const std::string& source) const;
 
  private:
   struct Mark {
-    Sighting sure;
-    Sighting ambiguous;
+    CellLocation unambiguous;
+    CellLocation ambiguous;
     std::vector<std::uint32_t> ambiguous_positions;
   };
 
   Mark point_;
   Mark comma_;
-  /// Numbers without a mark, as stand beside 1.234 if that is 1234, and those of three digits.
-  bool has_wholes_ = false;
-  bool has_hundreds_ = false;
+  /// Integers such as 950 in the same column suggest that 1.234 means 1234.
+  bool has_integers_ = false;
+  bool has_three_digit_integers_ = false;
 };
 
 }  // namespace relent::cli::tables

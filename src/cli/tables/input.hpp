@@ -19,12 +19,12 @@ class Input {
   /// Borrows `bytes`.
   Input(std::string_view bytes, std::string source);
 
-  /// What messages call it.
+  /// The input's name in messages.
   [[nodiscard]] const std::string& source() const { return source_; }
-  /// The bytes not yet skipped. A pipe does not tell.
+  /// The number of bytes not yet skipped, which is unknown for a pipe.
   [[nodiscard]] std::optional<Index> remaining() const;
 
-  /// At least `count` bytes, unless the input ends first. They last until the next peek.
+  /// Returns at least `count` bytes, unless the input ends first. The next peek invalidates them.
   std::string_view peek(std::size_t count) {
     if (window().size() < count && file_) {
       fill(count);
@@ -41,9 +41,9 @@ class Input {
 
   std::string source_;
   std::string_view memory_;
-  /// Null for memory, and once the file has ended.
+  /// The file is null if the input is in memory, or has been read to its end.
   std::shared_ptr<std::FILE> file_;
-  /// Where the next read starts, and the size, of a regular file.
+  /// For a regular file, these are the offset of the next read and the whole size.
   Index offset_ = 0;
   std::optional<Index> size_;
   std::string buffer_;

@@ -11,11 +11,11 @@ namespace {
 
 using Kind = Cell::Kind;
 
-bool could_be_header(const Head& head, const Row& row, std::size_t data) {
-  const bool fits = (row.size() >= head.filled && row.filled() <= head.size) ||
-                    (head.size == 1 && head.separator == white_space) ||
-                    (row.size() + 1 == head.filled && has_row_names(head, data));
-  return fits && is_label_row(head, row);
+bool could_be_header(const Preview& preview, const Row& row, std::size_t data) {
+  const bool fits = (row.size() >= preview.filled && row.filled() <= preview.size) ||
+                    (preview.size == 1 && preview.separator == white_space) ||
+                    (row.size() + 1 == preview.filled && has_row_names(preview, data));
+  return fits && is_label_row(preview, row);
 }
 
 std::size_t distinct_names(const Row& row) {
@@ -23,26 +23,26 @@ std::size_t distinct_names(const Row& row) {
   return names.size() - names.count("");
 }
 
-/// The first clean row of data. Details such as "Samples,100" above a header only look like one.
-std::size_t first_clean_row(const Head& head) {
-  constexpr std::size_t most_details = 30;
-  const std::vector<Row>& rows = head.rows;
+/// The first clean row of data. Metadata such as "Samples,100" above a header only look like one.
+std::size_t first_clean_row(const Preview& preview) {
+  constexpr std::size_t most_metadata_rows = 30;
+  const std::vector<Row>& rows = preview.rows;
   std::size_t start = 0;
-  for (std::size_t i = 1; i + 1 < std::min(rows.size(), most_details); ++i) {
+  for (std::size_t i = 1; i + 1 < std::min(rows.size(), most_metadata_rows); ++i) {
     const bool follows_title =
         i == 1 && rows[0].count(Kind::word) > 0 &&
-        (head.separator == white_space || rows[0].texts[0].find(' ') != std::string_view::npos);
-    if (head.is_data(rows[i - 1]) && !is_detail_row(rows[i - 1]) && !follows_title) {
+        (preview.separator == white_space || contains(rows[0].texts[0], ' '));
+    if (preview.is_data(rows[i - 1]) && !is_metadata_row(rows[i - 1]) && !follows_title) {
       break;
     }
     const bool stands_apart = follows_title || rows[i].follows_gap || rows[i].filled() > 2;
-    if (stands_apart && rows[i].count(Kind::word) >= static_cast<Index>(head.filled) &&
-        head.is_data(rows[i + 1])) {
+    if (stands_apart && rows[i].count(Kind::word) >= static_cast<Index>(preview.filled) &&
+        preview.is_data(rows[i + 1])) {
       start = i;
       break;
     }
   }
-  while (start < rows.size() && !head.is_data(rows[start])) {
+  while (start < rows.size() && !preview.is_data(rows[start])) {
     ++start;
   }
   return start < rows.size() ? start : 0;
@@ -50,25 +50,26 @@ std::size_t first_clean_row(const Head& head) {
 
 }  // namespace
 
-Layout lay_out(const Head& head) {
-  const std::vector<Row>& rows = head.rows;
-  const std::size_t clean = first_clean_row(head);
+Layout find_layout(const Preview& preview) {
+  const std::vector<Row>& rows = preview.rows;
+  const std::size_t clean = first_clean_row(preview);
   for (std::size_t i = clean; i-- > 0;) {
-    if (!could_be_header(head, rows[i], clean)) {
+    if (!could_be_header(preview, rows[i], clean)) {
       continue;
     }
     const bool is_second = i > 0 && !rows[i].follows_gap &&
-                           could_be_header(head, rows[i - 1], clean) &&
+                           could_be_header(preview, rows[i - 1], clean) &&
                            distinct_names(rows[i - 1]) >= distinct_names(rows[i]);
-    const bool has_gaps = head.count(rows[i], Kind::missing) > 0;
-    const std::size_t header = is_second && (has_gaps || is_units_row(head, rows[i])) ? i - 1 : i;
-    return {header, header + (is_units_row(head, rows[header + 1]) ? 2 : 1)};
+    const bool has_gaps = preview.count(rows[i], Kind::missing) > 0;
+    const std::size_t header =
+        is_second && (has_gaps || is_units_row(preview, rows[i])) ? i - 1 : i;
+    return {header, header + (is_units_row(preview, rows[header + 1]) ? 2 : 1)};
   }
   // Without a header, only a row that cannot be damaged data is a title.
   std::size_t data = 0;
   while (data < clean && rows[data].cells.front().is_word() &&
-         (is_label_row(head, rows[data]) ||
-          (rows[data].size() != head.size && head.is_numeric.front()))) {
+         (is_label_row(preview, rows[data]) ||
+          (rows[data].size() != preview.size && preview.is_numeric.front()))) {
     ++data;
   }
   return {std::nullopt, data};

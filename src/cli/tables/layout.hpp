@@ -2,16 +2,16 @@
 
 #include <optional>
 
-#include "head.hpp"
+#include "preview.hpp"
 
 namespace relent::cli::tables {
 
-/// Positions among a Head's rows. Those before the header, or else before the data, are titles.
+/// The indices in Preview::rows of the header and the first data row. Earlier rows are titles.
 struct Layout {
   std::optional<std::size_t> header{};
   std::size_t data = 0;
 };
 
-Layout lay_out(const Head& head);
+Layout find_layout(const Preview& preview);
 
 }  // namespace relent::cli::tables

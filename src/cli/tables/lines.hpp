@@ -15,9 +15,9 @@ class Lines {
   /// Borrows `input`.
   explicit Lines(Input& input) : input_(input) {}
 
-  /// The line, without its end, lasts until the next call.
+  /// Returns the next line without its line ending. The next call invalidates it.
   std::optional<std::string_view> next();
-  /// Of the latest line, from 1.
+  /// The number of the latest line, counted from 1.
   [[nodiscard]] Index number() const { return number_; }
   [[nodiscard]] const std::string& source() const { return input_.source(); }
 
@@ -25,7 +25,7 @@ class Lines {
   bool take_block();
 
   Input& input_;
-  /// Whole lines that the input has already skipped.
+  /// Whole lines that have been taken from the input, and not yet returned.
   std::string_view block_;
   bool has_returns_ = false;
   Index number_ = 0;

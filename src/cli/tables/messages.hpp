@@ -18,10 +18,10 @@ namespace relent::cli::tables {
 inline constexpr std::size_t longest_quote = 60;
 inline std::string quote(std::string_view text) { return detail::quote(text, longest_quote); }
 
-/// "1 row" or "2 rows".
+/// A count with its noun, such as "1 row" or "2 rows".
 std::string counted(Index count, std::string_view noun);
 
-/// The first few items, between commas.
+/// Joins the first 20 items with commas, and says how many more there are.
 std::string listed(std::span<const std::string> items);
 
 }  // namespace relent::cli::tables

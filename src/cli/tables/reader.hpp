@@ -13,13 +13,13 @@ namespace relent::cli::tables {
 
 struct Column {
   std::string name{};
-  /// As far as the start of the file shows.
+  /// This is judged from the file's first rows only.
   bool is_numeric = true;
-  /// It labels the rows, as pandas and R write them.
+  /// The column holds row labels, such as pandas' index or R's row names.
   bool is_index = false;
 };
 
-/// Positions among a file's columns, from 0. None means every column of numbers.
+/// Positions among a file's columns, from 0. An empty list means every numeric column.
 using Positions = std::vector<std::size_t>;
 
 /// A file whose columns are known, and whose rows are still to be read.
@@ -29,7 +29,7 @@ class Reader {
 
   [[nodiscard]] virtual const std::string& source() const = 0;
   [[nodiscard]] virtual const std::vector<Column>& columns() const = 0;
-  /// Can be called once.
+  /// Reads every row, so it can be called only once.
   virtual SampleTable read(const Positions& chosen) = 0;
 };
 
@@ -37,13 +37,13 @@ bool is_npy(Input& input);
 std::unique_ptr<Reader> npy_reader(Input input);
 std::unique_ptr<Reader> text_reader(Input input);
 
-/// "'load'", or for a column without a name, its number.
+/// A column as messages name it: its quoted name, or else its number from 1.
 std::string column_label(std::span<const Column> columns, std::size_t position);
 
 [[noreturn]] void refuse_too_many_values(const std::string& source);
 void check_dimension(const std::string& source, Index n_columns);
 
-/// Removes each row that holds a NaN, with a warning. `first_place` is where the first one was.
+/// Removes each row that holds a NaN, with a warning. `first_place` is like "on line 7".
 void skip_incomplete_rows(SampleTable& table, const std::string& first_place);
 
 }  // namespace relent::cli::tables

@@ -11,7 +11,7 @@
 
 namespace relent::cli::tables {
 
-/// As a separator, any run of spaces and tabs.
+/// This separator stands for any run of spaces and tabs.
 inline constexpr char white_space = ' ';
 
 /// Splits text into rows of cells. It passes over rows with nothing in them.
@@ -29,7 +29,7 @@ class Records {
   /// The line on which the row starts, and the trimmed text of its last line.
   [[nodiscard]] Index line() const { return line_; }
   [[nodiscard]] std::string_view text() const { return text_; }
-  /// Trimmed and unquoted. A comment has none.
+  /// The row's cells, trimmed and unquoted. A comment line has none.
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
 
  private:
@@ -52,7 +52,7 @@ class Records {
   std::vector<std::string_view> cells_;
 };
 
-/// `line` has been trimmed.
+/// Whether a trimmed line is a # comment.
 bool is_comment(std::string_view line);
 
 /// The cells of one line. `source` is for messages.

@@ -3,30 +3,30 @@
 #include <span>
 #include <string_view>
 
-#include "head.hpp"
+#include "preview.hpp"
 
-// What a row that is not data looks like.
+// Heuristics that recognise the rows of a table that are not data.
 namespace relent::cli::tables {
 
-/// Words, and no number where the data have one. Damaged numbers such as 1.5x are not words here.
-bool is_label_row(const Head& head, const Row& row);
+/// Whether the numeric columns hold words and no numbers. A mistyped number, like 1.5x, is no word.
+bool is_label_row(const Preview& preview, const Row& row);
 
-/// Units such as kN or [m/s], or a rule of dashes.
-bool is_units_row(const Head& head, const Row& row);
+/// Whether the row holds units such as kN or [m/s], or a rule of dashes.
+bool is_units_row(const Preview& preview, const Row& row);
 
-/// A name and at most one value, as in "Samples,100".
-bool is_detail_row(const Row& row);
+/// Whether the row is a key and at most one value, as in "Samples,100".
+bool is_metadata_row(const Row& row);
 
-/// Its numbers are plain digits, in columns where no later row has such.
-bool has_numbers_unlike_data(const Head& head, std::size_t index);
+/// Whether row `index` has only unsigned integers for numbers, in columns where no later row does.
+bool has_numbers_unlike_data(const Preview& preview, std::size_t index);
 
-/// 0, 1, 2 and so on, perhaps after an empty cell: pandas' header for columns without names.
-bool is_counting_row(const Row& row);
+/// Whether the row is 0, 1, 2, ..., perhaps after an empty cell, which is pandas' default header.
+bool is_range_header(const Row& row);
 
-/// The rows from `first` on start with names of their own, as R writes them.
-bool has_row_names(const Head& head, std::size_t first);
+/// Whether the rows from `first` on start with row names, as R's write.table gives them.
+bool has_row_names(const Preview& preview, std::size_t first);
 
-/// It starts with a word such as Total.
+/// Whether the first filled cell is a word such as Total or Mean.
 bool is_summary_row(std::span<const std::string_view> cells);
 
 }  // namespace relent::cli::tables

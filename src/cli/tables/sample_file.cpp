@@ -54,7 +54,7 @@ std::array<SampleTable, 2> read_sample_files(std::string_view first, std::string
   const bool borrows_names = lacks_names_for(other, columns);
   std::array<Positions, 2> chosen;
   chosen[lead] = find_columns(*files[lead], columns);
-  chosen[1 - lead] = borrows_names ? find_counterparts(other, *files[lead], chosen[lead])
+  chosen[1 - lead] = borrows_names ? find_columns_by_position(other, *files[lead], chosen[lead])
                                    : find_columns(other, columns);
 
   std::array both{files[0]->read(chosen[0]), files[1]->read(chosen[1])};

@@ -16,9 +16,9 @@ namespace relent::cli {
 struct SampleTable {
   /// The file as messages name it: "'loads.csv'" or "standard input".
   std::string source{};
-  /// An item per chosen column, which is empty if the file gives it no name.
+  /// Each chosen column's name, which is empty if the file gives none.
   std::vector<std::string> names{};
-  /// Row by row.
+  /// The values are in row-major order.
   std::vector<double> values{};
   /// What was left out, with codes such as "rows_skipped" and "columns_skipped".
   std::vector<Warning> warnings{};
@@ -27,20 +27,20 @@ struct SampleTable {
   [[nodiscard]] Index n_rows() const { return std::ssize(values) / n_columns(); }
 };
 
-/// Names, or numbers from 1, in the order wanted. None means every column of numbers.
+/// Column names, or numbers from 1, in the order wanted. An empty list means every numeric column.
 using ColumnChoice = std::vector<std::string>;
 
 /// Reads the value of --columns, such as "load,span" or "2,3".
 ColumnChoice parse_columns(std::string_view text);
 
-/// "-" is standard input.
+/// The path "-" is standard input.
 SampleTable read_sample_file(std::string_view path, const ColumnChoice& columns = {});
 
-/// The same for a file's bytes. `source` is what messages call it.
+/// Reads a file's contents from memory. `source` is its name in messages.
 SampleTable read_sample_bytes(std::string_view bytes, const std::string& source,
                               const ColumnChoice& columns = {});
 
-/// Two files, with the second's columns in the order of the first's.
+/// Reads two files, with the second's columns in the order of the first's.
 std::array<SampleTable, 2> read_sample_files(std::string_view first, std::string_view second,
                                              const ColumnChoice& columns = {});
 

@@ -24,34 +24,35 @@ struct Merit {
   }
 };
 
-Merit merit(const Head& head) {
-  if (head.size < 2) {
+Merit merit(const Preview& preview) {
+  if (preview.size < 2) {
     return {};
   }
-  const Layout layout = lay_out(head);
-  Merit result{.has_header = layout.header && head.rows[*layout.header].size() > 1};
+  const Layout layout = find_layout(preview);
+  Merit result{.has_header = layout.header && preview.rows[*layout.header].size() > 1};
   Index n_split = 0;
-  for (const Row& row : head.body()) {
+  for (const Row& row : preview.body()) {
     for (std::size_t column = 0; row.size() > 1 && column < row.size(); ++column) {
       result.n_digits += row.cells[column].is_number() ? row.texts[column].size() : 0;
     }
     n_split += row.size() > 1 && row.count(Kind::number) > 0 ? 1 : 0;
   }
-  const bool starts_well = head.rows[layout.data].count(Kind::word) == 0;
+  const bool starts_well = preview.rows[layout.data].count(Kind::word) == 0;
   const bool splits =
-      result.has_header ? n_split > 0 || starts_well : 2 * n_split >= std::ssize(head.body());
+      result.has_header ? n_split > 0 || starts_well : 2 * n_split >= std::ssize(preview.body());
   return splits ? result : Merit();
 }
 
 bool is_quoted_label(const Row& row, std::size_t column) {
   const std::string& text = row.texts[column];
-  return row.cells[column].is_word() && text.find('"') == std::string_view::npos &&
-         row.text.find('"' + text + '"') != std::string_view::npos;
+  return row.cells[column].is_word() && !contains(text, '"') &&
+         contains(row.text, '"' + text + '"');
 }
 
 /// Rows such as 1,5 are two numbers or one. `spaced` reads them as one.
-bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::string& source) {
-  const Layout layout = lay_out(spaced);
+bool commas_are_in_numbers(const Preview& commas, const Preview& spaced,
+                           const std::string& source) {
+  const Layout layout = find_layout(spaced);
   const Row* example = nullptr;
   bool cannot_be_split = false;
   for (const Row& row : std::span(spaced.rows).subspan(layout.data)) {
@@ -61,8 +62,7 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
       if (comma == std::string_view::npos || is_quoted_label(row, column)) {
         continue;
       }
-      if (comma == 0 || !row.cells[column].is_number() ||
-          row.text.find(",\"") != std::string_view::npos) {
+      if (comma == 0 || !row.cells[column].is_number() || contains(row.text, ",\"")) {
         return false;
       }
       example = example != nullptr ? example : &row;
@@ -75,15 +75,15 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
   if (example == nullptr) {
     return false;
   }
-  const std::optional<std::size_t> header = lay_out(commas).header;
+  const std::optional<std::size_t> header = find_layout(commas).header;
   const std::string& names = header ? commas.rows[*header].text : example->comment;
   // "Length, mm" may be one name, and a title may have commas.
   const bool has_own_header =
       layout.header && (!header || spaced.rows[*layout.header].line > commas.rows[*header].line);
-  if (has_own_header && spaced.rows[*layout.header].text.find(',') == std::string_view::npos) {
+  if (has_own_header && !contains(spaced.rows[*layout.header].text, ',')) {
     return true;
   }
-  if (names.find(',') != std::string_view::npos && names.find(", ") == std::string_view::npos) {
+  if (contains(names, ',') && !contains(names, ", ")) {
     return false;
   }
   if (!cannot_be_split) {
@@ -96,20 +96,21 @@ bool commas_are_in_numbers(const Head& commas, const Head& spaced, const std::st
 }
 
 /// Columns lined up with tabs and spaces, where not every tab ends a cell.
-bool tabs_are_padding(const Head& tabs, const Head& spaced) {
-  const auto is_even = [](const Head& head) {
-    const Layout layout = lay_out(head);
-    return std::ranges::all_of(std::span(head.rows).subspan(layout.data), [&](const Row& row) {
-      return row.size() == head.size && (layout.header || row.count(Kind::word) == 0);
+bool tabs_are_padding(const Preview& tabs, const Preview& spaced) {
+  const auto is_even = [](const Preview& preview) {
+    const Layout layout = find_layout(preview);
+    return std::ranges::all_of(std::span(preview.rows).subspan(layout.data), [&](const Row& row) {
+      return row.size() == preview.size && (layout.header || row.count(Kind::word) == 0);
     });
   };
   return spaced.size > 0 && is_even(spaced) &&
-         (lay_out(tabs).header ? !is_even(tabs) && spaced.size > 1
-                               : !is_even(tabs) || (lay_out(spaced).header && spaced.size > 1));
+         (find_layout(tabs).header
+              ? !is_even(tabs) && spaced.size > 1
+              : !is_even(tabs) || (find_layout(spaced).header && spaced.size > 1));
 }
 
 /// Without a header, "1.5 a;1" and "3;Jan 1, 2024" hold a number under either of two separators.
-void refuse_buried_numbers(const Head& best, const Head& rival, const std::string& source) {
+void refuse_buried_numbers(const Preview& best, const Preview& rival, const std::string& source) {
   const Row& own = best.rows.back();
   const Row& other = rival.rows.back();
   for (std::size_t i = 0; own.line == other.line && i < other.size(); ++i) {
@@ -127,24 +128,24 @@ void refuse_buried_numbers(const Head& best, const Head& rival, const std::strin
 
 }  // namespace
 
-Head split_best(std::string_view text, const std::string& source) {
-  Head spaced(text, white_space, source);
+Preview sniff_separator(std::string_view text, const std::string& source) {
+  Preview spaced(text, white_space, source);
   const std::string first = spaced.rows.empty() ? "" : lower_case(spaced.rows.front().texts[0]);
   if (first.starts_with("sep=") && first.size() <= 5 && !first.ends_with('"')) {
-    Head told(text, first.size() == 5 ? first.back() : '\t', source);
+    Preview told(text, first.size() == 5 ? first.back() : '\t', source);
     told.rows.erase(told.rows.begin(), told.rows.begin() + (told.rows.empty() ? 0 : 1));
     return told;
   }
-  std::vector<Head> heads;
+  std::vector<Preview> heads;
   for (const char separator : {'\t', ';', '|', ','}) {
-    if (text.find(separator) != std::string_view::npos) {
-      if (Head head(text, separator, source); merit(head) > Merit()) {
-        heads.push_back(std::move(head));
+    if (contains(text, separator)) {
+      if (Preview preview(text, separator, source); merit(preview) > Merit()) {
+        heads.push_back(std::move(preview));
       }
     }
   }
   const auto best = std::ranges::max_element(
-      heads, [](const Head& a, const Head& b) { return merit(b) > merit(a); });
+      heads, [](const Preview& a, const Preview& b) { return merit(b) > merit(a); });
   if (best == heads.end() ||
       (best->separator == ',' && commas_are_in_numbers(*best, spaced, source)) ||
       (best->separator == '\t' && tabs_are_padding(*best, spaced))) {
@@ -158,7 +159,7 @@ Head split_best(std::string_view text, const std::string& source) {
       refuse_buried_numbers(*best, spaced, source);
     }
     // The separators that come earlier are the rarer ones in labels.
-    for (const Head& rival : std::span(heads.begin(), best)) {
+    for (const Preview& rival : std::span(heads.begin(), best)) {
       refuse_buried_numbers(*best, rival, source);
     }
   }

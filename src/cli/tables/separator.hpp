@@ -1,10 +1,10 @@
 #pragma once
 
-#include "head.hpp"
+#include "preview.hpp"
 
 namespace relent::cli::tables {
 
-/// The start of a table, split by the separator that suits it. Throws if two suit it equally.
-Head split_best(std::string_view text, const std::string& source);
+/// Splits the start of a table by the separator that fits it best. Throws if two fit equally.
+Preview sniff_separator(std::string_view text, const std::string& source);
 
 }  // namespace relent::cli::tables

@@ -3,11 +3,11 @@
 #include <limits>
 #include <utility>
 
+#include "dialect.hpp"
 #include "messages.hpp"
 #include "reader.hpp"
 #include "records.hpp"
 #include "row_kinds.hpp"
-#include "shape.hpp"
 
 namespace relent::cli::tables {
 namespace {
@@ -18,8 +18,8 @@ struct Tally {
   Index n_numbers = 0;
   Index n_words = 0;
   Index first_missing = 0;
-  Sighting word{};
-  Sighting infinity{};
+  CellLocation word{};
+  CellLocation infinity{};
   ColumnMarks marks{};
 
   /// Labels are sometimes digits, so a few numbers among words do not count.
@@ -37,10 +37,10 @@ std::string_view start_of(Input& input) {
 class TextReader final : public Reader {
  public:
   explicit TextReader(Input input)
-      : input_(std::move(input)), shape_(find_shape(start_of(input_), input_.source())) {}
+      : input_(std::move(input)), dialect_(sniff_dialect(start_of(input_), input_.source())) {}
 
   [[nodiscard]] const std::string& source() const override { return input_.source(); }
-  [[nodiscard]] const std::vector<Column>& columns() const override { return shape_.columns; }
+  [[nodiscard]] const std::vector<Column>& columns() const override { return dialect_.columns; }
 
   SampleTable read(const Positions& chosen) override {
     for (const std::size_t position : chosen) {
@@ -75,26 +75,26 @@ class TextReader final : public Reader {
       Lines lines(copy);
       Index n_rows = 0;
       while (const std::optional<std::string_view> line = lines.next()) {
-        if (lines.number() >= shape_.first_line && !line->empty() && !is_comment(*line) &&
+        if (lines.number() >= dialect_.first_line && !line->empty() && !is_comment(*line) &&
             ++n_rows > most_rows()) {
           refuse_too_many_values(source());
         }
       }
     }
-    const Index n_values = std::min(bytes / shape_.row_bytes, most_rows()) * std::ssize(tallies_);
+    const Index n_values = std::min(bytes / dialect_.row_bytes, most_rows()) * std::ssize(tallies_);
     table_.values.reserve(static_cast<std::size_t>(std::min(n_values + n_values / 4, bytes)));
   }
 
   void read_rows() {
-    Records records(input_, shape_.separator);
+    Records records(input_, dialect_.separator);
     Index n_rows = 0;
-    Sighting summary;
+    CellLocation summary;
     bool summary_words_are_labels = false;
     while (records.next()) {
       const std::span<const std::string_view> cells = records.cells();
       if (cells.empty()) {
         note_comment(records);
-      } else if (records.line() >= shape_.first_line && records.text() != shape_.header) {
+      } else if (records.line() >= dialect_.first_line && records.text() != dialect_.header) {
         if (++n_rows > most_rows()) {
           refuse_too_many_values(source());
         }
@@ -122,9 +122,8 @@ class TextReader final : public Reader {
   void note_comment(const Records& records) {
     const std::string_view text = records.text();
     if (!columns().front().is_numeric && text.size() > 1 && text[1] != ' ' &&
-        text.find(shape_.separator) != std::string_view::npos &&
-        std::ranges::any_of(text, is_digit)) {
-      shape_.doubtful_lines.push_back(records.line());
+        contains(text, dialect_.separator) && std::ranges::any_of(text, is_digit)) {
+      dialect_.doubtful_lines.push_back(records.line());
     }
   }
 
@@ -143,7 +142,7 @@ class TextReader final : public Reader {
     const Cell cell = read_cell(text);
     if (cell.is_number()) {
       ++tally.n_numbers;
-      shape_.marks.add(cell);
+      dialect_.marks.add(cell);
       tally.marks.add(cell, text, line, table_.values.size());
       if (std::isinf(cell.value)) {
         tally.infinity.keep_first(line, text);
@@ -187,7 +186,7 @@ class TextReader final : public Reader {
         continue;
       }
       check_numbers(tally);
-      tally.marks.settle(values, shape_.marks, shape_.separator, source());
+      tally.marks.resolve(values, dialect_.marks, dialect_.separator, source());
       if (tally.first_missing != 0) {
         first_missing_ =
             std::min(first_missing_.value_or(tally.first_missing), tally.first_missing);
@@ -220,7 +219,7 @@ class TextReader final : public Reader {
                                                         listed(left_out_)});
     }
     std::vector<std::string> lines;
-    for (const Index line : shape_.doubtful_lines) {
+    for (const Index line : dialect_.doubtful_lines) {
       lines.push_back(std::to_string(line));
     }
     if (!lines.empty()) {
@@ -231,7 +230,7 @@ class TextReader final : public Reader {
   }
 
   Input input_;
-  Shape shape_;
+  Dialect dialect_;
   std::vector<Tally> tallies_;
   std::vector<std::string> left_out_;
   std::optional<Index> first_missing_;

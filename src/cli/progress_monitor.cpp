@@ -1,4 +1,4 @@
-#include "watch.hpp"
+#include "progress_monitor.hpp"
 
 #include <unistd.h>
 
@@ -10,24 +10,26 @@
 
 namespace relent::cli {
 
-Watch::Watch() : on_terminal_(isatty(STDERR_FILENO) != 0) { defer_interrupt(true); }
+ProgressMonitor::ProgressMonitor() : on_terminal_(isatty(STDERR_FILENO) != 0) {
+  defer_interrupt(true);
+}
 
-Watch::~Watch() {
+ProgressMonitor::~ProgressMonitor() {
   defer_interrupt(false);
   if (widest_line_ > 0) {
-    // With room for the ^C that a terminal echoes.
+    // Two more columns erase the ^C that a terminal echoes.
     static_cast<void>(std::fprintf(stderr, "\r%*s\r", static_cast<int>(widest_line_) + 2, ""));
   }
 }
 
-ProgressCallback Watch::callback() {
+ProgressCallback ProgressMonitor::callback() {
   return [this](const Progress& progress) {
     show(progress.fraction);
     return !was_interrupted();
   };
 }
 
-void Watch::show(double fraction) {
+void ProgressMonitor::show(double fraction) {
   const auto elapsed =
       std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
   if (!on_terminal_ || elapsed.count() < 1) {

@@ -14,34 +14,34 @@ namespace relent::cli::tables {
 struct Row {
   Index line = 0;
   std::string text{};
-  /// The comment just above, without its #.
+  /// The comment line just above the row, without its #.
   std::string comment{};
   bool follows_gap = false;
   std::vector<std::string> texts{};
   std::vector<Cell> cells{};
 
   [[nodiscard]] std::size_t size() const { return cells.size(); }
-  /// The size without empty cells at the end.
+  /// The number of cells, not counting empty ones at the end.
   [[nodiscard]] std::size_t filled() const;
   [[nodiscard]] Index count(Cell::Kind kind) const;
 };
 
-/// A table's first rows as one separator splits them, and what the typical one is like.
-struct Head {
-  Head(std::string_view text, char separated_by, const std::string& source);
+/// A file's first rows, split by one candidate separator, from which its dialect is guessed.
+struct Preview {
+  Preview(std::string_view text, char separated_by, const std::string& source);
 
-  /// The later half, which titles seldom reach.
+  /// The later half of the rows, which title lines seldom reach.
   [[nodiscard]] std::span<const Row> body() const {
     return std::span(rows).subspan(rows.size() / 2);
   }
-  /// How many of the row's cells in columns of numbers are of that kind.
+  /// Counts the row's cells of that kind, in the numeric columns only.
   [[nodiscard]] Index count(const Row& row, Cell::Kind kind) const;
-  /// It has the typical width, and numbers but no word where numbers belong.
+  /// Whether the row has the typical width, and numbers but no words in the numeric columns.
   [[nodiscard]] bool is_data(const Row& row) const;
 
   char separator;
   std::vector<Row> rows;
-  /// What ended the rows early. Under a wrong separator it means nothing.
+  /// The parse error that ended the rows early, if any. A wrong separator may be its only cause.
   std::exception_ptr failure;
   /// The commonest size of a row with numbers, and how many of those cells are ever filled.
   std::size_t size = 0;

@@ -1,4 +1,4 @@
-#include "head.hpp"
+#include "preview.hpp"
 
 #include <algorithm>
 #include <map>
@@ -36,7 +36,7 @@ void read_rows(Records& records, std::vector<Row>& rows) {
   }
 }
 
-/// A header and a first row of numbers that agree settle it. Otherwise later rows count double,
+/// A header and a first row of numbers that agree resolve it. Otherwise later rows count double,
 /// since titles come first.
 std::size_t commonest_size(const std::vector<Row>& rows) {
   for (std::size_t i = 1; i < rows.size() && rows[i - 1].count(Kind::number) == 0; ++i) {
@@ -73,7 +73,7 @@ std::size_t Row::filled() const {
 
 Index Row::count(Kind kind) const { return std::ranges::count(cells, kind, &Cell::kind); }
 
-Head::Head(std::string_view text, char separated_by, const std::string& source)
+Preview::Preview(std::string_view text, char separated_by, const std::string& source)
     : separator(separated_by) {
   try {
     Input input(text, source);
@@ -97,7 +97,7 @@ Head::Head(std::string_view text, char separated_by, const std::string& source)
   }
 }
 
-Index Head::count(const Row& row, Kind kind) const {
+Index Preview::count(const Row& row, Kind kind) const {
   Index total = 0;
   for (std::size_t column = 0; column < std::min(filled, row.size()); ++column) {
     total += is_numeric[column] && row.cells[column].kind == kind ? 1 : 0;
@@ -105,7 +105,7 @@ Index Head::count(const Row& row, Kind kind) const {
   return total;
 }
 
-bool Head::is_data(const Row& row) const {
+bool Preview::is_data(const Row& row) const {
   return row.size() >= filled && row.filled() <= size && count(row, Kind::number) > 0 &&
          count(row, Kind::word) == 0;
 }
