@@ -15,10 +15,12 @@ endforeach()
 
 if(RELENT_FUZZ)
   # Optimising instrumented code takes most of the build, so only the readers are optimised.
-  target_compile_options(relent PRIVATE -fsanitize=fuzzer-no-link -O0 -DHWY_COMPILE_ONLY_STATIC)
-  list(FILTER library_sources INCLUDE REGEX "/src/(io/(spec|syntax|safetensors)|core/text)[^/]*$")
-  set_source_files_properties(${library_sources} TARGET_DIRECTORY relent
-    PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+  target_compile_options(relent_headers PUBLIC -fsanitize=fuzzer-no-link -O0 -DHWY_COMPILE_ONLY_STATIC)
+  foreach(reader relent_core relent_spec relent_checkpoint)
+    get_target_property(sources ${reader} SOURCES)
+    set_source_files_properties(${sources} TARGET_DIRECTORY ${reader}
+      PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+  endforeach()
   if(TARGET relent_tables)
     target_compile_options(relent_tables PRIVATE -fsanitize=fuzzer-no-link)
   endif()
