@@ -1,16 +1,22 @@
 find_package(CLI11 CONFIG REQUIRED)
 add_subdirectory(tables)
 
+# Bulk output spends its time in these files, so they alone get more than the least optimisation.
+file(GLOB format_sources json.cpp sample_formats.cpp values.cpp)
+add_library(relent_formats OBJECT)
+relent_sources(relent_formats ${format_sources})
+target_link_libraries(relent_formats PRIVATE relent::relent nlohmann_json::nlohmann_json)
+target_compile_options(relent_formats PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
 # All that relent and relent-mpi share.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM cli_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+list(REMOVE_ITEM cli_sources ${format_sources} ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(relent_commands STATIC)
 relent_sources(relent_commands ${cli_sources})
 target_include_directories(relent_commands INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(relent_commands PUBLIC relent::relent
-  PRIVATE relent_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
-# The time goes into the library, so optimising CLI11 and the JSON writer further only slows the build.
-target_compile_options(relent_commands PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_link_libraries(relent_commands PUBLIC relent::relent PRIVATE relent_formats relent_tables CLI11::CLI11)
+# -O0 compiles no faster, and the linker would give the library its unoptimised inline functions.
+target_compile_options(relent_commands PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
 add_executable(relent_cli main.cpp)
 set_target_properties(relent_cli PROPERTIES OUTPUT_NAME relent)

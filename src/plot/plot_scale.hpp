@@ -23,6 +23,7 @@ class PlotScale {
   [[nodiscard]] std::vector<Tick> ticks() const;
 
  private:
+  /// The value itself, or its log10 on a logarithmic axis.
   [[nodiscard]] double transformed(double value) const;
   [[nodiscard]] double position_of_transformed(double value) const;
 

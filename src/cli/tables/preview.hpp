@@ -28,6 +28,7 @@ struct Row {
 
 /// A file's first rows, split by one candidate separator, from which its dialect is guessed.
 struct Preview {
+  /// `source` is the name of the file in messages.
   Preview(std::string_view text, char separated_by, const std::string& source);
 
   /// The later half of the rows, which title lines seldom reach.
