@@ -1,20 +1,14 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "program.hpp"
+#include "json_of.hpp"
 #include "relent/relent.hpp"
 
 namespace relent::test {
 namespace {
 
 using nlohmann::json;
-
-json json_of(Words arguments) {
-  arguments.emplace_back("--json");
-  return json::parse(output_of(arguments));
-}
 
 TEST_CASE("tolerances and a proposal reach the library") {
   const auto check = [](Words words, EstimateOptions options) {

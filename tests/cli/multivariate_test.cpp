@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
-#include "cli/program.hpp"
+#include "cli/json_of.hpp"
 #include "support/checks.hpp"
 
 namespace relent::test {
@@ -15,11 +14,6 @@ namespace {
 const std::string correlated = "multivariate_normal([0, 1], [[1, 0.5], [0.5, 1]])";
 const std::string spherical = "multivariate_normal([0, 1])";
 const std::string flat = "dirichlet([1, 1, 1])";
-
-nlohmann::json json_of(Words arguments) {
-  arguments.emplace_back("--json");
-  return nlohmann::json::parse(output_of(arguments));
-}
 
 void check_sampled(const Words& arguments, double expected) {
   Words sampled = arguments;

@@ -42,7 +42,7 @@ TEST_CASE("help lists every command, and each has help of its own") {
 TEST_CASE("every example in the help runs") {
   Words topics = command_names();
   topics.emplace_back();
-  const std::string loads =
+  const std::string loads_text =
       "load" + output_of({"sample", "gamma(3)", "--samples", "300", "--seed", "1"}).substr(1);
   for (const std::string& topic : topics) {
     std::istringstream help(output_of(topic.empty() ? Words{"help"} : Words{"help", topic}));
@@ -52,7 +52,7 @@ TEST_CASE("every example in the help runs") {
       if (line.starts_with(prefix)) {
         ++examples;
         ScratchFolder folder;
-        folder.write("loads.csv", loads);
+        folder.write("loads.csv", loads_text);
         const std::string script = R"(cd "$2" && exec "$1" )" + line.substr(prefix.size());
         CHECK_MESSAGE(Program({folder.path()}, script).finish().status == 0, line);
       }
