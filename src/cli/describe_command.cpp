@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "command.hpp"
-#include "description.hpp"
 #include "json.hpp"
 #include "output.hpp"
 #include "relent/spec.hpp"

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "relent/spec.hpp"
-#include "tables/messages.hpp"
 #include "values.hpp"
 
 namespace relent::cli {

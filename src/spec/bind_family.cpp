@@ -1,14 +1,9 @@
 #include "spec/bind_family.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <stdexcept>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "core/text.hpp"
-#include "distributions/copulas/copula_model.hpp"
 
 namespace relent::detail::inline spec {
 namespace {
