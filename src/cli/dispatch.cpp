@@ -1,4 +1,3 @@
-// The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
@@ -88,7 +87,7 @@ std::string command_help(const Command& command) {
   return app.help();
 }
 
-// CLI11 leaves unknown options and negative numbers such as -inf and -.5 in one heap.
+// CLI11 returns both unknown options and negative numbers, such as -inf, as unparsed words.
 bool looks_like_option(const std::string& word) {
   if (word.size() < 2 || word.front() != '-' ||
       (word[1] != '-' && std::isalpha(static_cast<unsigned char>(word[1])) == 0)) {
@@ -111,7 +110,7 @@ bool looks_like_option(const std::string& word) {
   }
   known.emplace_back("--help");
   throw std::invalid_argument(
-      detail::explain_unknown_name("option", word.substr(0, word.find('=')), known));
+      detail::unknown_name_message("option", word.substr(0, word.find('=')), known));
 }
 
 Arguments collect_arguments(const Command& command, const CLI::App& app) {
@@ -167,7 +166,7 @@ void run_command(const Command& command, std::vector<std::string> reversed_words
     throw std::invalid_argument(error.what());
   }
   Arguments arguments = collect_arguments(command, app);
-  if (team != nullptr && command.is_shared && command.is_shared(arguments)) {
+  if (team != nullptr && command.runs_on_all_ranks && command.runs_on_all_ranks(arguments)) {
     arguments.team = team;
   } else if (team != nullptr && team->rank() > 0) {
     return;
@@ -186,10 +185,10 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
   if (name.starts_with('-')) {
     constexpr std::array<std::string_view, 2> own{"--help", "--version"};
     throw std::invalid_argument("the command must come before its options: " +
-                                detail::explain_unknown_name("option", name, own));
+                                detail::unknown_name_message("option", name, own));
   }
   known.insert(known.end(), {"--help", "--version"});
-  throw std::invalid_argument(detail::explain_unknown_name("command", name, known));
+  throw std::invalid_argument(detail::unknown_name_message("command", name, known));
 }
 
 }  // namespace

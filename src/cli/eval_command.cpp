@@ -34,7 +34,7 @@ Function find_function(std::string_view name) {
   if (name == "ppf") {
     throw std::invalid_argument("unknown function 'ppf'; did you mean 'icdf'?");
   }
-  throw std::invalid_argument(detail::explain_unknown_name("function", name, known));
+  throw std::invalid_argument(detail::unknown_name_message("function", name, known));
 }
 
 std::vector<double> read_point(std::string_view text, Index dimension) {
@@ -57,7 +57,7 @@ void run_eval(const Arguments& arguments) {
   std::vector<double> points;
   for (const std::string& text : arguments.repeated) {
     const std::vector<double> point =
-        blaming("X " + quote(text), [&] { return read_point(text, dimension); });
+        with_context("X " + quote(text), [&] { return read_point(text, dimension); });
     points.insert(points.end(), point.begin(), point.end());
   }
   std::string lines;

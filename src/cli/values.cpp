@@ -36,7 +36,7 @@ Index parse_count(std::string_view text, Index least, Index limit) {
 }  // namespace
 
 double parse_real(std::string_view text) {
-  // The spec's reader would suggest a list.
+  // parse_number would suggest a list, which no option takes.
   if (text.find(',') != std::string_view::npos) {
     refuse("one number with no comma, such as 0.5, 1000 or 1e6", text);
   }
@@ -94,18 +94,6 @@ std::string to_text(double value) {
   std::string text;
   append_number(text, value);
   return text;
-}
-
-std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  if (text.size() <= longest) {
-    return "'" + std::string(text) + "'";
-  }
-  std::size_t end = longest;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) {
-    --end;  // Not in the middle of a UTF-8 character.
-  }
-  return "'" + std::string(text.substr(0, end)) + "...'";
 }
 
 }  // namespace relent::cli

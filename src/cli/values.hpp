@@ -5,11 +5,14 @@
 #include <string_view>
 
 #include "relent/types.hpp"
+#include "tables/messages.hpp"
 
 // Numbers as the command line reads and writes them.
 namespace relent::cli {
 
-/// Any number that a spec allows.
+using tables::quote;
+
+/// Reads a number in any form that a spec allows, such as -1.5, 1_000 or inf.
 double parse_real(std::string_view text);
 
 /// Each takes a whole number in any form that a spec allows, such as 1e6, up to its limit.
@@ -18,17 +21,14 @@ Index parse_threads(std::string_view text);
 Index parse_repeats(std::string_view text);
 std::uint64_t parse_seed(std::string_view text);
 
-/// A number that is finite and not negative.
+/// Reads a number that is finite and not negative.
 double parse_tolerance(std::string_view text);
 
-/// In any letter case. `extension` is in lower case, with its dot.
+/// Ignores the path's letter case. `extension` must be in lower case, with its dot.
 bool has_extension(std::string_view path, std::string_view extension);
 
-/// The fewest digits that read back as the same double. A whole number below 1e18 has no exponent.
+/// Writes the fewest digits that read back as `value`. A whole number below 1e18 has no exponent.
 void append_number(std::string& out, double value);
 std::string to_text(double value);
-
-/// The start of an argument, in quotes, for a message.
-std::string quote(std::string_view text);
 
 }  // namespace relent::cli

@@ -1,6 +1,5 @@
 #include "relent/spec.hpp"
 
-#include "core/text.hpp"
 #include "relent/detail/arguments.hpp"
 #include "spec/bind_family.hpp"
 #include "spec/syntax_tree.hpp"
@@ -20,18 +19,12 @@ double bind_number(Syntax value) {
   return value.number();
 }
 
-template <class Item>
-std::vector<Item> bind_items(Syntax list, Item (*bind)(Syntax)) {
-  const std::size_t count = list.count_children();
-  if (count == 0) {
+template <class Bind>
+auto bind_items(Syntax list, Bind bind) {
+  if (list.begin() == list.end()) {
     list.refuse("the list is empty");
   }
-  std::vector<Item> items;
-  items.reserve(count);
-  for (const Syntax item : list) {
-    items.push_back(bind(item));
-  }
-  return items;
+  return detail::read_list(list, bind);
 }
 
 }  // namespace
@@ -68,11 +61,6 @@ std::vector<FamilyDescription> families() {
                             .aliases = {family->aliases.begin(), family->aliases.end()}});
   }
   return descriptions;
-}
-
-std::string detail::explain_unknown_name(std::string_view kind, std::string_view name,
-                                         std::span<const std::string_view> known) {
-  return detail::unknown_name_message(kind, name, known);
 }
 
 }  // namespace relent
