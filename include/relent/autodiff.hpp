@@ -35,19 +35,19 @@ class Gradients {
  public:
   /// Whether the result depended on the parameter.
   [[nodiscard]] bool contains(const Parameter& parameter) const;
-  /// Of the parameter's shape and dtype, and zeros if the result did not depend on it.
+  /// The gradient has the parameter's shape and dtype, and is zeros if the result did not use it.
   [[nodiscard]] Tensor operator[](const Parameter& parameter) const;
-  /// Replaces one, as for clipping.
+  /// Replaces a parameter's gradient, for example to clip it.
   void set(const Parameter& parameter, const Tensor& gradient);
 
  private:
   friend Gradients backward(const Tensor& output, const Tensor& upstream);
-  /// By the parameters' serial numbers, the highest first.
+  /// Sorted by the parameters' sequence numbers, the highest first.
   std::vector<std::pair<std::uint64_t, Tensor>> by_parameter_;
 };
 
-/// The gradient of a tensor of one element in every Parameter that it was computed from. It changes
-/// nothing, so it may be called again. Gradients themselves have no gradient.
+/// The gradient of a one-element tensor with respect to every Parameter that it was computed from.
+/// It changes nothing, so it may be called again. Gradients themselves have no gradient.
 Gradients backward(const Tensor& loss);
 /// The gradient of sum(output * upstream), for an `upstream` of the output's shape.
 Gradients backward(const Tensor& output, const Tensor& upstream);
@@ -64,15 +64,15 @@ class NoGrad {
   bool was_recording_;
 };
 
-/// From the gradient in an operation's result, the gradient in each of its inputs, in order and in
-/// their shapes. An undefined tensor stands for zeros.
+/// A vector-Jacobian product: maps the gradient of an operation's result to that of each input, in
+/// order and in the inputs' shapes. An undefined tensor stands for zeros.
 using BackwardFunction = std::function<std::vector<Tensor>(const Tensor& upstream)>;
 
 /// An operation of your own: `result` as a function of `inputs`, whatever it was computed from.
 Tensor custom_op(const Tensor& result, std::vector<Tensor> inputs, BackwardFunction backward);
 
 struct GradientCheckOptions {
-  /// Of the central differences, relative to an element's size or to 1, whichever is larger.
+  /// The central differences' step, relative to an element's size or to 1, whichever is larger.
   double step = 1e-6;
   /// An element passes if it is within atol + rtol * |difference quotient|.
   double rtol = 1e-5;

@@ -70,7 +70,7 @@ class Axes {
   Axes(std::initializer_list<Index> axes) : list_(axes) {}
   Axes(std::vector<Index> axes) : list_(std::move(axes)) {}
 
-  /// Nothing stands for all.
+  /// std::nullopt stands for all axes.
   [[nodiscard]] const std::optional<std::vector<Index>>& list() const { return list_; }
 
  private:
@@ -99,7 +99,7 @@ Tensor transpose(const Tensor& x, const std::vector<Index>& axes = {});
 /// x[start:stop:step] along an axis, by Python's rules, for a positive step.
 Tensor slice(const Tensor& x, Index axis, Index start,
              Index stop = std::numeric_limits<Index>::max(), Index step = 1);
-/// These positions along an axis, which may repeat.
+/// Selects these positions along an axis. They may repeat.
 Tensor take(const Tensor& x, const std::vector<Index>& indices, Index axis = 0);
 Tensor concatenate(const std::vector<Tensor>& tensors, Index axis = 0);
 Tensor stack(const std::vector<Tensor>& tensors, Index axis = 0);

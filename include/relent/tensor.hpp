@@ -28,24 +28,24 @@ std::string_view to_string(DType dtype);
 
 namespace detail::inline tensor {
 
-/// The start of what the copies of a tensor share.
+/// The part of a graph node that Tensor's inline functions read. Copies of a tensor share it.
 struct TensorHead {
-  std::atomic<Index> holders = 1;
+  std::atomic<Index> ref_count = 1;
   Shape shape;
   Index size = 0;
   DType dtype = DType::float32;
-  /// 0 for a constant. Otherwise it is above that of every input, and the values of one Parameter
-  /// share theirs.
-  std::uint64_t serial = 0;
+  /// This is 0 for a tensor that needs no gradient. Otherwise it exceeds the number of every input,
+  /// which orders the graph topologically. All values of one Parameter share a number.
+  std::uint64_t sequence_nr = 0;
 };
 
-/// Takes away one holder.
+/// Drops one reference, and frees the node if that was the last.
 void release(TensorHead& head) noexcept;
 
 }  // namespace detail::inline tensor
 
 /// An immutable array of numbers in row-major order. Copies are cheap and share it, and any number
-/// of threads may use one at once. It remembers how it was computed from Parameters.
+/// of threads may use one at once. Operations on Parameters are recorded for `backward`.
 class Tensor {
  public:
   /// An undefined tensor, for which all but `defined` throw.
@@ -55,7 +55,7 @@ class Tensor {
 
   Tensor(const Tensor& other) noexcept : head_(other.head_) {
     if (head_ != nullptr) {
-      head_->holders.fetch_add(1, std::memory_order_relaxed);
+      head_->ref_count.fetch_add(1, std::memory_order_relaxed);
     }
   }
   Tensor(Tensor&& other) noexcept : head_(std::exchange(other.head_, nullptr)) {}
@@ -78,7 +78,7 @@ class Tensor {
   [[nodiscard]] Index size() const { return detail_head().size; }
   [[nodiscard]] DType dtype() const { return detail_head().dtype; }
   /// Whether a gradient can flow from it to a Parameter.
-  [[nodiscard]] bool requires_grad() const { return detail_head().serial != 0; }
+  [[nodiscard]] bool requires_grad() const { return detail_head().sequence_nr != 0; }
 
   /// The only element. Throws if there is not just one.
   [[nodiscard]] double item() const;
@@ -89,9 +89,9 @@ class Tensor {
   template <class T>
   [[nodiscard]] std::span<const T> data() const;
 
-  /// It has a gradient.
+  /// Converts to another dtype. Gradients flow through the conversion.
   [[nodiscard]] Tensor to(DType dtype) const;
-  /// The same values, with no memory of how they were computed.
+  /// The same values, cut off from the autodiff graph.
   [[nodiscard]] Tensor detach() const;
 
   // The rest is for the library and is not part of the interface.

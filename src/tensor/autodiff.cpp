@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
-#include "tensor/frontier.hpp"
+#include "tensor/backward_queue.hpp"
 #include "tensor/node.hpp"
 
 namespace relent {
@@ -26,30 +26,30 @@ inline void require_shape(std::string_view what, const Tensor& tensor, const Sha
   }
 }
 
-std::uint64_t serial_of(const Parameter& parameter) { return node_of(parameter).serial; }
+std::uint64_t sequence_nr_of(const Parameter& parameter) { return node_of(parameter).sequence_nr; }
 
-Tensor leaf(Tensor value, std::uint64_t serial) {
-  const bool is_spare = is_sole_holder(value) && !value.requires_grad();
-  Tensor tensor = is_spare ? std::move(value) : value.detach();
-  node_of(tensor).serial = serial;
+Tensor make_leaf(Tensor value, std::uint64_t sequence_nr) {
+  const bool is_reusable = is_sole_owner(value) && !value.requires_grad();
+  Tensor tensor = is_reusable ? std::move(value) : value.detach();
+  node_of(tensor).sequence_nr = sequence_nr;
   return tensor;
 }
 
 /// Where a parameter's gradient is, or would be inserted.
 template <class List>
-auto place_in(List& by_parameter, const Parameter& parameter) {
-  return std::ranges::lower_bound(by_parameter, serial_of(parameter), std::greater<>(),
+auto lower_bound_in(List& by_parameter, const Parameter& parameter) {
+  return std::ranges::lower_bound(by_parameter, sequence_nr_of(parameter), std::greater<>(),
                                   [](const auto& entry) { return entry.first; });
 }
 
 template <class List>
 const Tensor* find_in(const List& by_parameter, const Parameter& parameter) {
-  const auto place = place_in(by_parameter, parameter);
-  return place != by_parameter.end() && place->first == serial_of(parameter) ? &place->second
-                                                                             : nullptr;
+  const auto place = lower_bound_in(by_parameter, parameter);
+  return place != by_parameter.end() && place->first == sequence_nr_of(parameter) ? &place->second
+                                                                                  : nullptr;
 }
 
-void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
+void accumulate_grad(const Tensor& input, Tensor gradient, BackwardQueue& queue) {
   require_shape("the gradient that an operation gives its input", gradient, input.shape());
   if (gradient.dtype() != input.dtype()) {
     gradient = gradient.to(input.dtype());
@@ -57,20 +57,20 @@ void pass_to(const Tensor& input, Tensor gradient, Frontier& frontier) {
   if (gradient.requires_grad()) {
     gradient = gradient.detach();
   }
-  frontier.add(node_of(input), std::move(gradient));
+  queue.add(node_of(input), std::move(gradient));
 }
 
 }  // namespace
 
 Parameter::Parameter(const Tensor& initial)
-    : value_(std::make_shared<Tensor>(leaf(initial, next_serial()))) {}
+    : value_(std::make_shared<Tensor>(make_leaf(initial, next_sequence_nr()))) {}
 
 void Parameter::set(Tensor value) {
   require_shape("a parameter's new value", value, value_->shape());
   if (value.dtype() != value_->dtype()) {
     value = value.to(value_->dtype());
   }
-  *value_ = leaf(std::move(value), serial_of(*this));
+  *value_ = make_leaf(std::move(value), sequence_nr_of(*this));
 }
 
 bool Gradients::contains(const Parameter& parameter) const {
@@ -85,11 +85,11 @@ Tensor Gradients::operator[](const Parameter& parameter) const {
 void Gradients::set(const Parameter& parameter, const Tensor& gradient) {
   require_shape("a parameter's gradient", gradient, parameter.value().shape());
   Tensor constant = gradient.to(parameter.value().dtype()).detach();
-  const auto place = place_in(by_parameter_, parameter);
+  const auto place = lower_bound_in(by_parameter_, parameter);
   if (contains(parameter)) {
     place->second = std::move(constant);
   } else {
-    by_parameter_.emplace(place, serial_of(parameter), std::move(constant));
+    by_parameter_.emplace(place, sequence_nr_of(parameter), std::move(constant));
   }
 }
 
@@ -107,30 +107,30 @@ Gradients backward(const Tensor& output, const Tensor& upstream) {
   require_shape("backward: upstream", upstream, output.shape());
   const NoGrad no_grad;
   Gradients gradients;
-  Frontier frontier;
-  ReusedVector<Tensor> parts;
-  parts.reserve(8);
-  pass_to(output, upstream, frontier);
-  while (!frontier.empty()) {
-    auto [latest, gradient] = frontier.take_latest();
+  BackwardQueue queue;
+  PooledVector<Tensor> grads;
+  grads.reserve(8);
+  accumulate_grad(output, upstream, queue);
+  while (!queue.empty()) {
+    auto [latest, gradient] = queue.pop();
     const TensorNode& node = *latest;
-    if (!node.way_back) {
+    if (!node.grad_fn) {
       if (gradients.by_parameter_.empty()) {
-        gradients.by_parameter_.reserve(frontier.size() + 1);
+        gradients.by_parameter_.reserve(queue.size() + 1);
       }
-      gradients.by_parameter_.emplace_back(node.serial, std::move(gradient));
+      gradients.by_parameter_.emplace_back(node.sequence_nr, std::move(gradient));
       continue;
     }
-    parts.clear();
-    node.way_back->run(gradient, node.inputs, parts);
+    grads.clear();
+    node.grad_fn->run(gradient, node.inputs, grads);
     gradient = {};
-    if (parts.size() != node.inputs.size()) {
+    if (grads.size() != node.inputs.size()) {
       refuse("an operation with " + std::to_string(node.inputs.size()) + " inputs gave " +
-             std::to_string(parts.size()) + " gradients");
+             std::to_string(grads.size()) + " gradients");
     }
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      if (parts[i].defined() && node.inputs[i].defined() && node.inputs[i].requires_grad()) {
-        pass_to(node.inputs[i], std::move(parts[i]), frontier);
+    for (std::size_t i = 0; i < grads.size(); ++i) {
+      if (grads[i].defined() && node.inputs[i].defined() && node.inputs[i].requires_grad()) {
+        accumulate_grad(node.inputs[i], std::move(grads[i]), queue);
       }
     }
   }
@@ -141,8 +141,8 @@ Tensor custom_op(const Tensor& result, std::vector<Tensor> inputs, BackwardFunct
   if (!backward) {
     refuse("custom_op: backward is an empty function");
   }
-  return is_recorded(inputs) ? record(result.detach(), std::move(inputs), std::move(backward))
-                             : result.detach();
+  return should_record(inputs) ? record(result.detach(), std::move(inputs), std::move(backward))
+                               : result.detach();
 }
 
 }  // namespace relent

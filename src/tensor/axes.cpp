@@ -16,24 +16,25 @@ Index resolve_axis(std::string_view owner, const Shape& shape, Index axis, Index
   return axis < 0 ? axis + ndim : axis;
 }
 
-Reduction::Reduction(std::string_view owner, const Shape& shape, const Axes& axes, bool keepdims)
-    : kept(shape) {
+ReductionShape::ReductionShape(std::string_view owner, const Shape& shape, const Axes& axes,
+                               bool keepdims)
+    : keepdims_shape(shape) {
   constexpr Index reduced = -1;
   if (axes.list()) {
     for (const Index axis : *axes.list()) {
-      if (std::exchange(kept[resolve_axis(owner, shape, axis)], reduced) == reduced) {
+      if (std::exchange(keepdims_shape[resolve_axis(owner, shape, axis)], reduced) == reduced) {
         refuse(std::string(owner) + ": axis " + std::to_string(axis) + " is given twice");
       }
     }
   }
   for (std::size_t k = 0; k < shape.size(); ++k) {
-    const bool is_reduced = !axes.list() || kept[k] == reduced;
+    const bool is_reduced = !axes.list() || keepdims_shape[k] == reduced;
     if (is_reduced) {
-      kept[k] = 1;
+      keepdims_shape[k] = 1;
       count *= shape[k];
     }
     if (keepdims || !is_reduced) {
-      result.push_back(kept[k]);
+      result.push_back(keepdims_shape[k]);
     }
   }
 }

@@ -4,18 +4,17 @@
 
 #include "relent/operations.hpp"
 
-// Checks of the axes that an operation is given. Each refusal starts with `owner`.
+// Checks of the axes that an operation is given. Error messages start with its name, `owner`.
 namespace relent::detail::inline tensor {
 
-/// An axis of `shape`, or of it with `added` more axes, counted from the first.
+/// Turns a possibly negative axis into an index, for `shape` with `added` more axes.
 Index resolve_axis(std::string_view owner, const Shape& shape, Index axis, Index added = 0);
 
-/// The shapes of a reduction.
-struct Reduction {
-  Reduction(std::string_view owner, const Shape& shape, const Axes& axes, bool keepdims);
+struct ReductionShape {
+  ReductionShape(std::string_view owner, const Shape& shape, const Axes& axes, bool keepdims);
 
-  /// With a length of 1 for each reduced axis.
-  Shape kept;
+  /// The input's shape, with a length of 1 for each reduced axis.
+  Shape keepdims_shape;
   Shape result;
   /// How many elements go into each of the result's.
   Index count = 1;

@@ -5,8 +5,8 @@
 
 #include "core/checks.hpp"
 #include "relent/operations.hpp"
-#include "tensor/derivative.hpp"
-#include "tensor/fold.hpp"
+#include "tensor/node.hpp"
+#include "tensor/reduce.hpp"
 
 namespace relent {
 namespace detail::inline tensor {
@@ -45,7 +45,7 @@ Strides broadcast_strides(const Shape& from, Index ndim) {
 
 Tensor sum_to(Tensor gradient, const Shape& shape) {
   return gradient.shape() == shape ? std::move(gradient)
-                                   : fold(Fold::sum, gradient, shape, gradient.dtype());
+                                   : reduce_to(ReduceOp::sum, gradient, shape, gradient.dtype());
 }
 
 }  // namespace detail::inline tensor
@@ -56,15 +56,13 @@ Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   if (x.shape() == shape) {
     return x;
   }
-  const auto stretches = [](Index from, Index to) { return from == to || from == 1; };
-  if (x.ndim() > std::ssize(shape) ||
-      !std::equal(x.shape().rbegin(), x.shape().rend(), shape.rbegin(), stretches)) {
+  if (!broadcasts_to(x.shape(), shape)) {
     refuse("broadcast_to: the shape " + format_shape(x.shape()) + " cannot be broadcast to " +
            format_shape(shape));
   }
   Tensor out = size_of(shape) == x.size()
                    ? view_of(x, shape)
-                   : gathered(shape, {x, broadcast_strides(x.shape(), std::ssize(shape))});
+                   : contiguous_copy(shape, {x, broadcast_strides(x.shape(), std::ssize(shape))});
   return with_gradient(std::move(out), x, [x](const Tensor& g) { return sum_to(g, x.shape()); });
 }
 

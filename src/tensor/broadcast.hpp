@@ -15,7 +15,7 @@ bool broadcasts_to(const Shape& shape, const Shape& wanted);
 /// The strides that read an array of the shape `from` as one of a broadcast shape with `ndim` axes.
 Strides broadcast_strides(const Shape& from, Index ndim);
 
-/// The gradient in a tensor of this shape, from the gradient in what it was broadcast to.
+/// The backward pass of broadcasting: sums a gradient down to `shape` (PyTorch's sum_to_size).
 Tensor sum_to(Tensor gradient, const Shape& shape);
 
 }  // namespace relent::detail::inline tensor

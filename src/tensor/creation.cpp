@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "math/batch.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 namespace relent {
 
@@ -13,14 +13,14 @@ using namespace detail;
 
 namespace {
 
-/// `draw(stream, n, out)` fills a piece from that piece's own stream.
+/// `draw(stream, n, out)` fills a batch from its chunk's own stream.
 template <class Draw>
 Tensor drawn(const Shape& shape, Context& context, DType dtype, const Draw& draw) {
   Tensor out = uninitialised(shape, dtype);
   const RandomStream root = context.next_stream();
   with_dtype(dtype, [&]<class T>(T) {
-    for_pieces_in_parallel(out.size(), [&](Index start, Index n) {
-      RandomStream stream = root.child(start / piece_size);
+    parallel_for_chunks(out.size(), [&](Index start, Index n) {
+      RandomStream stream = root.child(start / grain_size);
       for_each_piece(n, batch_size, [&](Index offset, Index count) {
         draw(stream, count, writable<T>(out) + start + offset);
       });

@@ -14,8 +14,8 @@ using namespace detail;
 namespace {
 
 /// Gives a parameter its value back, even if the function throws.
-struct Restorer {
-  ~Restorer() { parameter.set(original); }
+struct ParameterRestorer {
+  ~ParameterRestorer() { parameter.set(original); }
   Parameter parameter;
   Tensor original;
 };
@@ -23,7 +23,7 @@ struct Restorer {
 double difference_quotient(const std::function<Tensor()>& function, const Parameter& parameter,
                            Index element, const std::vector<double>& weights, double step) {
   const NoGrad no_grad;
-  Restorer moved{parameter, parameter.value()};
+  ParameterRestorer moved{parameter, parameter.value()};
   std::vector<double> values = moved.original.values();
   const double centre = values[element];
   const auto output_at = [&](double x) {

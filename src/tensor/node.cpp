@@ -14,33 +14,33 @@ namespace {
 thread_local bool is_recording = true;
 
 /// One thread's unused nodes.
-class SpareNodes {
+class NodePool {
  public:
-  SpareNodes() = default;
-  SpareNodes(const SpareNodes&) = delete;
-  SpareNodes& operator=(const SpareNodes&) = delete;
-  ~SpareNodes() {
+  NodePool() = default;
+  NodePool(const NodePool&) = delete;
+  NodePool& operator=(const NodePool&) = delete;
+  ~NodePool() {
     while (top_ != nullptr) {
       delete std::exchange(top_, top_->next);
     }
   }
 
   static TensorNode& take() {
-    SpareNodes* own = PerThread<SpareNodes>::get();
+    NodePool* own = PerThread<NodePool>::get();
     if (own == nullptr || own->top_ == nullptr) {
       return *new TensorNode;
     }
     --own->count_;
     TensorNode& node = *std::exchange(own->top_, own->top_->next);
-    node.holders.store(1, std::memory_order_relaxed);
-    node.serial = 0;
+    node.ref_count.store(1, std::memory_order_relaxed);
+    node.sequence_nr = 0;
     return node;
   }
 
   /// For a node with no inputs and no storage.
   static void give_back(TensorNode& node) {
     constexpr Index most_nodes = 16384;
-    SpareNodes* own = PerThread<SpareNodes>::get();
+    NodePool* own = PerThread<NodePool>::get();
     if (own == nullptr || own->count_ == most_nodes) {
       delete &node;
       return;
@@ -54,7 +54,8 @@ class SpareNodes {
   Index count_ = 0;
 };
 
-/// Frees a recorded node and the graph behind it, with a loop.
+/// Frees a recorded node and the graph behind it. Recursion would overflow the stack on a deep
+/// graph.
 [[gnu::noinline]] void free_graph(TensorNode& last) {
   thread_local TensorNode* pending = nullptr;
   thread_local bool is_freeing = false;
@@ -64,12 +65,12 @@ class SpareNodes {
   }
   while (pending != nullptr) {
     TensorNode& node = *std::exchange(pending, pending->next);
-    node.way_back.reset();
+    node.grad_fn.reset();
     node.inputs.clear();
     if (constexpr std::size_t most_kept = 8; node.inputs.capacity() > most_kept) {
       node.inputs.shrink_to_fit();
     }
-    SpareNodes::give_back(node);
+    NodePool::give_back(node);
   }
   is_freeing = false;
 }
@@ -77,7 +78,7 @@ class SpareNodes {
 bool needs_gradient(const Tensor& input) { return input.defined() && input.requires_grad(); }
 
 [[gnu::always_inline]] inline Tensor without_storage(const Shape& shape, Index size, DType dtype) {
-  TensorNode& node = SpareNodes::take();
+  TensorNode& node = NodePool::take();
   Tensor tensor(node);
   // For so few lengths, this is faster than the memmove of an assignment.
   node.shape.clear();
@@ -107,17 +108,17 @@ inline Tensor with_storage(const Shape& shape, Index size, DType dtype) {
 }  // namespace
 
 void release(TensorHead& head) noexcept {
-  if (!drop_holder(head.holders)) {
+  if (!drop_reference(head.ref_count)) {
     return;
   }
   auto& node = static_cast<TensorNode&>(head);
   if (node.storage != nullptr) {
     std::exchange(node.storage, nullptr)->release();
   }
-  if (node.way_back) {
+  if (node.grad_fn) {
     free_graph(node);
   } else {
-    SpareNodes::give_back(node);
+    NodePool::give_back(node);
   }
 }
 
@@ -127,7 +128,7 @@ Index size_of(const Shape& shape) {
     if (length < 0) {
       refuse("the lengths of a shape cannot be negative, but it is " + format_shape(shape));
     }
-    // Empty axes aside, so that no stride can overflow either.
+    // An empty axis counts as 1 here, so that no stride can overflow either.
     if (__builtin_mul_overflow(size, std::max<Index>(length, 1), &size) ||
         size > limits::tensor_elements) {
       refuse("the shape " + format_shape(shape) + " is past the limit of " +
@@ -162,31 +163,31 @@ Tensor view_of(const Tensor& tensor, const Shape& shape, Index offset) {
   return view;
 }
 
-bool is_recorded(InputList inputs) {
+bool should_record(InputList inputs) {
   return is_recording &&
          std::ranges::any_of(inputs, [](const Tensor& input) { return needs_gradient(input); });
 }
 
-bool is_recorded(const std::vector<Tensor>& inputs) {
+bool should_record(const std::vector<Tensor>& inputs) {
   return is_recording && std::ranges::any_of(inputs, needs_gradient);
 }
 
-void attach(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> way_back) {
-  node.serial = next_serial();
-  node.way_back = std::move(way_back);
+void set_grad_fn(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> grad_fn) {
+  node.sequence_nr = next_sequence_nr();
+  node.grad_fn = std::move(grad_fn);
   node.inputs.clear();
   for (const Tensor& input : inputs) {
     node.inputs.push_back(input);
   }
 }
 
-void attach(TensorNode& node, std::vector<Tensor> inputs,
-            std::unique_ptr<const BackwardFn> way_back) {
-  attach(node, InputList{}, std::move(way_back));
+void set_grad_fn(TensorNode& node, std::vector<Tensor> inputs,
+                 std::unique_ptr<const BackwardFn> grad_fn) {
+  set_grad_fn(node, InputList{}, std::move(grad_fn));
   node.inputs = std::move(inputs);
 }
 
-std::uint64_t next_serial() {
+std::uint64_t next_sequence_nr() {
   static std::atomic<std::uint64_t> last = 0;
   return ++last;
 }

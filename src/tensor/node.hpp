@@ -16,37 +16,37 @@
 #include "relent/autodiff.hpp"
 #include "tensor/storage.hpp"
 
-// What the library's own operations are made with. One allocates its result, fills it, and then, if
-// `is_recorded`, says how to go back:
+// The autodiff graph. An operation allocates its result, fills it, and records a backward function:
 //
 //   Tensor out = uninitialised_like(x);
 //   with_dtype(x.dtype(), [&]<class T>(T) { kernel(x.size(), elements<T>(x), writable<T>(out)); });
-//   return is_recorded({x}) ? record(std::move(out), {x}, backward) : out;
+//   return should_record({x}) ? record(std::move(out), {x}, backward) : out;
 namespace relent::detail::inline tensor {
 
 using Inputs = std::span<const Tensor>;
 using InputList = std::initializer_list<std::reference_wrapper<const Tensor>>;
 
-/// An operation's way back. Unlike a std::function, making and calling one costs no malloc.
+/// An operation's vector-Jacobian product. Unlike a std::function, it costs no malloc.
 class BackwardFn {
  public:
   virtual ~BackwardFn() = default;
-  /// Appends the gradient in each input.
-  virtual void run(const Tensor& upstream, Inputs inputs, ReusedVector<Tensor>& parts) const = 0;
+  /// Appends the gradient of each input to `grads`, given that of the result.
+  virtual void run(const Tensor& upstream, Inputs inputs, PooledVector<Tensor>& grads) const = 0;
 
   // NOLINTNEXTLINE(misc-new-delete-overloads): its counterpart is the one that is told the size.
-  static void* operator new(std::size_t bytes) { return take_block(bytes); }
-  static void operator delete(void* block, std::size_t bytes) { give_back_block(block, bytes); }
+  static void* operator new(std::size_t bytes) { return allocate_block(bytes); }
+  static void operator delete(void* block, std::size_t bytes) { free_block(block, bytes); }
 };
 
-/// A node that is freed is kept for reuse, and so is the room in its vectors.
+/// A tensor's data and its edges in the graph. Freed nodes are pooled, with their vectors'
+/// capacity.
 struct TensorNode : TensorHead {
   Storage* storage = nullptr;
   void* first_element = nullptr;
-  /// Both are empty for a constant and for a Parameter's value.
+  /// `inputs` and `grad_fn` are empty for a leaf: a constant or a Parameter's value.
   std::vector<Tensor> inputs;
-  std::unique_ptr<const BackwardFn> way_back;
-  /// In a list of nodes that nobody holds.
+  std::unique_ptr<const BackwardFn> grad_fn;
+  /// Links unreferenced nodes, in the pool or while they wait to be freed.
   TensorNode* next = nullptr;
 };
 
@@ -54,8 +54,8 @@ inline TensorNode& node_of(const Tensor& tensor) {
   return static_cast<TensorNode&>(tensor.detail_head());
 }
 
-inline bool is_sole_holder(const Tensor& tensor) {
-  return node_of(tensor).holders.load(std::memory_order_acquire) == 1;
+inline bool is_sole_owner(const Tensor& tensor) {
+  return node_of(tensor).ref_count.load(std::memory_order_acquire) == 1;
 }
 
 /// The number of elements. Refuses a negative length, and a shape past the limit.
@@ -69,7 +69,7 @@ std::string format_shape(const Shape& shape);
 
 constexpr DType wider(DType a, DType b) { return a == DType::float64 ? a : b; }
 
-/// Calls `body` with a float or a double, whose type is all that matters.
+/// Dispatches on the dtype: calls `body` with a float or a double, whose type is all that matters.
 template <class Body>
 decltype(auto) with_dtype(DType dtype, Body&& body) {
   return dtype == DType::float32 ? body(float{}) : body(double{});
@@ -77,31 +77,31 @@ decltype(auto) with_dtype(DType dtype, Body&& body) {
 
 Tensor uninitialised(const Shape& shape, DType dtype);
 Tensor uninitialised_like(const Tensor& tensor);
-/// A constant that shares the elements of `tensor` from `offset` on.
+/// A detached tensor that shares the elements of `tensor` from `offset` on.
 Tensor view_of(const Tensor& tensor, const Shape& shape, Index offset = 0);
 
 template <class T>
 const T* elements(const Tensor& tensor) {
   return static_cast<const T*>(node_of(tensor).first_element);
 }
-/// For a tensor that nobody else has seen yet.
+/// Tensors are immutable, so only the operation that is creating one may write to it.
 template <class T>
 T* writable(const Tensor& tensor) {
   return static_cast<T*>(node_of(tensor).first_element);
 }
 
-/// Whether an operation on these must be recorded. Undefined tensors are ignored.
-bool is_recorded(InputList inputs);
-bool is_recorded(const std::vector<Tensor>& inputs);
+/// Whether an input requires a gradient and no NoGrad is active. Undefined tensors are ignored.
+bool should_record(InputList inputs);
+bool should_record(const std::vector<Tensor>& inputs);
 
 template <class Backward>
-class WayBackOf final : public BackwardFn {
+class LambdaBackwardFn final : public BackwardFn {
  public:
-  explicit WayBackOf(Backward&& backward) : backward_(std::move(backward)) {}
+  explicit LambdaBackwardFn(Backward&& backward) : backward_(std::move(backward)) {}
 
-  void run(const Tensor& upstream, Inputs inputs, ReusedVector<Tensor>& parts) const override {
-    for (Tensor& part : gradients(upstream, inputs)) {
-      parts.push_back(std::move(part));
+  void run(const Tensor& upstream, Inputs inputs, PooledVector<Tensor>& grads) const override {
+    for (Tensor& grad : gradients(upstream, inputs)) {
+      grads.push_back(std::move(grad));
     }
   }
 
@@ -117,21 +117,32 @@ class WayBackOf final : public BackwardFn {
   Backward backward_;
 };
 
-void attach(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> way_back);
-void attach(TensorNode& node, std::vector<Tensor> inputs,
-            std::unique_ptr<const BackwardFn> way_back);
+void set_grad_fn(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> grad_fn);
+void set_grad_fn(TensorNode& node, std::vector<Tensor> inputs,
+                 std::unique_ptr<const BackwardFn> grad_fn);
 
-/// Makes a fresh `result` remember its inputs, which may be undefined. `backward(upstream)` or
-/// `backward(upstream, inputs)` runs under NoGrad, and returns an array or a vector of their
-/// gradients. It may skip inputs that do not require one, and may return either dtype. If it needs
-/// the result it must hold `result.detach()`, or the node would own itself.
+/// Adds a new `result` to the graph. Inputs may be undefined. `backward(upstream)` or
+/// `backward(upstream, inputs)` runs under NoGrad, and returns an array or a vector of the inputs'
+/// gradients, in either dtype. It may skip inputs that do not require one. If it needs the result
+/// it must capture `result.detach()`, or the node would own itself.
 template <class Backward, class List = InputList>
 Tensor record(Tensor result, List inputs, Backward backward) {
-  attach(node_of(result), std::move(inputs),
-         std::make_unique<WayBackOf<Backward>>(std::move(backward)));
+  set_grad_fn(node_of(result), std::move(inputs),
+              std::make_unique<LambdaBackwardFn<Backward>>(std::move(backward)));
   return result;
 }
 
-std::uint64_t next_serial();
+/// `record` for one input, if `should_record` says so. `gradient(upstream)` is the gradient of x.
+template <class Gradient>
+Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
+  if (!should_record({x})) {
+    return result;
+  }
+  return record(std::move(result), {x}, [gradient = std::move(gradient)](const Tensor& upstream) {
+    return std::array<Tensor, 1>{gradient(upstream)};
+  });
+}
+
+std::uint64_t next_sequence_nr();
 
 }  // namespace relent::detail::inline tensor

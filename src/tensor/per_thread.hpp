@@ -2,8 +2,8 @@
 
 namespace relent::detail::inline tensor {
 
-/// An object for each thread, made at its first use. Unlike a plain thread_local it may be asked
-/// for after its end, as the destructor of a user's static tensor does.
+/// An object for each thread, made at first use. Unlike a plain thread_local, it is safe to ask for
+/// after its destruction, as the destructor of a user's static tensor does.
 template <class T>
 class PerThread {
  public:

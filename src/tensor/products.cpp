@@ -32,7 +32,7 @@ Index length_from_end(const Shape& shape, Index back) {
 }
 
 /// The sizes of a matmul, as `count` products of matrices.
-struct Stack {
+struct BatchedMatmul {
   Index rows = 0;
   Index columns = 0;
   Index depth = 0;
@@ -82,7 +82,7 @@ struct Stack {
 };
 
 /// The products that make up a matmul, and the shape of its result.
-std::pair<Stack, Shape> plan_matmul(const Shape& a, const Shape& b) {
+std::pair<BatchedMatmul, Shape> plan_matmul(const Shape& a, const Shape& b) {
   const auto refuse_shapes = [&](const std::string& cause) {
     refuse("matmul cannot multiply the shapes " + format_shape(a) + " and " + format_shape(b) +
            ": " + cause);
@@ -105,11 +105,11 @@ std::pair<Stack, Shape> plan_matmul(const Shape& a, const Shape& b) {
     shape.push_back(of_a == 1 ? of_b : of_a);
   }
   const bool is_one_product = count_leading(b, 2) == 1;
-  Stack stack{.rows = is_one_product ? count_leading(a, 1) : length_from_end(a, 2),
-              .columns = b.size() == 1 ? 1 : b.back(),
-              .depth = depth,
-              .count = is_one_product ? 1 : size_of(shape),
-              .axes = is_one_product ? Shape{} : shape};
+  BatchedMatmul stack{.rows = is_one_product ? count_leading(a, 1) : length_from_end(a, 2),
+                      .columns = b.size() == 1 ? 1 : b.back(),
+                      .depth = depth,
+                      .count = is_one_product ? 1 : size_of(shape),
+                      .axes = is_one_product ? Shape{} : shape};
   if (a.size() > 1) {
     shape.push_back(length_from_end(a, 2));
   }
@@ -119,17 +119,17 @@ std::pair<Stack, Shape> plan_matmul(const Shape& a, const Shape& b) {
   return {std::move(stack), std::move(shape)};
 }
 
-/// The gradient in an operand whose matrices are `rows` by `columns`. Product i contributes the
+/// The gradient of an operand whose matrices are `rows` by `columns`. Product i contributes the
 /// product of the pair `factors(i)`, and those that share a matrix add up in order.
 template <class T, class Factors>
-Tensor operand_gradient(const Stack& stack, const Tensor& operand, Index rows, Index columns,
-                        Index depth, const Factors& factors) {
+Tensor operand_gradient(const BatchedMatmul& stack, const Tensor& operand, Index rows,
+                        Index columns, Index depth, const Factors& factors) {
   if (operand.size() == 0 || stack.count == 0 || depth == 0) {
     return zeros(operand.shape(), operand.dtype());
   }
   const bool is_broadcast = operand.size() != stack.count * rows * columns;
-  Tensor gradient = is_broadcast ? zeros(operand.shape(), operand.dtype())
-                                 : uninitialised(operand.shape(), operand.dtype());
+  Tensor gradient =
+      is_broadcast ? zeros(operand.shape(), operand.dtype()) : uninitialised_like(operand);
   const auto contribute = [&](Index i) {
     T* out = writable<T>(gradient) + stack.matrix_of(operand, i) * rows * columns;
     const auto [left, right] = factors(i);
@@ -153,7 +153,7 @@ Tensor operand_gradient(const Stack& stack, const Tensor& operand, Index rows, I
 }
 
 template <class T>
-std::array<Tensor, 2> matmul_gradients(const Stack& stack, const Tensor& a, const Tensor& b,
+std::array<Tensor, 2> matmul_gradients(const BatchedMatmul& stack, const Tensor& a, const Tensor& b,
                                        const Tensor& upstream) {
   std::array<Tensor, 2> gradients;
   if (a.requires_grad()) {
@@ -220,12 +220,12 @@ std::array<Tensor, 3> linear_gradients(const Tensor& x, const Tensor& weight, co
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
-  const std::pair<Stack, Shape> plan = plan_matmul(a.shape(), b.shape());
+  const std::pair<BatchedMatmul, Shape> plan = plan_matmul(a.shape(), b.shape());
   const DType dtype = wider(a.dtype(), b.dtype());
   if (a.dtype() != b.dtype()) {
     return matmul(a.to(dtype), b.to(dtype));
   }
-  const Stack& stack = plan.first;
+  const BatchedMatmul& stack = plan.first;
   Tensor out = uninitialised(plan.second, dtype);
   if (out.size() > 0) {
     with_dtype(dtype, [&]<class T>(T) {
@@ -236,7 +236,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
       });
     });
   }
-  if (!is_recorded({a, b})) {
+  if (!should_record({a, b})) {
     return out;
   }
   return record(std::move(out), {a, b}, [stack, a, b](const Tensor& upstream) {
@@ -258,7 +258,7 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
                          {elements<T>(weight), 1, inputs},
                          {bias.defined() ? elements<T>(bias) : nullptr, 0, 1});
   });
-  if (!is_recorded({x, weight, bias})) {
+  if (!should_record({x, weight, bias})) {
     return out;
   }
   return record(std::move(out), {x, weight, bias}, [](const Tensor& upstream, Inputs operands) {

@@ -1,4 +1,4 @@
-// Sums and extremes over axes. In a gradient, `g` is the gradient in the result.
+// Sums and extremes over axes. `g` is the upstream gradient.
 #include <cmath>
 #include <string>
 #include <utility>
@@ -6,10 +6,10 @@
 #include "core/checks.hpp"
 #include "relent/operations.hpp"
 #include "tensor/axes.hpp"
-#include "tensor/combine.hpp"
-#include "tensor/derivative.hpp"
-#include "tensor/fold.hpp"
-#include "tensor/pieces.hpp"
+#include "tensor/binary.hpp"
+#include "tensor/chunks.hpp"
+#include "tensor/node.hpp"
+#include "tensor/reduce.hpp"
 
 namespace relent {
 
@@ -17,32 +17,33 @@ using namespace detail;
 
 namespace {
 
-Tensor total(Fold operation, const Tensor& x, Reduction reduction) {
-  Tensor out = fold(operation, x, reduction.kept, x.dtype());
+Tensor sum_or_mean(ReduceOp operation, const Tensor& x, ReductionShape reduction) {
+  Tensor out = reduce_to(operation, x, reduction.keepdims_shape, x.dtype());
   node_of(out).shape = std::move(reduction.result);
-  const double divisor = operation == Fold::mean ? static_cast<double>(reduction.count) : 1;
+  const double divisor = operation == ReduceOp::mean ? static_cast<double>(reduction.count) : 1;
   return with_gradient(
-      std::move(out), x, [x, divisor, kept = std::move(reduction.kept)](const Tensor& g) {
-        return broadcast_to(view_of(divisor == 1 ? g : g / divisor, kept), x.shape());
+      std::move(out), x,
+      [x, divisor, keepdims_shape = std::move(reduction.keepdims_shape)](const Tensor& g) {
+        return broadcast_to(view_of(divisor == 1 ? g : g / divisor, keepdims_shape), x.shape());
       });
 }
 
-void require_elements(std::string_view owner, const Tensor& x, const Reduction& reduction) {
+void require_elements(std::string_view owner, const Tensor& x, const ReductionShape& reduction) {
   if (reduction.count == 0) {
     refuse(std::string(owner) + ": an axis to reduce is empty in the shape " +
            format_shape(x.shape()));
   }
 }
 
-Tensor extreme(std::string_view owner, Fold operation, const Tensor& x, const Axes& axes,
+Tensor extreme(std::string_view owner, ReduceOp operation, const Tensor& x, const Axes& axes,
                bool keepdims) {
-  const Reduction reduction(owner, x.shape(), axes, keepdims);
+  const ReductionShape reduction(owner, x.shape(), axes, keepdims);
   require_elements(owner, x, reduction);
-  const Tensor best = fold(operation, x, reduction.kept, x.dtype());
+  const Tensor best = reduce_to(operation, x, reduction.keepdims_shape, x.dtype());
   return with_gradient(view_of(best, reduction.result), x, [x, best](const Tensor& g) {
-    const Tensor is_best = combine(Binary::same, x, best);
-    const Tensor ties = fold(Fold::sum, is_best, best.shape(), x.dtype());
-    return combine(Binary::chain, view_of(g, best.shape()) / ties, is_best);
+    const Tensor is_best = binary_op(BinaryOp::is_equal, x, best);
+    const Tensor ties = reduce_to(ReduceOp::sum, is_best, best.shape(), x.dtype());
+    return binary_op(BinaryOp::multiply_no_nan, view_of(g, best.shape()) / ties, is_best);
   });
 }
 
@@ -59,34 +60,36 @@ Index first_largest(Index n, const T* x, Index stride) {
 }  // namespace
 
 Tensor sum(const Tensor& x, const Axes& axes, bool keepdims) {
-  return total(Fold::sum, x, Reduction("sum", x.shape(), axes, keepdims));
+  return sum_or_mean(ReduceOp::sum, x, ReductionShape("sum", x.shape(), axes, keepdims));
 }
 
 Tensor mean(const Tensor& x, const Axes& axes, bool keepdims) {
-  return total(Fold::mean, x, Reduction("mean", x.shape(), axes, keepdims));
+  return sum_or_mean(ReduceOp::mean, x, ReductionShape("mean", x.shape(), axes, keepdims));
 }
 
 Tensor var(const Tensor& x, const Axes& axes, bool keepdims) {
-  const Reduction reduction("var", x.shape(), axes, keepdims);
+  const ReductionShape reduction("var", x.shape(), axes, keepdims);
   const Tensor deviations =
-      combine(Binary::subtract, x, fold(Fold::mean, x, reduction.kept, DType::float64));
-  const Tensor out = fold(Fold::mean, deviations * deviations, reduction.kept, x.dtype());
+      binary_op(BinaryOp::subtract, x,
+                reduce_to(ReduceOp::mean, x, reduction.keepdims_shape, DType::float64));
+  const Tensor out =
+      reduce_to(ReduceOp::mean, deviations * deviations, reduction.keepdims_shape, x.dtype());
   return with_gradient(view_of(out, reduction.result), x, [deviations, reduction](const Tensor& g) {
-    const Tensor wide = view_of(g, reduction.kept).to(DType::float64);
+    const Tensor wide = view_of(g, reduction.keepdims_shape).to(DType::float64);
     return deviations * (wide * (2 / static_cast<double>(reduction.count)));
   });
 }
 
 Tensor max(const Tensor& x, const Axes& axes, bool keepdims) {
-  return extreme("max", Fold::max, x, axes, keepdims);
+  return extreme("max", ReduceOp::max, x, axes, keepdims);
 }
 
 Tensor min(const Tensor& x, const Axes& axes, bool keepdims) {
-  return extreme("min", Fold::min, x, axes, keepdims);
+  return extreme("min", ReduceOp::min, x, axes, keepdims);
 }
 
 Tensor argmax(const Tensor& x, Index axis) {
-  const Reduction reduction("argmax", x.shape(), axis, false);
+  const ReductionShape reduction("argmax", x.shape(), axis, false);
   require_elements("argmax", x, reduction);
   const Shape& shape = x.shape();
   const Index stride =
@@ -102,7 +105,7 @@ Tensor argmax(const Tensor& x, Index axis) {
         positions[i] = static_cast<double>(first_largest(length, line, stride));
       }
     };
-    for_pieces_in_parallel(out.size(), search, count_pieces(piece_size, length));
+    parallel_for_chunks(out.size(), search, divide_up(grain_size, length));
   });
   return out;
 }

@@ -1,4 +1,4 @@
-// Operations that rearrange elements. In a gradient, `g` is the gradient in the result.
+// Operations that rearrange elements. `g` is the upstream gradient.
 #include <algorithm>
 #include <functional>
 #include <numeric>
@@ -8,8 +8,8 @@
 #include "core/checks.hpp"
 #include "relent/operations.hpp"
 #include "tensor/axes.hpp"
-#include "tensor/derivative.hpp"
-#include "tensor/pieces.hpp"
+#include "tensor/chunks.hpp"
+#include "tensor/node.hpp"
 #include "tensor/strided.hpp"
 
 namespace relent {
@@ -29,19 +29,19 @@ Shape with_length(Shape shape, Index axis, Index length) {
 }
 
 /// Every `step`th position along an axis, from `start`.
-Window window_along(const Tensor& x, Index axis, Index start, Index step = 1) {
-  Window window{x, contiguous_strides(x.shape())};
-  window.offset = start * window.strides[axis];
-  window.strides[axis] *= step;
-  return window;
+StridedView view_along(const Tensor& x, Index axis, Index start, Index step = 1) {
+  StridedView view{x, contiguous_strides(x.shape())};
+  view.offset = start * view.strides[axis];
+  view.strides[axis] *= step;
+  return view;
 }
 
 Tensor sliced(const Tensor& x, Index axis, Index start, Index length, Index step = 1) {
   const Shape shape = with_length(x.shape(), axis, length);
-  const Window window = window_along(x, axis, start, step);
+  const StridedView view = view_along(x, axis, start, step);
   const bool is_contiguous =
       step == 1 && std::all_of(shape.begin(), shape.begin() + axis, [](Index n) { return n == 1; });
-  return is_contiguous ? view_of(x, shape, window.offset) : gathered(shape, window);
+  return is_contiguous ? view_of(x, shape, view.offset) : contiguous_copy(shape, view);
 }
 
 /// The number of elements in the axes after this one.
@@ -49,7 +49,7 @@ Index size_after(const Shape& shape, Index axis) {
   return std::accumulate(shape.begin() + axis + 1, shape.end(), Index{1}, std::multiplies<>());
 }
 
-Tensor taken(const Tensor& x, const std::vector<Index>& positions, Index axis) {
+Tensor gather(const Tensor& x, const std::vector<Index>& positions, Index axis) {
   const Index count = std::ssize(positions);
   Tensor out = uninitialised(with_length(x.shape(), axis, count), x.dtype());
   if (out.size() == 0) {
@@ -66,14 +66,14 @@ Tensor taken(const Tensor& x, const std::vector<Index>& positions, Index axis) {
         std::copy_n(from + source * inner, inner, to + row * inner);
       }
     };
-    for_pieces_in_parallel(out.size() / inner, copy_rows, count_pieces(piece_size, inner));
+    parallel_for_chunks(out.size() / inner, copy_rows, divide_up(grain_size, inner));
   });
   return out;
 }
 
-/// The gradient of `taken`, in float64 since a position may repeat any number of times.
-Tensor put_back(const Tensor& g, const std::vector<Index>& positions, Index axis,
-                const Shape& shape) {
+/// The gradient of `gather`, in float64 since a position may repeat any number of times.
+Tensor scatter_add(const Tensor& g, const std::vector<Index>& positions, Index axis,
+                   const Shape& shape) {
   Tensor out = zeros(shape, DType::float64);
   const Index count = std::ssize(positions);
   const Index inner = size_after(shape, axis);
@@ -144,7 +144,7 @@ Tensor transpose(const Tensor& x, const std::vector<Index>& axes) {
   }
   const Strides strides = contiguous_strides(x.shape());
   Shape shape(ndim);
-  Window window{x, Strides(ndim)};
+  StridedView view{x, Strides(ndim)};
   std::vector<Index> inverse(ndim, -1);
   for (Index k = 0; k < ndim; ++k) {
     const Index source =
@@ -153,11 +153,11 @@ Tensor transpose(const Tensor& x, const std::vector<Index>& axes) {
       refuse_axes();
     }
     shape[k] = x.shape()[source];
-    window.strides[k] = strides[source];
+    view.strides[k] = strides[source];
   }
-  return with_gradient(gathered(shape, window), x, [inverse = std::move(inverse)](const Tensor& g) {
-    return transpose(g, inverse);
-  });
+  return with_gradient(
+      contiguous_copy(shape, view), x,
+      [inverse = std::move(inverse)](const Tensor& g) { return transpose(g, inverse); });
 }
 
 Tensor slice(const Tensor& x, Index axis, Index start, Index stop, Index step) {
@@ -174,7 +174,7 @@ Tensor slice(const Tensor& x, Index axis, Index start, Index stop, Index step) {
   step = count > 1 ? step : 1;
   return with_gradient(sliced(x, axis, start, count, step), x, [=](const Tensor& g) {
     Tensor whole = zeros(x.shape(), g.dtype());
-    copy_window(g.shape(), window_along(g, axis, 0), window_along(whole, axis, start, step));
+    copy_strided(g.shape(), view_along(g, axis, 0), view_along(whole, axis, start, step));
     return whole;
   });
 }
@@ -190,10 +190,10 @@ Tensor take(const Tensor& x, const std::vector<Index>& indices, Index axis) {
     }
     position += position < 0 ? length : 0;
   }
-  Tensor out = taken(x, positions, axis);
+  Tensor out = gather(x, positions, axis);
   return with_gradient(std::move(out), x,
                        [x, axis, positions = std::move(positions)](const Tensor& g) {
-                         return put_back(g, positions, axis, x.shape());
+                         return scatter_add(g, positions, axis, x.shape());
                        });
 }
 
@@ -213,9 +213,9 @@ Tensor concatenate(const std::vector<Tensor>& tensors, Index axis) {
   Tensor out = uninitialised(with_length(first, axis, edges.back()), dtype);
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const Tensor part = tensors[i].to(dtype);
-    copy_window(part.shape(), window_along(part, axis, 0), window_along(out, axis, edges[i]));
+    copy_strided(part.shape(), view_along(part, axis, 0), view_along(out, axis, edges[i]));
   }
-  if (!is_recorded(tensors)) {
+  if (!should_record(tensors)) {
     return out;
   }
   return record(std::move(out), tensors, [axis, edges = std::move(edges)](const Tensor& g) {

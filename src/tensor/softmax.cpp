@@ -1,9 +1,9 @@
-// Sums of exponentials, in float64. In a gradient, `g` is the gradient in the result.
+// Softmax and log-sum-exp, in float64. `g` is the upstream gradient.
 #include "relent/operations.hpp"
 #include "tensor/axes.hpp"
-#include "tensor/combine.hpp"
-#include "tensor/derivative.hpp"
-#include "tensor/fold.hpp"
+#include "tensor/binary.hpp"
+#include "tensor/node.hpp"
+#include "tensor/reduce.hpp"
 
 namespace relent {
 
@@ -12,61 +12,64 @@ using namespace detail;
 namespace {
 
 Tensor wide_sum(const Tensor& x, const Shape& shape) {
-  return fold(Fold::sum, x, shape, DType::float64);
+  return reduce_to(ReduceOp::sum, x, shape, DType::float64);
 }
 
-/// exp(x - top), where `top` is the largest along the reduced axes. Equal infinities count as a
-/// tie.
+/// exp(x - largest), for the largest x along the reduced axes. Equal infinities count as a tie.
 struct Exponentials {
-  Exponentials(const Tensor& x, const Shape& kept)
-      : top(fold(Fold::max, x, kept, DType::float64)),
-        gaps(combine(Binary::gap, x, top)),
-        weights(exp(gaps)) {}
+  Exponentials(const Tensor& x, const Shape& keepdims_shape)
+      : largest(reduce_to(ReduceOp::max, x, keepdims_shape, DType::float64)),
+        shifted(binary_op(BinaryOp::subtract_no_nan, x, largest)),
+        weights(exp(shifted)) {}
 
   /// The largest weight, 1, is left to log1p, so that the others count however small they are.
   [[nodiscard]] Tensor log_total() const {
-    const Tensor ties = wide_sum(combine(Binary::same, gaps, 0), top.shape());
-    return log1p(wide_sum(combine(Binary::where_negative, weights, gaps), top.shape()) +
+    const Tensor ties = wide_sum(binary_op(BinaryOp::is_equal, shifted, 0), largest.shape());
+    return log1p(wide_sum(binary_op(BinaryOp::where_negative, weights, shifted), largest.shape()) +
                  (ties - 1));
   }
 
-  Tensor top;
-  Tensor gaps;
+  Tensor largest;
+  Tensor shifted;
   Tensor weights;
 };
 
-Tensor normalised(const Tensor& weights, const Shape& kept) {
-  return weights / wide_sum(weights, kept);
+Tensor normalised(const Tensor& weights, const Shape& keepdims_shape) {
+  return weights / wide_sum(weights, keepdims_shape);
 }
 
 }  // namespace
 
 Tensor softmax(const Tensor& x, Index axis) {
-  const Shape kept = Reduction("softmax", x.shape(), axis, true).kept;
-  const Tensor shares = normalised(Exponentials(x, kept).weights, kept);
-  return with_gradient(shares.to(x.dtype()).detach(), x, [shares, kept](const Tensor& g) {
-    const Tensor weighted = combine(Binary::chain, g, shares);
-    return weighted - shares * wide_sum(weighted, kept);
-  });
+  const Shape keepdims_shape = ReductionShape("softmax", x.shape(), axis, true).keepdims_shape;
+  const Tensor probabilities = normalised(Exponentials(x, keepdims_shape).weights, keepdims_shape);
+  return with_gradient(
+      probabilities.to(x.dtype()).detach(), x, [probabilities, keepdims_shape](const Tensor& g) {
+        const Tensor weighted = binary_op(BinaryOp::multiply_no_nan, g, probabilities);
+        return weighted - probabilities * wide_sum(weighted, keepdims_shape);
+      });
 }
 
 Tensor log_softmax(const Tensor& x, Index axis) {
-  const Shape kept = Reduction("log_softmax", x.shape(), axis, true).kept;
-  const Exponentials parts(x, kept);
-  return with_gradient((parts.gaps - parts.log_total()).to(x.dtype()), x,
-                       [weights = parts.weights, kept](const Tensor& g) {
-                         return g - weights * (wide_sum(g, kept) / wide_sum(weights, kept));
-                       });
+  const Shape keepdims_shape = ReductionShape("log_softmax", x.shape(), axis, true).keepdims_shape;
+  const Exponentials parts(x, keepdims_shape);
+  return with_gradient(
+      (parts.shifted - parts.log_total()).to(x.dtype()), x,
+      [weights = parts.weights, keepdims_shape](const Tensor& g) {
+        return g - weights * (wide_sum(g, keepdims_shape) / wide_sum(weights, keepdims_shape));
+      });
 }
 
 Tensor logsumexp(const Tensor& x, const Axes& axes, bool keepdims) {
-  const Reduction reduction("logsumexp", x.shape(), axes, keepdims);
-  const Exponentials parts(x, reduction.kept);
-  const Tensor out = (parts.top + parts.log_total()).to(x.dtype());
-  return with_gradient(view_of(out, reduction.result), x,
-                       [weights = parts.weights, kept = reduction.kept](const Tensor& g) {
-                         return combine(Binary::chain, view_of(g, kept), normalised(weights, kept));
-                       });
+  const ReductionShape reduction("logsumexp", x.shape(), axes, keepdims);
+  const Exponentials parts(x, reduction.keepdims_shape);
+  const Tensor out = (parts.largest + parts.log_total()).to(x.dtype());
+  return with_gradient(
+      view_of(out, reduction.result), x,
+      [weights = parts.weights, keepdims_shape = reduction.keepdims_shape](const Tensor& g) {
+        return binary_op(BinaryOp::multiply_no_nan, view_of(g, keepdims_shape),
+                         normalised(weights, keepdims_shape));
+      });
 }
 
 }  // namespace relent

@@ -33,12 +33,12 @@ void delete_block(void* block) {
 }
 
 /// Large blocks, by their exact size, for all threads.
-class Pool {
+class LargeBlockCache {
  public:
   [[gnu::noinline]] void* take(std::size_t bytes) {
     {
       const std::scoped_lock lock(mutex_);
-      if (const auto found = piles_.find(bytes); found != piles_.end()) {
+      if (const auto found = bins_.find(bytes); found != bins_.end()) {
         return take_from(found);
       }
     }
@@ -53,121 +53,121 @@ class Pool {
       return;
     }
     const std::scoped_lock lock(mutex_);
-    Pile& pile = piles_[bytes];
-    pile.blocks.push_back(block);
-    pile.last_use = ++uses_;
-    for (bytes_ += bytes; bytes_ > most_bytes || piles_.size() > most_sizes;) {
+    Bin& bin = bins_[bytes];
+    bin.blocks.push_back(block);
+    bin.last_use = ++uses_;
+    for (bytes_ += bytes; bytes_ > most_bytes || bins_.size() > most_sizes;) {
       delete_block(take_from(std::ranges::min_element(
-          piles_, {}, [](const Piles::value_type& entry) { return entry.second.last_use; })));
+          bins_, {}, [](const Bins::value_type& entry) { return entry.second.last_use; })));
     }
   }
 
  private:
-  struct Pile {
+  struct Bin {
     /// Never empty. The last is the likeliest to be in cache.
     std::vector<void*> blocks;
     std::uint64_t last_use = 0;
   };
-  using Piles = std::map<std::size_t, Pile>;
+  using Bins = std::map<std::size_t, Bin>;
 
-  void* take_from(Piles::iterator place) {
+  void* take_from(Bins::iterator place) {
     std::vector<void*>& blocks = place->second.blocks;
     void* block = blocks.back();
     blocks.pop_back();
     bytes_ -= place->first;
     if (blocks.empty()) {
-      piles_.erase(place);
+      bins_.erase(place);
     }
     return block;
   }
 
   std::mutex mutex_;
-  Piles piles_;
+  Bins bins_;
   std::size_t bytes_ = 0;
   std::uint64_t uses_ = 0;
 };
 
 // Never destroyed, since a user's static tensor may outlive it.
-[[gnu::noinline]] Pool& pool() {
-  static Pool* const instance = new Pool;
+[[gnu::noinline]] LargeBlockCache& large_blocks() {
+  static LargeBlockCache* const instance = new LargeBlockCache;
   return *instance;
 }
 
 /// One thread's small blocks, by the power of two that their size is rounded up to. A small
 /// network's step would otherwise spend a third of its time in malloc.
-class Shelves {
+class SmallBlockCache {
  public:
-  Shelves() = default;
-  Shelves(const Shelves&) = delete;
-  Shelves& operator=(const Shelves&) = delete;
-  ~Shelves() {
-    for (Spare* spare : tops_) {
-      while (spare != nullptr) {
-        delete_block(std::exchange(spare, spare->below));
+  SmallBlockCache() = default;
+  SmallBlockCache(const SmallBlockCache&) = delete;
+  SmallBlockCache& operator=(const SmallBlockCache&) = delete;
+  ~SmallBlockCache() {
+    for (FreeBlock* block : free_lists_) {
+      while (block != nullptr) {
+        delete_block(std::exchange(block, block->next));
       }
     }
   }
 
-  static int shelf_for(std::size_t bytes) {
+  static int size_class_of(std::size_t bytes) {
     return static_cast<int>(std::bit_width(std::max(bytes, block_alignment) - 1));
   }
 
-  /// Null if the shelf is empty.
-  void* take(int shelf) {
-    Spare* top = tops_[shelf];
+  /// Null if no block of this class is cached.
+  void* take(int size_class) {
+    FreeBlock* top = free_lists_[size_class];
     if (top != nullptr) {
-      tops_[shelf] = top->below;
-      bytes_[shelf] -= std::size_t{1} << shelf;
+      free_lists_[size_class] = top->next;
+      bytes_[size_class] -= std::size_t{1} << size_class;
     }
     return top;
   }
 
-  /// False if the shelf is full.
-  bool put(void* block, int shelf) {
+  /// False if the cache for this class is full.
+  bool put(void* block, int size_class) {
     constexpr std::size_t most_bytes = std::size_t{2} << 20;
-    if (bytes_[shelf] == most_bytes) {
+    if (bytes_[size_class] == most_bytes) {
       return false;
     }
-    tops_[shelf] = new (block) Spare{tops_[shelf]};
-    bytes_[shelf] += std::size_t{1} << shelf;
+    free_lists_[size_class] = new (block) FreeBlock{free_lists_[size_class]};
+    bytes_[size_class] += std::size_t{1} << size_class;
     return true;
   }
 
  private:
-  struct Spare {
-    Spare* below;
+  struct FreeBlock {
+    FreeBlock* next;
   };
   static constexpr std::size_t count = std::bit_width(largest_small);
-  std::array<Spare*, count> tops_{};
+  std::array<FreeBlock*, count> free_lists_{};
   std::array<std::size_t, count> bytes_{};
 };
 
 }  // namespace
 
-void* take_block(std::size_t bytes) {
+void* allocate_block(std::size_t bytes) {
   if (bytes > largest_small) {
-    return pool().take(bytes);
+    return large_blocks().take(bytes);
   }
-  const int shelf = Shelves::shelf_for(bytes);
-  Shelves* shelves = PerThread<Shelves>::get();
-  void* block = shelves != nullptr ? shelves->take(shelf) : nullptr;
-  return block != nullptr ? block : new_block(std::size_t{1} << shelf);
+  const int size_class = SmallBlockCache::size_class_of(bytes);
+  SmallBlockCache* cache = PerThread<SmallBlockCache>::get();
+  void* block = cache != nullptr ? cache->take(size_class) : nullptr;
+  return block != nullptr ? block : new_block(std::size_t{1} << size_class);
 }
 
-void give_back_block(void* block, std::size_t bytes) noexcept {
+void free_block(void* block, std::size_t bytes) noexcept {
   if (bytes > largest_small) {
-    pool().give_back(block, bytes);
+    large_blocks().give_back(block, bytes);
     return;
   }
-  Shelves* shelves = PerThread<Shelves>::get();
-  if (shelves == nullptr || !shelves->put(block, Shelves::shelf_for(bytes))) {
+  SmallBlockCache* cache = PerThread<SmallBlockCache>::get();
+  if (cache == nullptr || !cache->put(block, SmallBlockCache::size_class_of(bytes))) {
     delete_block(block);
   }
 }
 
 std::shared_ptr<void> allocate_storage(std::size_t bytes) {
-  return {take_block(bytes), [bytes](void* block) { give_back_block(block, bytes); },
-          ReusingAllocator<char>()};
+  return {allocate_block(bytes), [bytes](void* block) { free_block(block, bytes); },
+          PoolAllocator<char>()};
 }
 
 }  // namespace relent::detail::inline tensor

@@ -8,70 +8,69 @@
 
 #include "relent/types.hpp"
 
-// Freed memory is kept for reuse, up to a bound. A training step asks for the same sizes each time,
-// and fresh pages cost more than the arithmetic.
+// A caching allocator: freed memory is kept for reuse, up to a bound. A training step asks for the
+// same sizes each time, and fresh pages cost more than the arithmetic.
 namespace relent::detail::inline tensor {
 
 inline constexpr std::size_t block_alignment = 64;
 
-/// Uninitialised, and aligned for any vector. Any thread may give a block back, with the size that
-/// was asked for.
-void* take_block(std::size_t bytes);
-void give_back_block(void* block, std::size_t bytes) noexcept;
+/// The block is uninitialised and aligned for SIMD. Any thread may free it, with the same `bytes`.
+void* allocate_block(std::size_t bytes);
+void free_block(void* block, std::size_t bytes) noexcept;
 
-/// A block that gives itself back.
+/// `allocate_block`, owned by a shared_ptr.
 std::shared_ptr<void> allocate_storage(std::size_t bytes);
 
-/// Takes one from a count of holders, and says whether that was the last.
-inline bool drop_holder(std::atomic<Index>& holders) {
-  // Nobody can copy from a sole holder as it goes, so it needs no locked instruction.
-  return holders.load(std::memory_order_acquire) == 1 ||
-         holders.fetch_sub(1, std::memory_order_acq_rel) == 1;
+/// Decrements a reference count, and says whether that was the last reference.
+inline bool drop_reference(std::atomic<Index>& ref_count) {
+  // Nobody can copy from a sole owner that is being destroyed, so it needs no atomic decrement.
+  return ref_count.load(std::memory_order_acquire) == 1 ||
+         ref_count.fetch_sub(1, std::memory_order_acq_rel) == 1;
 }
 
-/// The start of a block of elements, which a tensor shares with its views.
+/// The reference-counted header of a tensor's elements, which follow it. Views share it.
 class alignas(block_alignment) Storage {
  public:
-  /// With one holder.
+  /// The reference count starts at 1.
   static Storage* make(std::size_t bytes) {
-    return new (take_block(sizeof(Storage) + bytes)) Storage(sizeof(Storage) + bytes);
+    return new (allocate_block(sizeof(Storage) + bytes)) Storage(sizeof(Storage) + bytes);
   }
 
   Storage* share() {
-    holders_.fetch_add(1, std::memory_order_relaxed);
+    ref_count_.fetch_add(1, std::memory_order_relaxed);
     return this;
   }
   void release() {
-    if (drop_holder(holders_)) {
-      give_back_block(this, bytes_);
+    if (drop_reference(ref_count_)) {
+      free_block(this, bytes_);
     }
   }
 
-  [[nodiscard]] bool is_shared() const { return holders_.load(std::memory_order_acquire) > 1; }
+  [[nodiscard]] bool is_shared() const { return ref_count_.load(std::memory_order_acquire) > 1; }
   void* elements() { return this + 1; }
 
  private:
   explicit Storage(std::size_t bytes) : bytes_(bytes) {}
 
-  std::atomic<Index> holders_ = 1;
+  std::atomic<Index> ref_count_ = 1;
   std::size_t bytes_;
 };
 
-/// For the small objects that every operation makes.
+/// A standard allocator over `allocate_block`, for the small objects that every operation makes.
 template <class T>
-struct ReusingAllocator {
+struct PoolAllocator {
   using value_type = T;
 
-  ReusingAllocator() = default;
+  PoolAllocator() = default;
   template <class Other>
-  ReusingAllocator(const ReusingAllocator<Other>& /*other*/) {}
+  PoolAllocator(const PoolAllocator<Other>& /*other*/) {}
 
-  T* allocate(std::size_t n) { return static_cast<T*>(take_block(n * sizeof(T))); }
-  void deallocate(T* block, std::size_t n) { give_back_block(block, n * sizeof(T)); }
-  friend bool operator==(ReusingAllocator, ReusingAllocator) { return true; }
+  T* allocate(std::size_t n) { return static_cast<T*>(allocate_block(n * sizeof(T))); }
+  void deallocate(T* block, std::size_t n) { free_block(block, n * sizeof(T)); }
+  friend bool operator==(PoolAllocator, PoolAllocator) { return true; }
 };
 
 template <class T>
-using ReusedVector = std::vector<T, ReusingAllocator<T>>;
+using PooledVector = std::vector<T, PoolAllocator<T>>;
 
 }  // namespace relent::detail::inline tensor

@@ -1,20 +1,20 @@
 #include "tensor/strided.hpp"
 
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 namespace relent::detail::inline tensor {
 namespace {
 
 template <class T>
-void copy_run(Index n, const T* from, Index from_step, T* to, Index to_step) {
-  if (to_step == 1 && from_step == 1) {
+void copy_run(Index n, const T* from, Index from_stride, T* to, Index to_stride) {
+  if (to_stride == 1 && from_stride == 1) {
     std::copy_n(from, n, to);
-  } else if (to_step == 1 && from_step == 0) {
+  } else if (to_stride == 1 && from_stride == 0) {
     std::fill_n(to, n, *from);
   } else {
     for (Index i = 0; i < n; ++i) {
-      to[i * to_step] = from[i * from_step];
+      to[i * to_stride] = from[i * from_stride];
     }
   }
 }
@@ -31,14 +31,14 @@ Strides contiguous_strides(const Shape& shape) {
   return strides;
 }
 
-Walk::Walk(const Shape& shape, const Strides& a, const Strides& b) {
+StridedIterator::StridedIterator(const Shape& shape, const Strides& a, const Strides& b) {
   axes_.reserve(shape.size() + 2);
   for (Index k = std::ssize(shape) - 1; k >= 0; --k) {
     if (shape[k] == 1) {
       continue;
     }
-    if (!axes_.empty() && a[k] == axes_.back().step_a * axes_.back().length &&
-        b[k] == axes_.back().step_b * axes_.back().length) {
+    if (!axes_.empty() && a[k] == axes_.back().stride_a * axes_.back().length &&
+        b[k] == axes_.back().stride_b * axes_.back().length) {
       axes_.back().length *= shape[k];
     } else {
       axes_.push_back({shape[k], a[k], b[k]});
@@ -49,22 +49,22 @@ Walk::Walk(const Shape& shape, const Strides& a, const Strides& b) {
   }
 }
 
-void copy_window(const Shape& shape, const Window& from, const Window& to) {
-  const Walk walk(shape, from.strides, to.strides);
+void copy_strided(const Shape& shape, const StridedView& from, const StridedView& to) {
+  const StridedIterator iterator(shape, from.strides, to.strides);
   with_dtype(to.tensor.dtype(), [&]<class T>(T) {
-    for_pieces_in_parallel(size_of(shape), [&](Index start, Index count) {
+    parallel_for_chunks(size_of(shape), [&](Index start, Index count) {
       const T* source = elements<T>(from.tensor) + from.offset;
       T* target = writable<T>(to.tensor) + to.offset;
-      walk.for_each_run(start, count, [&](Index, Index n, Index a, Index b) {
-        copy_run(n, source + a, walk.run().step_a, target + b, walk.run().step_b);
+      iterator.for_each_run(start, count, [&](Index, Index n, Index a, Index b) {
+        copy_run(n, source + a, iterator.run().stride_a, target + b, iterator.run().stride_b);
       });
     });
   });
 }
 
-Tensor gathered(const Shape& shape, const Window& from) {
+Tensor contiguous_copy(const Shape& shape, const StridedView& from) {
   Tensor out = uninitialised(shape, from.tensor.dtype());
-  copy_window(shape, from, {out, contiguous_strides(shape)});
+  copy_strided(shape, from, {out, contiguous_strides(shape)});
   return out;
 }
 

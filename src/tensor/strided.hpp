@@ -8,24 +8,24 @@
 // Tensors are contiguous, so broadcasting, transposing and slicing walk over them with strides.
 namespace relent::detail::inline tensor {
 
-/// The elements from one position to the next along each axis.
+/// The distance, in elements, between neighbours along each axis.
 using Strides = std::vector<Index>;
 
 Strides contiguous_strides(const Shape& shape);
 
-/// Goes through a shape in row-major order, and through two strided arrays with it, in runs that
-/// are as long as their layouts allow.
-class Walk {
+/// Iterates over two strided arrays of one shape in row-major order. Like NumPy's nditer, it
+/// coalesces axes, so that each run (inner loop) is as long as the layouts allow.
+class StridedIterator {
  public:
   struct Axis {
     Index length;
-    Index step_a;
-    Index step_b;
+    Index stride_a;
+    Index stride_b;
   };
 
-  Walk(const Shape& shape, const Strides& a, const Strides& b);
+  StridedIterator(const Shape& shape, const Strides& a, const Strides& b);
 
-  /// The axis that runs lie along.
+  /// The innermost axis, after coalescing.
   [[nodiscard]] const Axis& run() const { return axes_[0]; }
 
   /// Calls `body(position, n, offset_a, offset_b)` for runs that cover `count` positions.
@@ -41,13 +41,13 @@ class Walk {
       Index column = start % inner.length;
       Index row = rest % outer.length;
       for (std::size_t k = 1; k < axes_.size(); ++k) {
-        a += rest % axes_[k].length * axes_[k].step_a;
-        b += rest % axes_[k].length * axes_[k].step_b;
+        a += rest % axes_[k].length * axes_[k].stride_a;
+        b += rest % axes_[k].length * axes_[k].stride_b;
         rest /= axes_[k].length;
       }
-      for (; row < outer.length && start < end; ++row, a += outer.step_a, b += outer.step_b) {
+      for (; row < outer.length && start < end; ++row, a += outer.stride_a, b += outer.stride_b) {
         const Index n = std::min(inner.length - column, end - start);
-        body(start, n, a + column * inner.step_a, b + column * inner.step_b);
+        body(start, n, a + column * inner.stride_a, b + column * inner.stride_b);
         start += n;
         column = 0;
       }
@@ -55,20 +55,20 @@ class Walk {
   }
 
  private:
-  /// The innermost first, and at least two.
+  /// There are at least two axes, the innermost first.
   std::vector<Axis> axes_;
 };
 
 /// Some of a tensor's elements, seen as an array of their own.
-struct Window {
+struct StridedView {
   const Tensor& tensor;
   Strides strides;
   Index offset = 0;
 };
 
-/// Both have the shape `shape` and one dtype. Nobody else may have seen `to` yet.
-void copy_window(const Shape& shape, const Window& from, const Window& to);
-/// A constant with the window's elements.
-Tensor gathered(const Shape& shape, const Window& from);
+/// Both views have this shape and one dtype. The tensor of `to` must be newly allocated.
+void copy_strided(const Shape& shape, const StridedView& from, const StridedView& to);
+/// Copies a view into a new, detached tensor.
+Tensor contiguous_copy(const Shape& shape, const StridedView& from);
 
 }  // namespace relent::detail::inline tensor

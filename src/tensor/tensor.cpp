@@ -7,8 +7,8 @@
 
 #include "core/checks.hpp"
 #include "core/parallel.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 namespace relent {
 
@@ -19,7 +19,7 @@ namespace {
 template <class From>
 void convert(const From* from, const Tensor& out) {
   with_dtype(out.dtype(), [&]<class To>(To) {
-    for_pieces_in_parallel(out.size(), [&](Index start, Index n) {
+    parallel_for_chunks(out.size(), [&](Index start, Index n) {
       std::transform(from + start, from + start + n, writable<To>(out) + start,
                      [](From x) { return static_cast<To>(x); });
     });
@@ -73,11 +73,7 @@ Tensor Tensor::to(DType dtype) const {
   }
   Tensor out = uninitialised(shape(), dtype);
   with_dtype(this->dtype(), [&]<class T>(T) { convert(elements<T>(*this), out); });
-  if (!is_recorded({*this})) {
-    return out;
-  }
-  return record(std::move(out), {*this},
-                [](const Tensor& upstream) { return std::array{upstream}; });
+  return with_gradient(std::move(out), *this, [](const Tensor& upstream) { return upstream; });
 }
 
 Tensor Tensor::detach() const { return view_of(*this, shape()); }

@@ -1,4 +1,4 @@
-// Functions of one element, worked out in doubles. Slopes come from x, never from the rounded
+// Elementwise functions, computed in doubles. Derivatives come from x, never from the rounded
 // value, so that they keep their digits where a function saturates.
 #include "tensor/unary.hpp"
 
@@ -9,8 +9,8 @@
 #include <type_traits>
 
 #include "math/batch.hpp"
-#include "tensor/derivative.hpp"
-#include "tensor/pieces.hpp"
+#include "tensor/chunks.hpp"
+#include "tensor/node.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -54,32 +54,32 @@ HWY_INLINE V logistic(V x) {
   return select(x < 0, small, 1) / (1 + small);
 }
 
-HWY_INLINE V logistic_slope(V x) {
+HWY_INLINE V logistic_derivative(V x) {
   const V small = exp(-hn::Abs(x));
   return small / ((1 + small) * (1 + small));
 }
 
 /// x * factor, for a factor that vanishes faster than x grows.
-HWY_INLINE V damped(V x, V factor) { return select(equal(factor, 0), 0, x * factor); }
+HWY_INLINE V times_vanishing(V x, V factor) { return select(equal(factor, 0), 0, x * factor); }
 
-// Each function has a value and a slope at x, and may use a number `c`.
+// Each function has a value and a derivative at x, and may use a number `c`.
 
 struct Abs {
   static V value(V x, double) { return hn::Abs(x); }
-  static V slope(V x, double) { return select(x > 0, 1, select(x < 0, -1, x)); }
+  static V derivative(V x, double) { return select(x > 0, 1, select(x < 0, -1, x)); }
 };
 
 struct Square {
   static V value(V x, double) { return x * x; }
-  static V slope(V x, double) { return x + x; }
+  static V derivative(V x, double) { return x + x; }
 };
 
 struct Sqrt {
   static V value(V x, double) { return hn::Sqrt(x); }
-  static V slope(V x, double) { return 0.5 / hn::Abs(hn::Sqrt(x)); }
+  static V derivative(V x, double) { return 0.5 / hn::Abs(hn::Sqrt(x)); }
 };
 
-/// The scalar function, since exp(c log x) loses digits in proportion to its argument.
+/// Calls std::pow, since exp(c log x) loses digits in proportion to its argument.
 struct Power {
   static V value(V x, double c) {
     if (c == 1 || c == 2) {
@@ -87,12 +87,12 @@ struct Power {
     }
     return lane_by_lane(x, [c](double v) { return std::pow(v, c); });
   }
-  static V slope(V x, double c) { return c == 0 ? splat(0) : c * value(x, c - 1); }
+  static V derivative(V x, double c) { return c == 0 ? splat(0) : c * value(x, c - 1); }
 };
 
 struct Exp {
   static V value(V x, double) { return exp(x); }
-  static V slope(V x, double) { return exp(x); }
+  static V derivative(V x, double) { return exp(x); }
 };
 
 struct Expm1 : Exp {
@@ -101,22 +101,22 @@ struct Expm1 : Exp {
 
 struct Log {
   static V value(V x, double) { return log(x); }
-  static V slope(V x, double) { return 1 / x; }
+  static V derivative(V x, double) { return 1 / x; }
 };
 
 struct Log1p {
   static V value(V x, double) { return log1p(x); }
-  static V slope(V x, double) { return 1 / (1 + x); }
+  static V derivative(V x, double) { return 1 / (1 + x); }
 };
 
 struct Sin {
   static V value(V x, double) { return sin_cos(x).sin; }
-  static V slope(V x, double) { return sin_cos(x).cos; }
+  static V derivative(V x, double) { return sin_cos(x).cos; }
 };
 
 struct Cos {
   static V value(V x, double) { return sin_cos(x).cos; }
-  static V slope(V x, double) { return -sin_cos(x).sin; }
+  static V derivative(V x, double) { return -sin_cos(x).sin; }
 };
 
 struct Tanh {
@@ -124,40 +124,42 @@ struct Tanh {
     const V drop = expm1(-2 * hn::Abs(x));
     return hn::CopySign(drop / (2 + drop), x);
   }
-  static V slope(V x, double) { return 4 * logistic_slope(x + x); }
+  static V derivative(V x, double) { return 4 * logistic_derivative(x + x); }
 };
 
 struct LeakyRelu {
-  static V value(V x, double c) { return select(x < 0, damped(x, splat(c)), x); }
-  static V slope(V x, double c) { return select(x > 0, 1, c); }
+  static V value(V x, double c) { return select(x < 0, times_vanishing(x, splat(c)), x); }
+  static V derivative(V x, double c) { return select(x > 0, 1, c); }
 };
 
 struct Elu {
   static V value(V x, double c) { return select(x > 0, x, c * expm1(x)); }
-  static V slope(V x, double c) { return select(x > 0, 1, c * exp(x)); }
+  static V derivative(V x, double c) { return select(x > 0, 1, c * exp(x)); }
 };
 
 struct Gelu {
-  static V value(V x, double) { return damped(x, normal_cdf(x)); }
-  static V slope(V x, double) {
+  static V value(V x, double) { return times_vanishing(x, normal_cdf(x)); }
+  static V derivative(V x, double) {
     constexpr double peak = std::numbers::inv_sqrtpi * sqrt_half;
-    return normal_cdf(x) + damped(x, times_gaussian(splat(peak), 0.5, hn::Abs(x)));
+    return normal_cdf(x) + times_vanishing(x, times_gaussian(splat(peak), 0.5, hn::Abs(x)));
   }
 };
 
 struct Silu {
-  static V value(V x, double) { return damped(x, logistic(x)); }
-  static V slope(V x, double) { return logistic(x) + damped(x, logistic_slope(x)); }
+  static V value(V x, double) { return times_vanishing(x, logistic(x)); }
+  static V derivative(V x, double) {
+    return logistic(x) + times_vanishing(x, logistic_derivative(x));
+  }
 };
 
 struct Sigmoid {
   static V value(V x, double) { return logistic(x); }
-  static V slope(V x, double) { return logistic_slope(x); }
+  static V derivative(V x, double) { return logistic_derivative(x); }
 };
 
 struct Softplus {
   static V value(V x, double) { return softplus(x); }
-  static V slope(V x, double) { return logistic(x); }
+  static V derivative(V x, double) { return logistic(x); }
 };
 
 /// Writes the values of a batch, or if there is an `upstream` the gradient.
@@ -168,18 +170,19 @@ void evaluate(Index n, const double* x, const double* upstream, double c, double
         n, [c](V v, Out value) HWY_ATTR { value = Function::value(v, c); }, x, into(out));
     return;
   }
-  // An element that the result does not depend on has no gradient, even where the slope is
-  // infinite.
+  // An upstream gradient of 0 gives 0, even where the derivative is infinite.
   transform(
-      n, [c](V v, V g, Out gradient) HWY_ATTR { gradient = damped(Function::slope(v, c), g); }, x,
-      upstream, into(out));
+      n,
+      [c](V v, V g, Out gradient)
+          HWY_ATTR { gradient = times_vanishing(Function::derivative(v, c), g); },
+      x, upstream, into(out));
 }
 
 }  // namespace
 
 using Kernel = void (*)(Index, const double*, const double*, double, double*);
 
-Kernel kernel_of(Unary function) {
+Kernel kernel_of(UnaryOp function) {
   // In the order of the enumeration.
   static constexpr std::array kernels{
       &evaluate<Abs>,     &evaluate<Square>,    &evaluate<Sqrt>,  &evaluate<Power>, &evaluate<Exp>,
@@ -189,12 +192,12 @@ Kernel kernel_of(Unary function) {
   return kernels[static_cast<std::size_t>(function)];
 }
 
-void evaluate_doubles(Unary function, Index n, const double* x, const double* upstream, double c,
+void evaluate_doubles(UnaryOp function, Index n, const double* x, const double* upstream, double c,
                       double* out) {
   kernel_of(function)(n, x, upstream, c, out);
 }
 
-void evaluate_floats(Unary function, Index n, const float* x, const float* upstream, double c,
+void evaluate_floats(UnaryOp function, Index n, const float* x, const float* upstream, double c,
                      float* out) {
   Batch values;
   Batch gradient;
@@ -221,10 +224,10 @@ HWY_EXPORT(evaluate_floats);
 namespace {
 
 /// The values, or if `upstream` is defined the gradient.
-Tensor evaluated(Unary function, const Tensor& x, const Tensor& upstream, double c) {
-  Tensor out = uninitialised(x.shape(), x.dtype());
+Tensor evaluated(UnaryOp function, const Tensor& x, const Tensor& upstream, double c) {
+  Tensor out = uninitialised_like(x);
   with_dtype(x.dtype(), [&]<class T>(T) {
-    for_pieces_in_parallel(x.size(), [&](Index start, Index n) {
+    parallel_for_chunks(x.size(), [&](Index start, Index n) {
       const T* from = elements<T>(x) + start;
       const T* g = upstream.defined() ? elements<T>(upstream) + start : nullptr;
       if constexpr (std::is_same_v<T, float>) {
@@ -239,7 +242,7 @@ Tensor evaluated(Unary function, const Tensor& x, const Tensor& upstream, double
 
 }  // namespace
 
-Tensor unary(Unary function, const Tensor& x, double c) {
+Tensor unary_op(UnaryOp function, const Tensor& x, double c) {
   return with_gradient(evaluated(function, x, {}, c), x,
                        [=](const Tensor& g) { return evaluated(function, x, g, c); });
 }

@@ -4,7 +4,7 @@
 
 namespace relent::detail::inline tensor {
 
-enum class Unary {
+enum class UnaryOp {
   abs,
   square,
   sqrt,
@@ -24,8 +24,7 @@ enum class Unary {
   softplus
 };
 
-/// A function of each element, with its gradient. `c` is its exponent, slope or scale, if it has
-/// one.
-Tensor unary(Unary function, const Tensor& x, double c = 0);
+/// Applies `function` elementwise and records its gradient. `c` is its exponent, slope or scale.
+Tensor unary_op(UnaryOp function, const Tensor& x, double c = 0);
 
 }  // namespace relent::detail::inline tensor

@@ -141,7 +141,7 @@ TEST_CASE("a draw and its gradients are right for rho from -800 to 800") {
   }
 }
 
-TEST_CASE("weights are normal about mu, with fresh noise in every piece") {
+TEST_CASE("weights are normal about mu, with fresh noise in every chunk") {
   constexpr Index n = 100000;
   for (const DType dtype : {DType::float32, DType::float64}) {
     const Gain layer(n, {.posterior_rho_initial = {0, 2}, .dtype = dtype});

@@ -29,7 +29,7 @@ struct BayesianOptions {
   std::pair<double, double> posterior_mu_initial{0, 0.1};
   std::pair<double, double> posterior_rho_initial{-3, 0.1};
   DTypes dtype = DType::float32;
-  /// For the initial values of a layer that stands alone.
+  /// Seeds the initial values, unless the layer is added to a parent, which reseeds it.
   std::uint64_t seed = 0;
 };
 
@@ -45,7 +45,7 @@ struct WeightPosterior {
 /// The base of layers with random weights. Each name gives the parameters NAME_mu and NAME_rho.
 class NormalBayesianLayer : public Module {
  public:
-  /// Printing adds the options that differ from their defaults to it.
+  /// Printing appends the options that differ from their defaults to this text.
   [[nodiscard]] std::string extra_repr() const override = 0;
 
   /// A tensor per name, in order: mu + sigma * eps with fresh standard normal eps, or mu when not
@@ -56,7 +56,7 @@ class NormalBayesianLayer : public Module {
   void sample(bool mode = true) override;
 
   [[nodiscard]] const ParameterShapes& parameter_shapes() const { return shapes_; }
-  /// One for each name that has a shape.
+  /// One posterior for each name that has a shape.
   [[nodiscard]] const std::vector<WeightPosterior>& posteriors() const { return posteriors_; }
   [[nodiscard]] const BayesianOptions& options() const { return options_; }
   [[nodiscard]] bool sampling() const { return options_.sampling; }

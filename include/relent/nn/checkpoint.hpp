@@ -8,7 +8,7 @@
 
 namespace relent::limits {
 inline constexpr Index checkpoint_header_bytes = Index{16} << 20;
-/// Of each tensor.
+/// The most axes that a tensor in a checkpoint may have.
 inline constexpr Index checkpoint_axes = 64;
 }  // namespace relent::limits
 
@@ -24,8 +24,8 @@ void save_checkpoint(const std::string& path, const Module& model);
 /// learning rate, those of its parameters that are not the model's, and the context.
 void save_checkpoint(const std::string& path, const Module& model, const Optimizer& optimizer,
                      const Context& context);
-/// The model, the optimizer, the history, the learned noise and the best epoch. Call it between
-/// runs or from the `progress` callback.
+/// Saves the model, the optimizer, the history, the learned noise and the best epoch. Call it
+/// between runs or from the `progress` callback.
 void save_checkpoint(const std::string& path, const BBBTrainer& trainer);
 
 /// Sets the parameters from any checkpoint, or from a safetensors file of just those names and
@@ -35,8 +35,7 @@ void load_checkpoint(const std::string& path, Module& model);
 /// The optimizer must be of the class that was saved, and update the same parameters.
 void load_checkpoint(const std::string& path, Module& model, Optimizer& optimizer,
                      Context& context);
-/// From a trainer's checkpoint. `run` then goes on from the next epoch, with the seed that was
-/// saved.
+/// Loads a trainer's checkpoint. `run` then resumes at the next epoch, with the saved seed.
 void load_checkpoint(const std::string& path, BBBTrainer& trainer);
 
 }  // namespace relent::nn

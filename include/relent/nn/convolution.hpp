@@ -25,7 +25,7 @@ class Padding {
   Padding(const Name& name) : is_same_(names_same(name)) {}
 
   [[nodiscard]] bool is_same() const { return is_same_; }
-  /// 0 for either name.
+  /// The sizes are 0 for "same" and for "valid".
   [[nodiscard]] const Extents& sizes() const { return sizes_; }
 
  private:
@@ -38,7 +38,7 @@ class Padding {
 struct ConvolutionOptions {
   Extents stride = 1;
   Padding padding = 0;
-  /// The distance between the elements that a kernel meets.
+  /// The spacing between the input elements that a kernel reads.
   Extents dilation = 1;
   /// The channels are split into this many groups, and each output sees the inputs of its own.
   Index groups = 1;

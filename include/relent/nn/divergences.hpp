@@ -109,13 +109,14 @@ class GeometricJensenShannonDivergence final : public DivergenceLoss {
 struct MCKullbackLeiblerLossOptions {
   AnyDistribution posterior_distribution = Normal();
   AnyDistribution prior_distribution = Normal();
-  /// For each weight.
+  /// The number of Monte Carlo draws for each weight.
   Index n_samples = 1000;
   Reduction reduction = Reduction::sum;
 };
 
-/// Its value and its gradient are unbiased. That takes one distribution with a slope and a bounded
-/// density, and a pair without one is refused. A weight whose KL is inf has a gradient of 0.
+/// KL(posterior, prior) by Monte Carlo, with an unbiased value and gradient. One of the two must
+/// have a bounded density and a `log_density_slope`, or the pair is refused. A weight whose KL is
+/// inf has a gradient of 0.
 class MCKullbackLeiblerDivergence final : public DivergenceLoss {
  public:
   explicit MCKullbackLeiblerDivergence(const MCKullbackLeiblerLossOptions& options = {});
@@ -138,7 +139,7 @@ struct GeneralizedJensenShannonLossOptions {
   Reduction reduction = Reduction::sum;
 };
 
-/// Its value and its gradient are unbiased, on the terms of MCKullbackLeiblerDivergence.
+/// The JS by Monte Carlo, unbiased under the conditions of MCKullbackLeiblerDivergence.
 class GeneralizedJensenShannonDivergence final : public DivergenceLoss {
  public:
   explicit GeneralizedJensenShannonDivergence(

@@ -13,7 +13,7 @@ namespace relent::nn {
 
 struct LinearOptions {
   DType dtype = DType::float32;
-  /// For the initial values of a layer that stands alone.
+  /// Seeds the initial values, unless the layer is added to a parent, which reseeds it.
   std::uint64_t seed = 0;
 };
 

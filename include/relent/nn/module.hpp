@@ -98,7 +98,7 @@ std::ostream& operator<<(std::ostream& out, const Module& module);
 /// Passes its input through each child in turn.
 class Sequential : public Module {
  public:
-  /// Of the children's initial values.
+  /// `seed` determines the children's initial values.
   explicit Sequential(std::uint64_t seed = 0) : Module(seed) {}
   Tensor forward(const Tensor& x, Context& context) const override;
 };

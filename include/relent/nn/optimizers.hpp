@@ -9,12 +9,12 @@
 
 namespace relent::detail::inline training {
 
-/// Adam's corrections for the means' start at 0. They are kept from one parameter to the next,
-/// which has as a rule taken as many steps.
+/// Adam's bias corrections, 1 - beta1^steps and sqrt(1 - beta2^steps). They are cached, since most
+/// parameters have taken the same number of steps.
 struct BiasCorrections {
   Index steps = 0;
-  double of_mean = 0;
-  double of_root = 0;
+  double first = 0;
+  double sqrt_second = 0;
 };
 
 }  // namespace relent::detail::inline training
@@ -22,7 +22,7 @@ struct BiasCorrections {
 // The updates, options and defaults are PyTorch's.
 namespace relent::nn {
 
-/// It shares its parameters with the network, and can be moved but not copied.
+/// An optimizer shares its parameters with the network, and can be moved but not copied.
 class Optimizer {
  public:
   virtual ~Optimizer() = default;
@@ -47,7 +47,7 @@ class Optimizer {
 
   /// What an optimizer remembers of one parameter, and a checkpoint keeps.
   struct State {
-    /// Counting the present one.
+    /// The number of steps, including the current one.
     Index steps = 0;
     /// Empty before the first step.
     std::vector<Tensor> buffers{};
@@ -60,7 +60,7 @@ class Optimizer {
   using DetailState = State;
   [[nodiscard]] const std::vector<State>& detail_states() const { return states_; }
   [[nodiscard]] std::vector<State>& detail_states() { return states_; }
-  /// Given if `updated` relies on so many buffers, each of the parameter's shape and dtype.
+  /// How many buffers of the parameter's shape and dtype `updated` needs, if that is fixed.
   [[nodiscard]] virtual std::optional<Index> detail_buffer_count() const { return std::nullopt; }
 
  private:
@@ -75,7 +75,7 @@ struct SGDOptions {
   double dampening = 0;
   /// This times the parameter is added to the gradient.
   double weight_decay = 0;
-  /// It needs momentum, and no dampening.
+  /// Nesterov momentum needs `momentum` above 0, and no dampening.
   bool nesterov = false;
 };
 
@@ -92,7 +92,7 @@ class SGD final : public Optimizer {
 
 struct AdamOptions {
   double lr = 1e-3;
-  /// How much of the means of the gradient and of its square is kept at each step.
+  /// The decay rates of the moving averages of the gradient and of its square.
   std::pair<double, double> betas{0.9, 0.999};
   double eps = 1e-8;
   /// This times the parameter is added to the gradient.
@@ -116,7 +116,7 @@ struct AdamWOptions {
   double lr = 1e-3;
   std::pair<double, double> betas{0.9, 0.999};
   double eps = 1e-8;
-  /// Each step takes lr times this share off the parameter, apart from the gradient.
+  /// Each step multiplies the parameter by 1 - lr * weight_decay, apart from the gradient.
   double weight_decay = 1e-2;
 };
 

@@ -17,7 +17,7 @@ class Pooling : public Module {
   [[nodiscard]] std::string extra_repr() const override;
   [[nodiscard]] std::string class_name() const override { return name_; }
 
-  /// Each has a size for every spatial axis.
+  /// Each of these three has a size for every spatial axis.
   [[nodiscard]] const Extents& kernel_size() const { return kernel_size_; }
   [[nodiscard]] const Extents& stride() const { return stride_; }
   [[nodiscard]] const Extents& padding() const { return padding_; }

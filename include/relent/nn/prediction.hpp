@@ -10,14 +10,14 @@
 namespace relent::nn {
 
 struct PredictOptions {
-  /// Draws of the weights.
+  /// The number of draws of the weights.
   Index n_samples = 200;
   /// The most inputs that go through the model at once. Each batch gets the same draws.
   Index batch_size = 256;
 };
 
-/// For each element of the output, the even mixture of normals around the draws. All but `draws`
-/// have the output's shape.
+/// The posterior predictive distribution of each output element: an equally weighted mixture of
+/// normals around the draws. All results but `draws` have the output's shape.
 class Prediction {
  public:
   /// `draws` are outputs, stacked on the first axis. `noise` is a deviation, which may be 0, and
@@ -50,14 +50,14 @@ Prediction predict(const Module& model, const Tensor& inputs, const Tensor& nois
 /// one number.
 std::string to_svg(const Prediction& prediction, const Tensor& inputs, const Dataset& data = {});
 
-/// All but `probabilities` lack the axis of classes.
+/// A classifier's predictions. All results but `probabilities` lack the axis of classes.
 class ClassPrediction {
  public:
   /// Means over the draws, with the classes on the last axis.
   [[nodiscard]] const Tensor& probabilities() const { return probabilities_; }
   /// The most probable classes.
   [[nodiscard]] Tensor labels() const;
-  /// Of `probabilities`, in nats.
+  /// The entropy of `probabilities`, in nats.
   [[nodiscard]] Tensor entropy() const;
   /// The part of the entropy that comes from the weights, and that more data would remove.
   [[nodiscard]] Tensor mutual_information() const;

@@ -17,13 +17,13 @@ struct TrainerState;
 
 namespace relent::nn {
 
-/// An example is a position on the first axis of both.
+/// Examples are indexed by the first axis of both tensors.
 struct Dataset {
   Tensor inputs{};
   Tensor targets{};
 };
 
-/// An item per epoch in each. They are totals over the examples, in nats.
+/// Each list has an item per epoch: a total over the examples, in nats.
 struct History {
   /// train_nll + beta * train_divergence, which by default is minus the evidence lower bound. In a
   /// warm-up, beta is less.
@@ -40,7 +40,7 @@ class BBBTrainer;
 using Schedule = std::function<double(Index epoch)>;
 /// Falls from 1 to 0 along half a cosine, in this many epochs.
 Schedule cosine_schedule(Index epochs);
-/// Is multiplied by `factor` after every `epochs` epochs.
+/// Decays by `factor` after every `epochs` epochs.
 Schedule step_schedule(Index epochs, double factor);
 
 /// Is called after each epoch, when a checkpoint may be saved. If it returns false, the run ends.
@@ -51,7 +51,7 @@ TrainerCallback progress_bar(std::ostream& out);
 struct TrainerOptions {
   Index epochs = 100;
   Index batch_size = 32;
-  /// Draws of the weights in each step.
+  /// The number of draws of the weights in each step.
   Index n_samples = 1;
   /// The weight of the divergence. 1 gives the evidence lower bound.
   double beta = 1;
@@ -64,20 +64,20 @@ struct TrainerOptions {
   std::function<Tensor(const Module&, Context&)> divergence = GaussianKullbackLeiblerDivergence();
   /// By default the rate is constant.
   Schedule schedule{};
-  /// Beta rises in a straight line from 0 over this many.
+  /// Beta rises linearly from 0 over this many epochs (KL annealing).
   Index warmup_epochs = 0;
   /// Ends the run when test_nll has had no new low for this many epochs after the warm-up, and puts
   /// back the parameters and the noise of the lowest.
   std::optional<Index> patience{};
   /// Whether each epoch takes the examples in a fresh order.
   bool shuffle = true;
-  /// Of the orders and of the draws.
+  /// Seeds the shuffling and the draws of the weights.
   std::uint64_t seed = 0;
   TrainerCallback progress{};
 };
 
-/// Bayes by backprop (Blundell et al. 2015). Each batch bears the share of the divergence that it
-/// has of the examples, so an epoch counts the divergence once.
+/// Bayes by backprop (Blundell et al. 2015). A batch's divergence is weighted by its fraction of
+/// the examples, so an epoch counts the divergence once.
 class BBBTrainer {
  public:
   /// The model and the optimizer must outlive it.
@@ -90,7 +90,7 @@ class BBBTrainer {
   /// the loss is not finite, it throws a std::runtime_error that names the step.
   History run(const Dataset& train, const std::optional<Dataset>& test = {});
 
-  /// Lets `run` go further.
+  /// Changes `options().epochs`, so that `run` can train further.
   void set_epochs(Index epochs);
 
   [[nodiscard]] const History& history() const;

@@ -13,7 +13,7 @@
 namespace relent::detail::inline checkpoint {
 
 inline constexpr Index format_version = 1;
-/// Leaves room to count on without overflow.
+/// The largest count that a file may hold, which leaves room to count on without overflow.
 inline constexpr Index largest_count = Index{1} << 62;
 
 inline constexpr const char* version_key = "relent.version";
@@ -43,7 +43,7 @@ inline std::string buffer_name(const std::string& parameter, Index position) {
   return optimizer_prefix + parameter + "." + std::to_string(position);
 }
 
-/// For each of the optimizer's parameters, its path in the model, or its place among the others.
+/// Names each of the optimizer's parameters by its path in the model, or else as ".extra.N".
 inline std::vector<std::string> parameter_names(const nn::Module& model,
                                                 const nn::Optimizer& optimizer) {
   std::map<const Tensor*, std::string> paths;

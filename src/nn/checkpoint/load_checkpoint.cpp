@@ -19,7 +19,6 @@
 namespace relent::nn {
 
 using namespace detail;
-using namespace detail::checkpoint;
 
 namespace {
 
@@ -59,9 +58,9 @@ void require_same_names(const std::string& what, const Names& wanted, const Name
 }
 
 /// Each `read_` checks a part of the file and notes the changes, which only `apply` makes.
-class Loading {
+class CheckpointLoader {
  public:
-  explicit Loading(std::istream& stream) : file_(stream) {
+  explicit CheckpointLoader(std::istream& stream) : file_(stream) {
     if (file_.metadata().contains(version_key)) {
       const Index version = count(version_key);
       if (version < 1 || version > format_version) {
@@ -109,12 +108,12 @@ class Loading {
 
   void read_context(Context& context) {
     require_part(seed_key, "a context");
-    assign_later(context, Context(word(seed_key), word(position_key)));
+    assign_later(context, Context(uint64(seed_key), uint64(position_key)));
   }
 
   void read_trainer(BBBTrainer& trainer) {
     require_part(trainer_seed_key, "a trainer");
-    TrainerState state{.seed = word(trainer_seed_key),
+    TrainerState state{.seed = uint64(trainer_seed_key),
                        .history = history(),
                        .noise_variance = variance(noise_name),
                        .best_noise_variance = variance(best_noise_name)};
@@ -139,7 +138,7 @@ class Loading {
   template <class T>
   void assign_later(T& target, T value) {
     changes_.emplace_back(
-        [&target, held = std::move(value)]() mutable { target = std::move(held); });
+        [&target, pending = std::move(value)]() mutable { target = std::move(pending); });
   }
 
   void read_parameter(const std::string& name, Parameter parameter) {
@@ -243,7 +242,7 @@ class Loading {
     return number<Index>(key, "a whole number from 0 to 2^62", 0, largest_count);
   }
 
-  [[nodiscard]] std::uint64_t word(const std::string& key) const {
+  [[nodiscard]] std::uint64_t uint64(const std::string& key) const {
     return number<std::uint64_t>(key, "a whole number from 0 to 2^64 - 1", 0, UINT64_MAX);
   }
 
@@ -296,26 +295,26 @@ void load_checkpoint(const std::string& path, BBBTrainer& trainer) { load(path, 
 namespace relent::detail::inline checkpoint {
 
 void read_checkpoint(std::istream& stream, nn::Module& model) {
-  nn::Loading loading(stream);
-  loading.read_model(model);
-  loading.apply();
+  nn::CheckpointLoader loader(stream);
+  loader.read_model(model);
+  loader.apply();
 }
 
 void read_checkpoint(std::istream& stream, nn::Module& model, nn::Optimizer& optimizer,
                      Context& context) {
-  nn::Loading loading(stream);
-  loading.read_model(model);
-  loading.read_optimizer(model, optimizer);
-  loading.read_context(context);
-  loading.apply();
+  nn::CheckpointLoader loader(stream);
+  loader.read_model(model);
+  loader.read_optimizer(model, optimizer);
+  loader.read_context(context);
+  loader.apply();
 }
 
 void read_checkpoint(std::istream& stream, nn::BBBTrainer& trainer) {
-  nn::Loading loading(stream);
-  loading.read_model(trainer.model());
-  loading.read_optimizer(trainer.model(), trainer.optimizer());
-  loading.read_trainer(trainer);
-  loading.apply();
+  nn::CheckpointLoader loader(stream);
+  loader.read_model(trainer.model());
+  loader.read_optimizer(trainer.model(), trainer.optimizer());
+  loader.read_trainer(trainer);
+  loader.apply();
 }
 
 }  // namespace relent::detail::inline checkpoint

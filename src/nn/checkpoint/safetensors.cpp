@@ -63,7 +63,8 @@ void require_axes(const std::string& name, const Shape& shape) {
   }
 }
 
-/// For a start that is no header's length. A real length may also begin like a pickle.
+/// Recognises other formats by their first bytes. Call it only if those are no valid header length,
+/// since a real length may also begin like a pickle.
 void refuse_other_formats(std::string_view start) {
   if (start.starts_with("PK\3\4")) {
     refuse("it is a zip archive, such as torch.save writes, and not a safetensors file");
@@ -203,7 +204,7 @@ void require_fitting_range(const std::string& name, const Entry& entry) {
 }
 
 /// Each byte of the data belongs to one tensor, so the file's length bounds what reading allocates.
-void require_tiling(const Entries& entries, Index data_bytes) {
+void require_contiguous_ranges(const Entries& entries, Index data_bytes) {
   std::multimap<std::pair<Index, Index>, std::string_view> in_order;
   for (const auto& [name, entry] : entries) {
     require_fitting_range(name, entry);
@@ -288,7 +289,7 @@ SafetensorsReader::SafetensorsReader(std::istream& stream) : stream_(stream) {
   std::ranges::replace(header, '\0', '\1');
   HeaderParser parser(entries_, metadata_);
   Json::sax_parse(header, &parser);
-  require_tiling(entries_, size - data_start_);
+  require_contiguous_ranges(entries_, size - data_start_);
 }
 
 const Entry& SafetensorsReader::entry(const std::string& name) const {
@@ -320,13 +321,6 @@ void SafetensorsReader::read_bytes(Index position, Index count, void* out) const
     refuse(stream_.eof() ? "it is truncated before byte " + std::to_string(position + count)
                          : "reading it failed");
   }
-}
-
-std::string quote_name(std::string_view name) {
-  constexpr std::size_t longest = 200;
-  const std::string quoted =
-      Json(name.substr(0, longest)).dump(-1, ' ', false, Json::error_handler_t::replace);
-  return "'" + quoted.substr(1, quoted.size() - 2) + (name.size() > longest ? "...'" : "'");
 }
 
 }  // namespace relent::detail::inline checkpoint

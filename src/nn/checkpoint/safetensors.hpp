@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/text.hpp"
 #include "relent/tensor.hpp"
 
 // The safetensors container, as the README of github.com/huggingface/safetensors defines it: the
@@ -56,7 +57,7 @@ class SafetensorsReader {
   Metadata metadata_;
 };
 
-/// For a message: in quotes, with control characters escaped, and cut short if it is very long.
-std::string quote_name(std::string_view name);
+/// Quotes a name for a message. The limit is high, since parameter paths are long.
+inline std::string quote_name(std::string_view name) { return quote(name, 200); }
 
 }  // namespace relent::detail::inline checkpoint

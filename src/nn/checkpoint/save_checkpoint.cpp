@@ -9,13 +9,12 @@
 namespace relent::nn {
 
 using namespace detail;
-using namespace detail::checkpoint;
 
 namespace {
 
-class Saving {
+class CheckpointWriter {
  public:
-  Saving() { file_.metadata[version_key] = std::to_string(format_version); }
+  CheckpointWriter() { file_.metadata[version_key] = std::to_string(format_version); }
 
   void add_model(const Module& model) {
     for (const auto& [path, parameter] : model.named_parameters()) {
@@ -86,26 +85,26 @@ class Saving {
 }  // namespace
 
 void save_checkpoint(const std::string& path, const Module& model) {
-  Saving saving;
-  saving.add_model(model);
-  saving.write(path);
+  CheckpointWriter writer;
+  writer.add_model(model);
+  writer.write(path);
 }
 
 void save_checkpoint(const std::string& path, const Module& model, const Optimizer& optimizer,
                      const Context& context) {
-  Saving saving;
-  saving.add_model(model);
-  saving.add_optimizer(model, optimizer);
-  saving.add_context(context);
-  saving.write(path);
+  CheckpointWriter writer;
+  writer.add_model(model);
+  writer.add_optimizer(model, optimizer);
+  writer.add_context(context);
+  writer.write(path);
 }
 
 void save_checkpoint(const std::string& path, const BBBTrainer& trainer) {
-  Saving saving;
-  saving.add_model(trainer.model());
-  saving.add_optimizer(trainer.model(), trainer.optimizer());
-  saving.add_trainer(trainer);
-  saving.write(path);
+  CheckpointWriter writer;
+  writer.add_model(trainer.model());
+  writer.add_optimizer(trainer.model(), trainer.optimizer());
+  writer.add_trainer(trainer);
+  writer.write(path);
 }
 
 }  // namespace relent::nn

@@ -1,6 +1,6 @@
-// Each pass is a matrix product with the patches of the input. They are unfolded a tile at a time,
-// which keeps them in cache and bounds the memory. Tiles depend on the shapes alone, and so does
-// the order of every sum.
+// Each pass is im2col and a matrix product. The patches are unfolded a tile at a time, which keeps
+// them in cache and bounds the memory. Tiles depend on the shapes alone, and so does the order of
+// every sum.
 #include "nn/convolution/passes.hpp"
 
 #include <algorithm>
@@ -10,22 +10,22 @@
 
 #include "core/parallel.hpp"
 #include "math/matrix_product.hpp"
-#include "nn/convolution/patches.hpp"
+#include "nn/convolution/im2col.hpp"
 #include "nn/convolution/scratch.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 namespace relent::detail::inline convolution {
 namespace {
 
 /// The columns that the matrix product works on at once, at most.
 constexpr Index panel_width = 64;
-/// Elements of patches: what a second-level cache holds with ease, and what a tile may reach to
-/// fill one panel. A single patch may be larger still.
+/// A tile's usual number of elements fits a second-level cache with ease. It may grow to the
+/// largest to fill one panel, and a single patch may be larger still.
 constexpr Index usual_tile_size = Index{1} << 15;
 constexpr Index largest_tile_size = Index{1} << 21;
 
-/// A block of positions, in one group of a bundle of examples.
+/// A block of output positions, in one channel group of a bundle (a few consecutive examples).
 struct Tile {
   Index block;
   Index group;
@@ -42,8 +42,8 @@ struct Tiling : ConvolutionGeometry {
     bundle_size = 2 * positions() > panel_width
                       ? 1
                       : std::min(batch, std::min(columns, 4 * panel_width) / block_size);
-    blocks = count_pieces(positions(), block_size);
-    bundles = count_pieces(batch, bundle_size);
+    blocks = divide_up(positions(), block_size);
+    bundles = divide_up(batch, bundle_size);
   }
 
   [[nodiscard]] Index widest() const { return block_size * bundle_size; }
@@ -57,10 +57,10 @@ struct Tiling : ConvolutionGeometry {
 
   /// Where the tile's part of its example i starts.
   [[nodiscard]] Index input_start(Tile tile, Index i) const {
-    return ((tile.bundle * bundle_size + i) * groups + tile.group) * inputs * input_size();
+    return ((tile.bundle * bundle_size + i) * groups + tile.group) * in_channels * input_size();
   }
   [[nodiscard]] Index output_start(Tile tile, Index i) const {
-    return ((tile.bundle * bundle_size + i) * groups + tile.group) * outputs * positions() +
+    return ((tile.bundle * bundle_size + i) * groups + tile.group) * out_channels * positions() +
            tile.block * block_size;
   }
 
@@ -68,11 +68,11 @@ struct Tiling : ConvolutionGeometry {
     // Moving an element of a patch takes about as long as this many multiply-adds.
     constexpr Index unfolding = 8;
     return threads_for_products(static_cast<double>(batch * groups * positions()) *
-                                static_cast<double>(patch_size() * (outputs + unfolding)));
+                                static_cast<double>(patch_size() * (out_channels + unfolding)));
   }
 
   /// Calls `body(begin, end)` for ranges that make up [0, count), and that depend on the threads.
-  void share(Index count, const std::function<void(Index, Index)>& body) const {
+  void parallel_for_ranges(Index count, const std::function<void(Index, Index)>& body) const {
     const Index workers = threads();
     const Index ranges = workers == 1 ? 1 : std::min(count, 4 * workers);
     parallel_for(ranges, workers,
@@ -95,7 +95,7 @@ class Workspace {
         stride_(tiling.widest()),
         map_(tiling, stride_),
         patches_(scratch<T>((tiling.patch_size() + 1) * stride_)),
-        bundled_(tiling.bundle_size > 1 ? scratch<T>(tiling.outputs * stride_) : nullptr) {
+        bundled_(tiling.bundle_size > 1 ? scratch<T>(tiling.out_channels * stride_) : nullptr) {
     std::fill_n(patches_.get() + tiling.patch_size() * stride_, stride_, T{1});
   }
 
@@ -149,7 +149,7 @@ class Workspace {
       return false;
     }
     block_ = tile.block;
-    map_.cover(block_ * tiling_.block_size, tiling_.positions_in(tile));
+    map_.set_positions(block_ * tiling_.block_size, tiling_.positions_in(tile));
     return true;
   }
 
@@ -157,7 +157,7 @@ class Workspace {
   void for_each_bundled_row(Tile tile, const Body& body) {
     const Index length = tiling_.block_size;
     for (Index i = 0; i < tiling_.examples_in(tile); ++i) {
-      for (Index channel = 0; channel < tiling_.outputs; ++channel) {
+      for (Index channel = 0; channel < tiling_.out_channels; ++channel) {
         body(bundled_.get() + channel * stride_ + i * length,
              tiling_.output_start(tile, i) + channel * length);
       }
@@ -166,7 +166,7 @@ class Workspace {
 
   const Tiling& tiling_;
   Index stride_;
-  PatchMap map_;
+  Im2colMap map_;
   Index block_ = -1;
   std::shared_ptr<T[]> patches_;
   std::shared_ptr<T[]> bundled_;
@@ -174,19 +174,19 @@ class Workspace {
 
 template <class T>
 MatrixView<T> weights_of(const Tiling& tiling, Index group, const T* weight) {
-  return {weight + group * tiling.outputs * tiling.patch_size(), tiling.patch_size(), 1};
+  return {weight + group * tiling.out_channels * tiling.patch_size(), tiling.patch_size(), 1};
 }
 
 template <class T>
 void forward_pass(const Tiling& tiling, const T* x, const T* weight, const T* bias, T* out) {
   const Index per_block = tiling.bundles * tiling.groups;
-  tiling.share(tiling.blocks * per_block, [&](Index begin, Index end) {
+  tiling.parallel_for_ranges(tiling.blocks * per_block, [&](Index begin, Index end) {
     Workspace<T> workspace(tiling);
     for (Index i = begin; i < end; ++i) {
       const Tile tile{i / per_block, i % tiling.groups, i % per_block / tiling.groups};
-      const T* biases = bias == nullptr ? nullptr : bias + tile.group * tiling.outputs;
+      const T* biases = bias == nullptr ? nullptr : bias + tile.group * tiling.out_channels;
       workspace.write_outputs(tile,
-                              {.rows = tiling.outputs,
+                              {.rows = tiling.out_channels,
                                .columns = tiling.columns_in(tile),
                                .depth = tiling.patch_size(),
                                .a = weights_of(tiling, tile.group, weight),
@@ -199,23 +199,23 @@ void forward_pass(const Tiling& tiling, const T* x, const T* weight, const T* bi
 
 /// The blocks of an example overlap in the input, so one thread takes them all, in order.
 template <class T>
-void input_pass(const Tiling& tiling, const T* weight, const T* upstream, T* in_x) {
-  tiling.share(tiling.bundles * tiling.groups, [&](Index begin, Index end) {
+void backward_data_pass(const Tiling& tiling, const T* weight, const T* upstream, T* grad_x) {
+  tiling.parallel_for_ranges(tiling.bundles * tiling.groups, [&](Index begin, Index end) {
     Workspace<T> workspace(tiling);
     for (Index block = 0; block < tiling.blocks; ++block) {
       for (Index i = begin; i < end; ++i) {
         const Tile tile{block, i % tiling.groups, i / tiling.groups};
         for (Index example = 0; block == 0 && example < tiling.examples_in(tile); ++example) {
-          std::fill_n(in_x + tiling.input_start(tile, example), tiling.inputs * tiling.input_size(),
-                      T{0});
+          std::fill_n(grad_x + tiling.input_start(tile, example),
+                      tiling.in_channels * tiling.input_size(), T{0});
         }
         workspace.fold(tile,
                        {.rows = tiling.patch_size(),
                         .columns = tiling.columns_in(tile),
-                        .depth = tiling.outputs,
+                        .depth = tiling.out_channels,
                         .a = weights_of(tiling, tile.group, weight).transposed(),
                         .b = workspace.read_outputs(tile, upstream)},
-                       in_x);
+                       grad_x);
       }
     }
   });
@@ -230,36 +230,38 @@ void sum_tiles(const Tiling& tiling, Index group, Index begin, Index end, const 
   // Sums move to doubles this often, so that rounding errors do not grow with the batch.
   constexpr Index tiles_per_sum = 32;
   const Index rows = tiling.patch_size() + 1;
-  const Index size = rows * tiling.outputs;
+  const Index size = rows * tiling.out_channels;
   const std::shared_ptr<T[]> sum = scratch<T>(size);
   Workspace<T> workspace(tiling);
   std::fill_n(total, size, 0.0);
   for (Index first = begin; first < end; first += tiles_per_sum) {
     for (Index i = first; i < std::min(end, first + tiles_per_sum); ++i) {
       const Tile tile{i / tiling.bundles, group, i % tiling.bundles};
-      multiply(MatrixProduct<T>{.rows = rows,
-                                .columns = tiling.outputs,
-                                .depth = tiling.columns_in(tile),
-                                .a = workspace.unfold(tile, x),
-                                .b = workspace.read_outputs(tile, upstream).transposed(),
-                                .out = sum.get(),
-                                .out_stride = tiling.outputs,
-                                .addend = {i == first ? nullptr : sum.get(), tiling.outputs, 1}});
+      multiply(
+          MatrixProduct<T>{.rows = rows,
+                           .columns = tiling.out_channels,
+                           .depth = tiling.columns_in(tile),
+                           .a = workspace.unfold(tile, x),
+                           .b = workspace.read_outputs(tile, upstream).transposed(),
+                           .out = sum.get(),
+                           .out_stride = tiling.out_channels,
+                           .addend = {i == first ? nullptr : sum.get(), tiling.out_channels, 1}});
     }
     std::transform(total, total + size, sum.get(), total, std::plus<>());
   }
 }
 
 template <class T>
-void weight_pass(const Tiling& tiling, const T* x, const T* upstream, T* in_weight, T* in_bias) {
+void backward_weights_pass(const Tiling& tiling, const T* x, const T* upstream, T* grad_weight,
+                           T* grad_bias) {
   // A group's tiles are summed in parts, as many as the work and the memory for their totals allow.
   constexpr Index most_parts = 32;
   constexpr Index least_columns_per_part = 1024;
   const Index tiles = tiling.blocks * tiling.bundles;
   const Index patch_size = tiling.patch_size();
-  const Index size = (patch_size + 1) * tiling.outputs;
+  const Index size = (patch_size + 1) * tiling.out_channels;
   const Index parts =
-      std::max<Index>(1, std::min({tiles, count_pieces(most_parts, tiling.groups),
+      std::max<Index>(1, std::min({tiles, divide_up(most_parts, tiling.groups),
                                    tiling.batch * tiling.positions() / least_columns_per_part,
                                    largest_tile_size / (tiling.groups * size)}));
   const std::shared_ptr<double[]> totals = scratch<double>(tiling.groups * parts * size);
@@ -273,12 +275,12 @@ void weight_pass(const Tiling& tiling, const T* x, const T* upstream, T* in_weig
     for (Index part = 1; part < parts; ++part) {
       std::transform(total, total + size, total + part * size, total, std::plus<>());
     }
-    for (Index j = 0; j < tiling.outputs; ++j) {
-      const Index channel = group * tiling.outputs + j;
+    for (Index j = 0; j < tiling.out_channels; ++j) {
+      const Index channel = group * tiling.out_channels + j;
       for (Index k = 0; k < patch_size; ++k) {
-        in_weight[channel * patch_size + k] = static_cast<T>(total[k * tiling.outputs + j]);
+        grad_weight[channel * patch_size + k] = static_cast<T>(total[k * tiling.out_channels + j]);
       }
-      in_bias[channel] = static_cast<T>(total[patch_size * tiling.outputs + j]);
+      grad_bias[channel] = static_cast<T>(total[patch_size * tiling.out_channels + j]);
     }
   }
 }
@@ -294,18 +296,19 @@ void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor
 }
 
 void convolution_input_gradient(const ConvolutionGeometry& geometry, const Tensor& weight,
-                                const Tensor& upstream, const Tensor& in_x) {
+                                const Tensor& upstream, const Tensor& grad_x) {
   with_dtype(weight.dtype(), [&]<class T>(T) {
-    input_pass(Tiling(geometry), elements<T>(weight), elements<T>(upstream), writable<T>(in_x));
+    backward_data_pass(Tiling(geometry), elements<T>(weight), elements<T>(upstream),
+                       writable<T>(grad_x));
   });
 }
 
 void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
-                                  const Tensor& upstream, const Tensor& in_weight,
-                                  const Tensor& in_bias) {
+                                  const Tensor& upstream, const Tensor& grad_weight,
+                                  const Tensor& grad_bias) {
   with_dtype(x.dtype(), [&]<class T>(T) {
-    weight_pass(Tiling(geometry), elements<T>(x), elements<T>(upstream), writable<T>(in_weight),
-                writable<T>(in_bias));
+    backward_weights_pass(Tiling(geometry), elements<T>(x), elements<T>(upstream),
+                          writable<T>(grad_weight), writable<T>(grad_bias));
   });
 }
 

@@ -3,8 +3,8 @@
 #include "nn/convolution/geometry.hpp"
 #include "relent/tensor.hpp"
 
-// A convolution and its gradients. The tensors share a dtype and the batch is not empty. Each pass
-// fills its last arguments, which nobody else has seen yet.
+// A convolution's forward and backward passes. The tensors share a dtype and the batch is not
+// empty. Each pass fills its last arguments, which must be newly allocated.
 namespace relent::detail::inline convolution {
 
 /// The bias may be undefined.
@@ -12,10 +12,10 @@ void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor
               const Tensor& bias, const Tensor& out);
 
 void convolution_input_gradient(const ConvolutionGeometry& geometry, const Tensor& weight,
-                                const Tensor& upstream, const Tensor& in_x);
+                                const Tensor& upstream, const Tensor& grad_x);
 
 void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
-                                  const Tensor& upstream, const Tensor& in_weight,
-                                  const Tensor& in_bias);
+                                  const Tensor& upstream, const Tensor& grad_weight,
+                                  const Tensor& grad_bias);
 
 }  // namespace relent::detail::inline convolution

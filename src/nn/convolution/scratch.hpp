@@ -7,7 +7,7 @@
 
 namespace relent::detail::inline convolution {
 
-/// Uninitialised, and reused as a tensor's memory is.
+/// An uninitialised array from the tensors' caching allocator.
 template <class T>
 std::shared_ptr<T[]> scratch(Index size) {
   return std::static_pointer_cast<T[]>(allocate_storage(size * sizeof(T)));

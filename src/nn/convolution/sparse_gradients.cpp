@@ -1,6 +1,6 @@
 // Examples and kernels are copied with their channels last, so that a patch is a list of whole
-// cells. Each upstream element then adds a multiple of a patch to a kernel's gradient, and a
-// multiple of that kernel to the patch's gradient.
+// packets. Each nonzero upstream element then adds a multiple of a patch to a kernel's gradient,
+// and a multiple of that kernel to the patch's gradient.
 #include "nn/convolution/sparse_gradients.hpp"
 
 #include <algorithm>
@@ -11,52 +11,52 @@
 #include "math/matrix_product.hpp"
 #include "nn/convolution/scratch.hpp"
 #include "nn/convolution/weighted_sums.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/piece_sums.hpp"
 
 namespace relent::detail::inline convolution {
 namespace {
 
 template <class T>
-Index in_whole_cells(Index channels) {
-  return count_pieces(channels, cell_size<T>) * cell_size<T>;
+Index round_up_to_packets(Index channels) {
+  return divide_up(channels, packet_size<T>) * packet_size<T>;
 }
 
 /// Long enough for the input and for every patch.
-Index padded_length(const ConvolutionAxis& axis) {
+Index padded_length(const SpatialAxis& axis) {
   return std::max(axis.padding + axis.input,
                   (axis.output - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1);
 }
 
-/// Where things lie in the copies: that of an example, which has its padding, and that of a kernel.
+/// The offsets in the channels-last copies of a padded example and of a kernel.
 template <class T>
-struct Layout : ConvolutionGeometry {
-  explicit Layout(const ConvolutionGeometry& geometry)
+struct ChannelsLast : ConvolutionGeometry {
+  explicit ChannelsLast(const ConvolutionGeometry& geometry)
       : ConvolutionGeometry(geometry),
-        channels(in_whole_cells<T>(inputs)),
+        channels(round_up_to_packets<T>(in_channels)),
         kernel_size(taps() * channels),
         example_size(channels * padded_length(axes[0]) * padded_length(axes[1]) *
                      padded_length(axes[2])),
-        pixels(grid(&ConvolutionAxis::input,
-                    [](const ConvolutionAxis& axis, Index i) { return axis.padding + i; })),
-        patches(grid(&ConvolutionAxis::output,
-                     [](const ConvolutionAxis& axis, Index i) { return axis.stride * i; })) {
-    for (const Index tap : grid(&ConvolutionAxis::kernel, [](const ConvolutionAxis&axis, Index i) {
+        pixels(grid(&SpatialAxis::input,
+                    [](const SpatialAxis& axis, Index i) { return axis.padding + i; })),
+        patches(grid(&SpatialAxis::output,
+                     [](const SpatialAxis& axis, Index i) { return axis.stride * i; })) {
+    for (const Index tap : grid(&SpatialAxis::kernel, [](const SpatialAxis&axis, Index i) {
            return axis.dilation * i;
          })) {
-      for (Index channel = 0; channel < channels; channel += cell_size<T>) {
-        kernel_cells.push_back(std::ssize(patch_cells) * cell_size<T>);
-        patch_cells.push_back(tap + channel);
+      for (Index channel = 0; channel < channels; channel += packet_size<T>) {
+        kernel_packets.push_back(std::ssize(patch_packets) * packet_size<T>);
+        patch_packets.push_back(tap + channel);
       }
     }
   }
 
   /// The places in an example of `coordinate(axis, i)` for i below `count`, in row-major order.
   template <class Coordinate>
-  [[nodiscard]] std::vector<Index> grid(Index ConvolutionAxis::*count,
+  [[nodiscard]] std::vector<Index> grid(Index SpatialAxis::*count,
                                         const Coordinate& coordinate) const {
     std::vector<Index> places{0};
-    for (const ConvolutionAxis& axis : axes) {
+    for (const SpatialAxis& axis : axes) {
       std::vector<Index> finer;
       for (const Index place : places) {
         for (Index i = 0; i < axis.*count; ++i) {
@@ -71,7 +71,7 @@ struct Layout : ConvolutionGeometry {
   /// Each calls `body(i, place)` for element i of the tensor and its place in the copy.
   template <class Body>
   void for_each_input(const Body& body) const {
-    for (Index channel = 0, i = 0; channel < inputs; ++channel) {
+    for (Index channel = 0, i = 0; channel < in_channels; ++channel) {
       for (const Index pixel : pixels) {
         body(i++, pixel + channel);
       }
@@ -79,8 +79,8 @@ struct Layout : ConvolutionGeometry {
   }
   template <class Body>
   void for_each_weight(const Body& body) const {
-    for (Index output = 0, i = 0; output < outputs; ++output) {
-      for (Index channel = 0; channel < inputs; ++channel) {
+    for (Index output = 0, i = 0; output < out_channels; ++output) {
+      for (Index channel = 0; channel < in_channels; ++channel) {
         for (Index tap = 0; tap < kernel_size; tap += channels) {
           body(i++, output * kernel_size + tap + channel);
         }
@@ -93,8 +93,8 @@ struct Layout : ConvolutionGeometry {
   Index example_size;
   std::vector<Index> pixels;
   std::vector<Index> patches;
-  std::vector<Index> patch_cells;
-  std::vector<Index> kernel_cells;
+  std::vector<Index> patch_packets;
+  std::vector<Index> kernel_packets;
 };
 
 template <class T>
@@ -108,43 +108,43 @@ std::shared_ptr<T[]> zeroed(Index size) {
 template <class T>
 class Worker {
  public:
-  explicit Worker(const Layout<T>& layout)
+  explicit Worker(const ChannelsLast<T>& layout)
       : layout_(layout),
         example_(zeroed<T>(layout.example_size)),
-        in_example_(scratch<T>(layout.example_size)),
-        terms_(std::max(layout.positions(), layout.outputs)) {}
+        grad_example_(scratch<T>(layout.example_size)),
+        terms_(std::max(layout.positions(), layout.out_channels)) {}
 
-  void add_to_weights(const T* x, const T* upstream, T* in_kernels, double* in_bias) {
+  void add_to_weights(const T* x, const T* upstream, T* grad_kernels, double* grad_bias) {
     layout_.for_each_input([x, to = example_.get()](Index i, Index place) { to[place] = x[i]; });
     const Index positions = layout_.positions();
-    for (Index output = 0; output < layout_.outputs; ++output) {
+    for (Index output = 0; output < layout_.out_channels; ++output) {
       const auto terms = nonzeros(upstream + output * positions, positions, 1,
                                   [starts = layout_.patches.data()](Index i) { return starts[i]; });
-      add_weighted_sums({terms, example_.get(), layout_.patch_cells,
-                         in_kernels + output * layout_.kernel_size, layout_.kernel_cells});
+      add_weighted_sums({terms, example_.get(), layout_.patch_packets,
+                         grad_kernels + output * layout_.kernel_size, layout_.kernel_packets});
       for (const WeightedTerm<T>& term : terms) {
-        in_bias[output] += term.weight;
+        grad_bias[output] += term.weight;
       }
     }
   }
 
-  void fill_input(const T* kernels, const T* upstream, T* in_x) {
-    T* const in_example = in_example_.get();
-    std::fill_n(in_example, layout_.example_size, T{0});
+  void fill_input(const T* kernels, const T* upstream, T* grad_x) {
+    T* const grad_example = grad_example_.get();
+    std::fill_n(grad_example, layout_.example_size, T{0});
     const Index positions = layout_.positions();
     for (Index position = 0; position < positions; ++position) {
-      const auto terms = nonzeros(upstream + position, layout_.outputs, positions,
+      const auto terms = nonzeros(upstream + position, layout_.out_channels, positions,
                                   [size = layout_.kernel_size](Index i) { return i * size; });
       if (!terms.empty()) {
-        add_weighted_sums({terms, kernels, layout_.kernel_cells,
-                           in_example + layout_.patches[position], layout_.patch_cells});
+        add_weighted_sums({terms, kernels, layout_.kernel_packets,
+                           grad_example + layout_.patches[position], layout_.patch_packets});
       }
     }
-    layout_.for_each_input([=](Index i, Index place) { in_x[i] = in_example[place]; });
+    layout_.for_each_input([=](Index i, Index place) { grad_x[i] = grad_example[place]; });
   }
 
  private:
-  /// Without a branch, which would often be mispredicted.
+  /// Lists the nonzero values without a branch, which would often be mispredicted.
   template <class Start>
   std::span<const WeightedTerm<T>> nonzeros(const T* values, Index count, Index stride,
                                             const Start& start) {
@@ -157,73 +157,74 @@ class Worker {
     return {terms_.data(), next};
   }
 
-  const Layout<T>& layout_;
+  const ChannelsLast<T>& layout_;
   std::shared_ptr<T[]> example_;
-  std::shared_ptr<T[]> in_example_;
+  std::shared_ptr<T[]> grad_example_;
   std::vector<WeightedTerm<T>> terms_;
 };
 
 template <class T>
-void sparse_pass(const Layout<T>& layout, const T* x, const T* weight, const T* upstream, T* in_x,
-                 T* in_weight, T* in_bias) {
+void sparse_pass(const ChannelsLast<T>& layout, const T* x, const T* weight, const T* upstream,
+                 T* grad_x, T* grad_weight, T* grad_bias) {
   // The batch is summed in parts that do not depend on the threads.
   constexpr Index most_parts = 16;
   const Index parts = std::min(layout.batch, most_parts);
-  const Index size = layout.outputs * layout.kernel_size;
+  const Index size = layout.out_channels * layout.kernel_size;
   const std::shared_ptr<T[]> kernels = zeroed<T>(size);
   layout.for_each_weight([&](Index i, Index place) { kernels[place] = weight[i]; });
-  const std::shared_ptr<T[]> in_kernels = scratch<T>(parts * size);
-  std::vector<std::vector<double>> in_biases(parts);
+  const std::shared_ptr<T[]> grad_kernels = scratch<T>(parts * size);
+  std::vector<std::vector<double>> grad_biases(parts);
 
-  const Index inputs = layout.inputs * layout.input_size();
-  const Index outputs = layout.outputs * layout.positions();
+  const Index inputs = layout.in_channels * layout.input_size();
+  const Index outputs = layout.out_channels * layout.positions();
   const auto run_part = [&](Index part) {
     Worker<T> worker(layout);
-    T* const sums = in_kernels.get() + part * size;
+    T* const sums = grad_kernels.get() + part * size;
     std::fill_n(sums, size, T{0});
-    in_biases[part].resize(layout.outputs);
+    grad_biases[part].resize(layout.out_channels);
     const Index begin = layout.batch * part / parts;
     const Index end = layout.batch * (part + 1) / parts;
     // Two loops, so that the kernels and their gradients do not compete for the cache.
     for (Index i = begin; i < end; ++i) {
-      worker.add_to_weights(x + i * inputs, upstream + i * outputs, sums, in_biases[part].data());
+      worker.add_to_weights(x + i * inputs, upstream + i * outputs, sums, grad_biases[part].data());
     }
-    for (Index i = begin; in_x != nullptr && i < end; ++i) {
-      worker.fill_input(kernels.get(), upstream + i * outputs, in_x + i * inputs);
+    for (Index i = begin; grad_x != nullptr && i < end; ++i) {
+      worker.fill_input(kernels.get(), upstream + i * outputs, grad_x + i * inputs);
     }
   };
   const double products =
       static_cast<double>(layout.batch * outputs) * static_cast<double>(layout.kernel_size);
   parallel_for(parts, threads_for_products(products), std::cref(run_part));
 
-  T* const total = in_kernels.get();
+  T* const total = grad_kernels.get();
   for (Index part = 1; part < parts; ++part) {
     std::transform(total, total + size, total + part * size, total, std::plus<>());
-    std::ranges::transform(in_biases[0], in_biases[part], in_biases[0].begin(), std::plus<>());
+    std::ranges::transform(grad_biases[0], grad_biases[part], grad_biases[0].begin(),
+                           std::plus<>());
   }
-  layout.for_each_weight([&](Index i, Index place) { in_weight[i] = total[place]; });
-  std::ranges::transform(in_biases[0], in_bias, [](double sum) { return static_cast<T>(sum); });
+  layout.for_each_weight([&](Index i, Index place) { grad_weight[i] = total[place]; });
+  std::ranges::transform(grad_biases[0], grad_bias, [](double sum) { return static_cast<T>(sum); });
 }
 
 template <class T>
-bool suits(const ConvolutionGeometry& geometry, std::span<const T> upstream) {
+bool prefers_sparse(const ConvolutionGeometry& geometry, std::span<const T> upstream) {
   // The copies must stay in cache, and the products must outweigh the search for zeros.
   constexpr Index largest_copy = Index{1} << 17;
   constexpr Index least_patch_size = 128;
   constexpr Index least_outputs = 16;
   // A product takes about this many times as long as in a matrix product.
   constexpr double slowness = 3;
-  const Index channels = in_whole_cells<T>(geometry.inputs);
+  const Index channels = round_up_to_packets<T>(geometry.in_channels);
   auto example_size = static_cast<double>(channels);
-  for (const ConvolutionAxis& axis : geometry.axes) {
+  for (const SpatialAxis& axis : geometry.axes) {
     example_size *= static_cast<double>(padded_length(axis));
   }
   if (geometry.groups > 1 || geometry.patch_size() < least_patch_size ||
-      geometry.outputs < least_outputs || example_size > largest_copy ||
-      geometry.outputs * geometry.taps() * channels > largest_copy) {
+      geometry.out_channels < least_outputs || example_size > largest_copy ||
+      geometry.out_channels * geometry.taps() * channels > largest_copy) {
     return false;
   }
-  const double nonzeros = sum_over_pieces(std::ssize(upstream), [&](Index start, Index count) {
+  const double nonzeros = sum_over_chunks(std::ssize(upstream), [&](Index start, Index count) {
     int found = 0;
 #pragma omp simd reduction(+ : found)
     for (Index i = start; i < start + count; ++i) {
@@ -232,23 +233,24 @@ bool suits(const ConvolutionGeometry& geometry, std::span<const T> upstream) {
     return static_cast<double>(found);
   });
   return slowness * nonzeros * static_cast<double>(channels) <=
-         static_cast<double>(upstream.size()) * static_cast<double>(geometry.inputs);
+         static_cast<double>(upstream.size()) * static_cast<double>(geometry.in_channels);
 }
 
 }  // namespace
 
-bool suits_sparse_gradients(const ConvolutionGeometry& geometry, const Tensor& upstream) {
+bool prefers_sparse_gradients(const ConvolutionGeometry& geometry, const Tensor& upstream) {
   return with_dtype(upstream.dtype(),
-                    [&]<class T>(T) { return suits(geometry, upstream.data<T>()); });
+                    [&]<class T>(T) { return prefers_sparse(geometry, upstream.data<T>()); });
 }
 
 void sparse_convolution_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
-                                  const Tensor& weight, const Tensor& upstream, const Tensor& in_x,
-                                  const Tensor& in_weight, const Tensor& in_bias) {
+                                  const Tensor& weight, const Tensor& upstream,
+                                  const Tensor& grad_x, const Tensor& grad_weight,
+                                  const Tensor& grad_bias) {
   with_dtype(x.dtype(), [&]<class T>(T) {
-    sparse_pass(Layout<T>(geometry), elements<T>(x), elements<T>(weight), elements<T>(upstream),
-                in_x.defined() ? writable<T>(in_x) : nullptr, writable<T>(in_weight),
-                writable<T>(in_bias));
+    sparse_pass(ChannelsLast<T>(geometry), elements<T>(x), elements<T>(weight),
+                elements<T>(upstream), grad_x.defined() ? writable<T>(grad_x) : nullptr,
+                writable<T>(grad_weight), writable<T>(grad_bias));
   });
 }
 

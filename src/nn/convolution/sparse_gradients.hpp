@@ -3,16 +3,17 @@
 #include "nn/convolution/geometry.hpp"
 #include "relent/tensor.hpp"
 
-// Behind a maximum over 2 x 2 windows, at least three quarters of the upstream gradient are zeros,
-// and ReLU adds more. Here the gradients are made from the other elements alone.
+// A convolution's backward pass that skips the zeros of the upstream gradient. If 2 x 2 max pooling
+// follows the layer, at least three quarters are zeros, and ReLU adds more.
 namespace relent::detail::inline convolution {
 
-/// Whether this way can take these sizes, and is the faster one for this upstream.
-bool suits_sparse_gradients(const ConvolutionGeometry& geometry, const Tensor& upstream);
+/// Whether the sparse pass supports these sizes, and beats the dense one for this upstream.
+bool prefers_sparse_gradients(const ConvolutionGeometry& geometry, const Tensor& upstream);
 
-/// Fills the gradients as those of passes.hpp do. `in_x` may be undefined.
+/// Fills the gradients as those of passes.hpp do. `grad_x` may be undefined.
 void sparse_convolution_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
-                                  const Tensor& weight, const Tensor& upstream, const Tensor& in_x,
-                                  const Tensor& in_weight, const Tensor& in_bias);
+                                  const Tensor& weight, const Tensor& upstream,
+                                  const Tensor& grad_x, const Tensor& grad_weight,
+                                  const Tensor& grad_bias);
 
 }  // namespace relent::detail::inline convolution

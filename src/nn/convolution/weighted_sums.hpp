@@ -6,9 +6,9 @@
 
 namespace relent::detail::inline convolution {
 
-/// A cell is this many neighbouring elements: a whole number of vectors on any instruction set.
+/// A packet is 64 bytes of adjacent elements: a whole number of vectors on any instruction set.
 template <class T>
-inline constexpr Index cell_size = 64 / sizeof(T);
+inline constexpr Index packet_size = 64 / sizeof(T);
 
 template <class T>
 struct WeightedTerm {
@@ -16,15 +16,15 @@ struct WeightedTerm {
   T weight;
 };
 
-/// For each j, the cell at to + to_cells[j] gains the sum over the terms of
-/// weight * (the cell at from + start + from_cells[j]).
+/// For each j, the packet at to + to_offsets[j] gains the sum over the terms of weight * (the
+/// packet at from + start + from_offsets[j]).
 template <class T>
 struct WeightedSums {
   std::span<const WeightedTerm<T>> terms;
   const T* from;
-  std::span<const Index> from_cells;
+  std::span<const Index> from_offsets;
   T* to;
-  std::span<const Index> to_cells;
+  std::span<const Index> to_offsets;
 };
 
 void add_weighted_sums(const WeightedSums<float>& sums);

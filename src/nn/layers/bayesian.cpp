@@ -16,26 +16,26 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view bayesian_owner = "Bayesian layer";
+constexpr std::string_view bayesian_layer = "Bayesian layer";
 
 void check_initial(const std::string& name, const std::pair<double, double>& normal, DType dtype) {
   const auto [centre, deviation] = normal;
-  require_finite(bayesian_owner, "the mean of " + name, centre);
-  require_not_negative(bayesian_owner, "the deviation of " + name, deviation);
+  require_finite(bayesian_layer, "the mean of " + name, centre);
+  require_not_negative(bayesian_layer, "the deviation of " + name, deviation);
   constexpr double furthest_draw = 9;
   const double reach = std::abs(centre) + furthest_draw * deviation;
   if (reach > (dtype == DType::float32 ? std::numeric_limits<float>::max()
                                        : std::numeric_limits<double>::max())) {
-    refuse_value(bayesian_owner, "the largest draw from " + name,
+    refuse_value(bayesian_layer, "the largest draw from " + name,
                  "within the range of " + std::string(to_string(dtype)), reach);
   }
 }
 
 void check_options(const BayesianOptions& options, std::size_t names) {
-  require_finite(bayesian_owner, "prior_mu", options.prior_mu);
-  require_positive(bayesian_owner, "prior_sigma", options.prior_sigma);
+  require_finite(bayesian_layer, "prior_mu", options.prior_mu);
+  require_positive(bayesian_layer, "prior_sigma", options.prior_sigma);
   if (options.dtype.empty() || (options.dtype.size() != 1 && options.dtype.size() != names)) {
-    refuse_value(bayesian_owner, "the number of dtypes",
+    refuse_value(bayesian_layer, "the number of dtypes",
                  "1 or the number of names, " + std::to_string(names),
                  static_cast<double>(options.dtype.size()));
   }
@@ -49,7 +49,7 @@ void check_names(const ParameterShapes& shapes) {
   std::set<std::string_view> seen;
   for (const auto& [name, shape] : shapes) {
     if (name.empty() || name.find('.') != std::string::npos || !seen.insert(name).second) {
-      refuse(std::string(bayesian_owner) +
+      refuse(std::string(bayesian_layer) +
              ": a name cannot be empty, repeated or have a dot, but one is '" + name + "'");
     }
   }

@@ -73,8 +73,8 @@ ConvolutionGeometry geometry_of(std::string_view owner, const Shape& x, const Sh
   }
   ConvolutionGeometry geometry{.batch = leading == 2 ? x[0] : 1,
                                .groups = options.groups,
-                               .inputs = weight[1],
-                               .outputs = weight[0] / options.groups};
+                               .in_channels = weight[1],
+                               .out_channels = weight[0] / options.groups};
   for (Index k = 0; k < axes; ++k) {
     const Index length = x[leading + k];
     const Index reach = options.dilation[k] * (weight[2 + k] - 1);
@@ -106,20 +106,20 @@ std::vector<Tensor> gradients_of(const ConvolutionGeometry& geometry, const Tens
             bias.defined() ? zeros(bias_shape, dtype) : Tensor()};
   }
   const bool learns = weight.requires_grad() || (bias.defined() && bias.requires_grad());
-  const Tensor in_x = x.requires_grad() ? uninitialised(x.shape(), dtype) : Tensor();
-  const Tensor in_weight = learns ? uninitialised(weight.shape(), dtype) : Tensor();
-  const Tensor in_bias = learns ? uninitialised(bias_shape, dtype) : Tensor();
-  if (learns && suits_sparse_gradients(geometry, upstream)) {
-    sparse_convolution_gradients(geometry, x, weight, upstream, in_x, in_weight, in_bias);
+  const Tensor grad_x = x.requires_grad() ? uninitialised(x.shape(), dtype) : Tensor();
+  const Tensor grad_weight = learns ? uninitialised(weight.shape(), dtype) : Tensor();
+  const Tensor grad_bias = learns ? uninitialised(bias_shape, dtype) : Tensor();
+  if (learns && prefers_sparse_gradients(geometry, upstream)) {
+    sparse_convolution_gradients(geometry, x, weight, upstream, grad_x, grad_weight, grad_bias);
   } else {
-    if (in_x.defined()) {
-      convolution_input_gradient(geometry, weight, upstream, in_x);
+    if (grad_x.defined()) {
+      convolution_input_gradient(geometry, weight, upstream, grad_x);
     }
     if (learns) {
-      convolution_weight_gradients(geometry, x, upstream, in_weight, in_bias);
+      convolution_weight_gradients(geometry, x, upstream, grad_weight, grad_bias);
     }
   }
-  return {in_x, in_weight, bias.defined() ? in_bias : Tensor()};
+  return {grad_x, grad_weight, bias.defined() ? grad_bias : Tensor()};
 }
 
 Tensor convolve_and_record(const ConvolutionGeometry& geometry, const Tensor& x,
@@ -139,7 +139,7 @@ Tensor convolve_and_record(const ConvolutionGeometry& geometry, const Tensor& x,
   if (geometry.batch > 0) {
     convolve(geometry, x, weight, bias, out);
   }
-  if (!is_recorded({x, weight, bias})) {
+  if (!should_record({x, weight, bias})) {
     return out;
   }
   return record(std::move(out), {x, weight, bias}, [=](const Tensor& upstream) {

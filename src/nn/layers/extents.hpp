@@ -9,7 +9,8 @@
 
 namespace relent::detail::inline layers {
 
-/// A size for each axis, from `least` up to the limit on a tensor's elements.
+/// Expands `extents` to a size per axis, and checks that each is from `least` up to the tensor
+/// limit.
 inline nn::Extents require_extents(std::string_view owner, std::string_view name,
                                    const nn::Extents& extents, Index axes, Index least) {
   if (extents.size() != 1 && std::ssize(extents) != axes) {

@@ -6,8 +6,8 @@
 
 #include "nn/layers/standard_noise.hpp"
 #include "relent/operations.hpp"
-#include "tensor/derivative.hpp"
-#include "tensor/pieces.hpp"
+#include "tensor/chunks.hpp"
+#include "tensor/node.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -21,8 +21,8 @@ template <class T>
 HWY_INLINE void variances_and_slopes(Index n, const T* rho, T* variances, T* slopes) {
   transform(
       n,
-      [](auto spread, auto variance, auto slope) HWY_ATTR {
-        const auto [sigma, sigma_slope] = softplus_and_sigmoid(spread);
+      [](auto rhos, auto variance, auto slope) HWY_ATTR {
+        const auto [sigma, sigma_slope] = softplus_and_sigmoid(rhos);
         variance = sigma * sigma;
         slope = 2 * sigma * sigma_slope;
       },
@@ -73,9 +73,9 @@ HWY_EXPORT(noisy_outputs);
 
 /// softplus(rho)^2, as one node.
 Tensor variances_of(const Tensor& rho) {
-  Tensor variances = uninitialised(rho.shape(), rho.dtype());
-  Tensor slopes = uninitialised(rho.shape(), rho.dtype());
-  for_pieces_in_parallel(rho.size(), [&](Index start, Index n) {
+  Tensor variances = uninitialised_like(rho);
+  Tensor slopes = uninitialised_like(rho);
+  parallel_for_chunks(rho.size(), [&](Index start, Index n) {
     HWY_DYNAMIC_DISPATCH(weight_variances)(start, n, rho, variances, slopes);
   });
   return with_gradient(std::move(variances), rho,
@@ -84,16 +84,16 @@ Tensor variances_of(const Tensor& rho) {
 
 /// means + sqrt(variances) * eps, as one node. The two have the same shape and dtype.
 Tensor draw_normals(const Tensor& means, const Tensor& variances, Context& context) {
-  Tensor draws = uninitialised(means.shape(), means.dtype());
-  Tensor slopes = uninitialised(means.shape(), means.dtype());
+  Tensor draws = uninitialised_like(means);
+  Tensor slopes = uninitialised_like(means);
   const StandardNoise source(context);
-  for_pieces_in_parallel(means.size(), [&](Index start, Index n) {
+  parallel_for_chunks(means.size(), [&](Index start, Index n) {
     with_dtype(means.dtype(), [&]<class T>(T) {
-      NoisePiece<T>(source, start).draw(std::span(writable<T>(slopes) + start, n));
+      NoiseChunk<T>(source, start).draw(std::span(writable<T>(slopes) + start, n));
     });
     HWY_DYNAMIC_DISPATCH(noisy_outputs)(start, n, means, variances, slopes, draws);
   });
-  if (!is_recorded({means, variances})) {
+  if (!should_record({means, variances})) {
     return draws;
   }
   return record(std::move(draws), {means, variances}, [slopes](const Tensor& upstream) {

@@ -8,7 +8,7 @@
 #include "nn/layers/pooling_kernels.hpp"
 #include "nn/layers/repr.hpp"
 #include "tensor/axes.hpp"
-#include "tensor/derivative.hpp"
+#include "tensor/node.hpp"
 
 namespace relent::nn {
 
@@ -55,8 +55,11 @@ Tensor Pooling::forward(const Tensor& x, Context& /*context*/) const {
                    " does not fit with the padding " + format_shape(padding_));
     }
     shape[leading + k] = room / stride_[k] + 1;
-    plan.axes[3 - axes + k] = {length, shape[leading + k], kernel_size_[k], stride_[k],
-                               padding_[k]};
+    plan.axes[3 - axes + k] = {.input = length,
+                               .output = shape[leading + k],
+                               .kernel = kernel_size_[k],
+                               .stride = stride_[k],
+                               .padding = padding_[k]};
   }
   Tensor out = uninitialised(shape, x.dtype());
   pool(plan, x, out);

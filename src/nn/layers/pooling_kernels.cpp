@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -22,21 +22,21 @@ namespace {
 template <class T, std::size_t Width = hn::MaxLanes(hn::ScalableTag<T>()), class Body>
 HWY_INLINE void for_each_tile(const PoolingPlan& plan, Index first, Index count, const Body& body) {
   constexpr Index width = Width;
-  const PooledAxis rows = plan.axes[1];
-  const PooledAxis columns = plan.axes[2];
+  const SpatialAxis rows = plan.axes[1];
+  const SpatialAxis columns = plan.axes[2];
   if constexpr (Width > 1) {
-    if (columns.windows < width) {
+    if (columns.output < width) {
       return for_each_tile<T, Width / 2>(plan, first, count, body);
     }
   }
-  const Index depth = plan.axes[0].length;
-  for (Index sheet = first * depth; sheet < (first + count) * depth; ++sheet) {
-    for (Index row = 0; row < rows.windows; ++row) {
-      const Index top = (sheet * rows.length + 2 * row) * columns.length;
-      const Index out = (sheet * rows.windows + row) * columns.windows;
-      for (Index next = 0; next < columns.windows; next += width) {
-        const Index j = std::min(next, columns.windows - width);
-        body(hn::CappedTag<T, Width>(), top + 2 * j, top + columns.length + 2 * j, out + j);
+  const Index depth = plan.axes[0].input;
+  for (Index slice = first * depth; slice < (first + count) * depth; ++slice) {
+    for (Index row = 0; row < rows.output; ++row) {
+      const Index top = (slice * rows.input + 2 * row) * columns.input;
+      const Index out = (slice * rows.output + row) * columns.output;
+      for (Index next = 0; next < columns.output; next += width) {
+        const Index j = std::min(next, columns.output - width);
+        body(hn::CappedTag<T, Width>(), top + 2 * j, top + columns.input + 2 * j, out + j);
       }
     }
   }
@@ -84,8 +84,8 @@ void tiles_forward(const PoolingPlan& plan, Index first, Index count, const T* x
 template <class T>
 void tiles_backward(const PoolingPlan& plan, Index first, Index count, const T* x,
                     const T* upstream, T* gradient) {
-  if (4 * plan.outputs() != plan.inputs()) {
-    std::fill_n(gradient + first * plan.inputs(), count * plan.inputs(), T{0});
+  if (4 * plan.output_size() != plan.input_size()) {
+    std::fill_n(gradient + first * plan.input_size(), count * plan.input_size(), T{0});
   }
   const bool takes_maximum = plan.takes_maximum;
   for_each_tile<T>(plan, first, count, [=](auto d, Index top, Index bottom, Index out) HWY_ATTR {
@@ -132,17 +132,17 @@ HWY_EXPORT(pool_tiles);
 HWY_EXPORT(unpool_tiles);
 
 bool has_tiles(const PoolingPlan& plan) {
-  const auto is_cut_into = [](const PooledAxis& axis, Index size) {
+  const auto is_cut_into = [](const SpatialAxis& axis, Index size) {
     return axis.kernel == size && axis.stride == size && axis.padding == 0;
   };
   return is_cut_into(plan.axes[0], 1) && is_cut_into(plan.axes[1], 2) &&
          is_cut_into(plan.axes[2], 2);
 }
 
-/// Padding included. It need not fit in an Index.
+/// The elements of a window, padding included. The count need not fit in an Index.
 double kernel_volume(const PoolingPlan& plan) {
   double volume = 1;
-  for (const PooledAxis& axis : plan.axes) {
+  for (const SpatialAxis& axis : plan.axes) {
     volume *= static_cast<double>(axis.kernel);
   }
   return volume;
@@ -151,18 +151,18 @@ double kernel_volume(const PoolingPlan& plan) {
 /// The part of a window that lies in the input.
 struct Box {
   Index corner = 0;
-  Index sheets = 0;
+  Index slices = 0;
   Index rows = 0;
   Index columns = 0;
-  Index sheet_stride = 0;
+  Index slice_stride = 0;
   Index row_stride = 0;
 
   /// Calls `body(offset)` in row-major order.
   template <class Body>
   void for_each(const Body& body) const {
-    for (Index i = 0; i < sheets; ++i) {
+    for (Index i = 0; i < slices; ++i) {
       for (Index j = 0; j < rows; ++j) {
-        const Index start = corner + i * sheet_stride + j * row_stride;
+        const Index start = corner + i * slice_stride + j * row_stride;
         for (Index offset = start; offset < start + columns; ++offset) {
           body(offset);
         }
@@ -175,22 +175,22 @@ struct Box {
 template <class Body>
 void for_each_window(const PoolingPlan& plan, Index first, Index count, const Body& body) {
   // Sets how much of the window is inside, and returns where that starts.
-  const auto clip = [](const PooledAxis& axis, Index window, Index& inside) {
+  const auto clip = [](const SpatialAxis& axis, Index window, Index& inside) {
     const Index edge = window * axis.stride - axis.padding;
     const Index start = std::max<Index>(edge, 0);
-    inside = std::min(edge + axis.kernel, axis.length) - start;
+    inside = std::min(edge + axis.kernel, axis.input) - start;
     return start;
   };
   const auto [depth, height, width] = plan.axes;
-  Box box{.sheet_stride = height.length * width.length, .row_stride = width.length};
-  Index out = first * plan.outputs();
+  Box box{.slice_stride = height.input * width.input, .row_stride = width.input};
+  Index out = first * plan.output_size();
   for (Index plane = first; plane < first + count; ++plane) {
-    for (Index i = 0; i < depth.windows; ++i) {
-      const Index sheet = plane * depth.length + clip(depth, i, box.sheets);
-      for (Index j = 0; j < height.windows; ++j) {
-        const Index row = sheet * height.length + clip(height, j, box.rows);
-        for (Index k = 0; k < width.windows; ++k) {
-          box.corner = row * width.length + clip(width, k, box.columns);
+    for (Index i = 0; i < depth.output; ++i) {
+      const Index slice = plane * depth.input + clip(depth, i, box.slices);
+      for (Index j = 0; j < height.output; ++j) {
+        const Index row = slice * height.input + clip(height, j, box.rows);
+        for (Index k = 0; k < width.output; ++k) {
+          box.corner = row * width.input + clip(width, k, box.columns);
           body(box, out++);
         }
       }
@@ -232,7 +232,7 @@ template <class T>
 void windows_backward(const PoolingPlan& plan, Index first, Index count, const T* x,
                       const T* upstream, T* gradient) {
   const double volume = kernel_volume(plan);
-  std::fill_n(gradient + first * plan.inputs(), count * plan.inputs(), T{0});
+  std::fill_n(gradient + first * plan.input_size(), count * plan.input_size(), T{0});
   for_each_window(plan, first, count, [&](const Box& box, Index out) {
     if (plan.takes_maximum) {
       gradient[offset_of_maximum(box, x)] += upstream[out];
@@ -246,7 +246,7 @@ void windows_backward(const PoolingPlan& plan, Index first, Index count, const T
 /// Calls `body(first, count)` on groups of whole planes, since windows within one may overlap.
 template <class Body>
 void for_planes_in_parallel(const PoolingPlan& plan, const Tensor& x, const Body& body) {
-  for_pieces_in_parallel(x.size() / plan.inputs(), body, count_pieces(piece_size, plan.inputs()));
+  parallel_for_chunks(x.size() / plan.input_size(), body, divide_up(grain_size, plan.input_size()));
 }
 
 }  // namespace
@@ -264,7 +264,7 @@ void pool(const PoolingPlan& plan, const Tensor& x, const Tensor& out) {
 }
 
 Tensor pooling_gradient(const PoolingPlan& plan, const Tensor& x, const Tensor& upstream) {
-  Tensor gradient = uninitialised(x.shape(), x.dtype());
+  Tensor gradient = uninitialised_like(x);
   for_planes_in_parallel(plan, x, [&](Index first, Index count) {
     if (has_tiles(plan)) {
       HWY_DYNAMIC_DISPATCH(unpool_tiles)(plan, first, count, x, upstream, gradient);

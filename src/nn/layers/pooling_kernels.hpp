@@ -2,36 +2,29 @@
 
 #include <array>
 
+#include "nn/convolution/geometry.hpp"
 #include "relent/tensor.hpp"
 
 namespace relent::detail::inline layers {
 
-/// Every window holds at least one element of the input.
-struct PooledAxis {
-  Index length = 1;
-  Index windows = 1;
-  Index kernel = 1;
-  Index stride = 1;
-  Index padding = 0;
-};
-
-/// What is done to each plane, which is one channel of one example.
+/// How each plane (one channel of one example) is pooled.
 struct PoolingPlan {
-  /// Otherwise the mean.
+  /// False means average pooling.
   bool takes_maximum = true;
-  /// Depth, height and width. Those that a layer lacks have the length 1.
-  std::array<PooledAxis, 3> axes{};
+  /// Depth, height and width, where missing axes have the length 1. There is no dilation, and every
+  /// window holds at least one element of the input.
+  std::array<SpatialAxis, 3> axes{};
 
-  [[nodiscard]] Index inputs() const { return axes[0].length * axes[1].length * axes[2].length; }
-  [[nodiscard]] Index outputs() const {
-    return axes[0].windows * axes[1].windows * axes[2].windows;
+  [[nodiscard]] Index input_size() const { return axes[0].input * axes[1].input * axes[2].input; }
+  [[nodiscard]] Index output_size() const {
+    return axes[0].output * axes[1].output * axes[2].output;
   }
 };
 
-/// Fills `out`, which is fresh and has the dtype of x.
+/// Fills `out`, which is newly allocated and has the dtype of x.
 void pool(const PoolingPlan& plan, const Tensor& x, const Tensor& out);
 
-/// The gradient in x. It finds the maxima again, so the forward pass stores nothing.
+/// The gradient of x. It finds the maxima again, so the forward pass stores nothing.
 Tensor pooling_gradient(const PoolingPlan& plan, const Tensor& x, const Tensor& upstream);
 
 }  // namespace relent::detail::inline layers

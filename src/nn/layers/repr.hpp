@@ -11,7 +11,7 @@ inline void append_option(std::string& list, std::string_view name, std::string_
   list.append(list.empty() ? "" : ", ").append(name).append("=").append(value);
 }
 
-/// Without namespaces.
+/// The demangled name of a type, without namespaces.
 std::string class_name_of(const std::type_info& type);
 
 }  // namespace relent::detail::inline layers

@@ -7,8 +7,8 @@
 
 namespace relent::detail::inline layers {
 
-/// For a module's initial values. It starts where no user's Context(seed) arrives, or the first
-/// noise drawn with the same seed would repeat the weights.
+/// The context for a module's initial values. It starts at a position that no user's Context(seed)
+/// reaches, or the first noise drawn with the same seed would repeat the weights.
 inline Context initial_context(std::uint64_t seed) { return Context(seed, std::uint64_t{1} << 63); }
 
 inline std::uint64_t seed_of_child(std::uint64_t parent_seed, std::uint64_t position) {

@@ -5,12 +5,12 @@
 
 #include "random/float_normals.hpp"
 #include "relent/tensor.hpp"
-#include "tensor/pieces.hpp"
+#include "tensor/chunks.hpp"
 
 namespace relent::detail::inline layers {
 
-/// The standard normal draws for one tensor. It takes the place of the context's next stream, which
-/// costs as much to open as a small tensor does to fill.
+/// The source of one tensor's standard normal draws. It reserves the context's next stream without
+/// opening it, since opening costs as much as filling a small tensor.
 struct StandardNoise {
   explicit StandardNoise(Context& context) : origin(context) {
     context = Context(context.seed(), context.position() + 1);
@@ -19,14 +19,14 @@ struct StandardNoise {
   Context origin;
 };
 
-/// Those of the piece that begins at `start`. Each call but the last draws whole batches.
+/// Draws the noise of the chunk that begins at `start`. Each call but the last draws whole batches.
 template <class T>
-class NoisePiece;
+class NoiseChunk;
 
 template <>
-class NoisePiece<float> {
+class NoiseChunk<float> {
  public:
-  NoisePiece(const StandardNoise& noise, Index start) : origin_(noise.origin), next_(start) {}
+  NoiseChunk(const StandardNoise& noise, Index start) : origin_(noise.origin), next_(start) {}
 
   void draw(std::span<float> out) {
     float_normals(origin_.seed(), origin_.position(), next_, out);
@@ -39,10 +39,10 @@ class NoisePiece<float> {
 };
 
 template <>
-class NoisePiece<double> {
+class NoiseChunk<double> {
  public:
-  NoisePiece(const StandardNoise& noise, Index start)
-      : stream_(Context(noise.origin).next_stream().child(start / piece_size)) {}
+  NoiseChunk(const StandardNoise& noise, Index start)
+      : stream_(Context(noise.origin).next_stream().child(start / grain_size)) {}
 
   void draw(std::span<double> out) { stream_.normal(out); }
 

@@ -7,8 +7,8 @@
 #include "math/batch.hpp"
 #include "nn/layers/standard_noise.hpp"
 #include "relent/operations.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -24,13 +24,12 @@ HWY_INLINE void shift_and_scale(Index n, const T* mu, const T* rho, T* noise, T*
   // The exponential goes ahead: in one long chain of dependent operations the processor could
   // not overlap consecutive vectors.
   transform(
-      n, [](auto spread, auto small) HWY_ATTR { small = exp(-hn::Abs(spread)); }, rho,
-      into(weights));
+      n, [](auto rhos, auto small) HWY_ATTR { small = exp(-hn::Abs(rhos)); }, rho, into(weights));
   transform(
       n,
-      [](auto centre, auto spread, auto small, auto eps, auto weight, auto partial) HWY_ATTR {
-        const auto [sigma, slope] = softplus_and_sigmoid(spread, small);
-        weight = mul_add(sigma, eps, centre);
+      [](auto mus, auto rhos, auto small, auto eps, auto weight, auto partial) HWY_ATTR {
+        const auto [sigma, slope] = softplus_and_sigmoid(rhos, small);
+        weight = mul_add(sigma, eps, mus);
         partial = slope * eps;
       },
       mu, rho, weights, noise, into(weights), into(noise));
@@ -68,13 +67,13 @@ void make_weights(Index n, const double* mu, const double* rho, double* noise, d
 template <class T>
 void draw_all(Index n, const StandardNoise& source, const T* mu, const T* rho, T* weights,
               T* partials) {
-  for_pieces_in_parallel(n, [&](Index start, Index count) {
-    NoisePiece<T> piece(source, start);
+  parallel_for_chunks(n, [&](Index start, Index count) {
+    NoiseChunk<T> chunk(source, start);
     alignas(64) std::array<T, batch_size> unwanted;
     for_each_piece(count, batch_size, [&](Index offset, Index length) {
       const Index i = start + offset;
       T* noise = partials != nullptr ? partials + i : unwanted.data();
-      piece.draw(std::span(noise, length));
+      chunk.draw(std::span(noise, length));
       make_weights(length, mu + i, rho + i, noise, weights + i);
     });
   });
@@ -84,7 +83,7 @@ void draw_all(Index n, const StandardNoise& source, const T* mu, const T* rho, T
 
 Tensor draw_weights(const Tensor& mu, const Tensor& rho, Context& context) {
   Tensor weights = uninitialised_like(mu);
-  Tensor partials = is_recorded({mu, rho}) ? uninitialised_like(mu) : Tensor();
+  Tensor partials = should_record({mu, rho}) ? uninitialised_like(mu) : Tensor();
   with_dtype(mu.dtype(), [&]<class T>(T) {
     draw_all(mu.size(), StandardNoise(context), elements<T>(mu), elements<T>(rho),
              writable<T>(weights), partials.defined() ? writable<T>(partials) : nullptr);
@@ -93,8 +92,8 @@ Tensor draw_weights(const Tensor& mu, const Tensor& rho, Context& context) {
     return weights;
   }
   return record(std::move(weights), {mu, rho},
-                [in_rho = std::move(partials)](const Tensor& upstream) {
-                  return std::array{upstream, upstream * in_rho};
+                [dweight_drho = std::move(partials)](const Tensor& upstream) {
+                  return std::array{upstream, upstream * dweight_drho};
                 });
 }
 

@@ -15,8 +15,8 @@
 #include "relent/nn/divergences.hpp"
 #include "relent/operations.hpp"
 #include "tensor/broadcast.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/piece_sums.hpp"
 
 namespace relent {
 
@@ -29,7 +29,7 @@ constexpr std::array<const char*, arity> names{"posterior_mu", "posterior_sigma"
                                                "prior_sigma"};
 
 template <class T>
-using Room = std::array<T, batch_size>;
+using BatchBuffer = std::array<T, batch_size>;
 
 /// Reads a tensor a batch at a time. A single element, times `factor`, stands for all.
 template <class T>
@@ -50,7 +50,7 @@ class Reader {
  private:
   const T* values_;
   bool repeats_;
-  alignas(64) Room<T> repeated_;
+  alignas(64) BatchBuffer<T> repeated_;
 };
 
 template <class T>
@@ -79,7 +79,7 @@ void require_valid(std::string_view owner, const std::vector<Tensor>& inputs) {
   }
 }
 
-/// One call of a closed form, which is also its way back.
+/// One call of a closed form, which is also its backward function.
 class ClosedForm {
  public:
   ClosedForm(std::string_view owner, const std::vector<Tensor>& inputs, double alpha,
@@ -103,23 +103,23 @@ class ClosedForm {
   /// A sum that is recorded keeps its gradients, which saves reading the inputs a second time.
   [[nodiscard]] Tensor value() {
     return with_dtype(dtype_, [&]<class T>(T) {
-      const bool keeps = reduction_ != Reduction::none && count_ > 0 && is_recorded(inputs_);
-      const double total = keeps ? sum_keeping_gradients<T>() : not_a_number;
+      const bool keeps = reduction_ != Reduction::none && count_ > 0 && should_record(inputs_);
+      const double total = keeps ? sum_saving_gradients<T>() : not_a_number;
       return std::isnan(total) ? value_in<T>() : full({}, total, dtype_);
     });
   }
 
   std::vector<Tensor> operator()(const Tensor& upstream) const {
-    if (kept_.empty()) {
+    if (saved_grads_.empty()) {
       return with_dtype(dtype_, [&]<class T>(T) { return gradients_in<T>(upstream); });
     }
-    std::vector<Tensor> by = kept_;
-    for (Tensor& each : by) {
+    std::vector<Tensor> grads = saved_grads_;
+    for (Tensor& each : grads) {
       if (each.defined() && upstream.item() != 1) {
         each = each * upstream.item();
       }
     }
-    return by;
+    return grads;
   }
 
  private:
@@ -131,8 +131,8 @@ class ClosedForm {
   [[nodiscard]] Tensor value_in() const {
     const Tensor each = reduction_ == Reduction::none ? uninitialised(shape_, dtype_) : Tensor();
     const PairReader<T> pairs(operands_, count_);
-    const double total = sum_over_pieces(count_, [&](Index first, Index size) {
-      alignas(64) Room<T> scratch;
+    const double total = sum_over_chunks(count_, [&](Index first, Index size) {
+      alignas(64) BatchBuffer<T> scratch;
       double sum = 0;
       for_each_piece(size, batch_size, [&](Index offset, Index n) {
         const Index start = first + offset;
@@ -154,16 +154,16 @@ class ClosedForm {
 
   /// NaN, with nothing kept, for magnitudes at which a gradient could overflow before its scaling.
   template <class T>
-  double sum_keeping_gradients() {
-    std::vector<double> sums(count_pieces(count_));
-    std::vector<Tensor> by =
+  double sum_saving_gradients() {
+    std::vector<double> sums(divide_up(count_, grain_size));
+    std::vector<Tensor> grads =
         gradients_from<T>([&](Index start, Index n, const auto& pairs, const auto& out) {
-          sums[start / piece_size] +=
+          sums[start / grain_size] +=
               gaussian_geometric_js_plain_sum(n, pairs, alpha_, weight(), &out);
         });
-    const double total = total_of(sums);
+    const double total = sum_of_chunk_sums(sums);
     if (!std::isnan(total)) {
-      kept_ = std::move(by);
+      saved_grads_ = std::move(grads);
     }
     return total;
   }
@@ -176,43 +176,43 @@ class ClosedForm {
     });
   }
 
-  /// `partials(start, n, pairs, out)` writes those of a batch.
+  /// `partials(start, n, pairs, out)` writes the partial derivatives of a batch.
   template <class T, class Partials>
   [[nodiscard]] std::vector<Tensor> gradients_from(const Partials& partials) const {
-    // An input of one element gets a sum for each piece, and any other an element for each term.
+    // An input of one element gets a sum for each chunk, and any other an element for each term.
     std::array<std::vector<double>, arity> sums;
-    std::vector<Tensor> by(arity);
+    std::vector<Tensor> grads(arity);
     for (std::size_t k = 0; k < arity; ++k) {
       if (inputs_[k].requires_grad() && inputs_[k].size() == 1) {
-        sums[k].resize(count_pieces(count_));
+        sums[k].resize(divide_up(count_, grain_size));
       } else if (inputs_[k].requires_grad()) {
-        by[k] = uninitialised(shape_, dtype_);
+        grads[k] = uninitialised(shape_, dtype_);
       }
     }
     const PairReader<T> pairs(operands_, count_);
-    for_pieces_in_parallel(count_, [&](Index first, Index size) {
-      alignas(64) std::array<Room<T>, arity> scratch;
+    parallel_for_chunks(count_, [&](Index first, Index size) {
+      alignas(64) std::array<BatchBuffer<T>, arity> scratch;
       for_each_piece(size, batch_size, [&](Index offset, Index n) {
         const Index start = first + offset;
         const auto to = [&](std::size_t k) {
-          return by[k].defined() ? writable<T>(by[k]) + start : scratch[k].data();
+          return grads[k].defined() ? writable<T>(grads[k]) + start : scratch[k].data();
         };
         partials(start, n, pairs.from(start), GaussianPair<T*>{to(0), to(1), to(2), to(3)});
         for (std::size_t k = 0; k < arity; ++k) {
           if (!sums[k].empty()) {
-            sums[k][first / piece_size] += std::accumulate(to(k), to(k) + n, 0.0);
+            sums[k][first / grain_size] += std::accumulate(to(k), to(k) + n, 0.0);
           }
         }
       });
     });
     for (std::size_t k = 0; k < arity; ++k) {
-      if (by[k].defined()) {
-        by[k] = sum_to(std::move(by[k]), inputs_[k].shape());
+      if (grads[k].defined()) {
+        grads[k] = sum_to(std::move(grads[k]), inputs_[k].shape());
       } else if (inputs_[k].requires_grad()) {
-        by[k] = full(inputs_[k].shape(), total_of(sums[k]), DType::float64);
+        grads[k] = full(inputs_[k].shape(), sum_of_chunk_sums(sums[k]), DType::float64);
       }
     }
-    return by;
+    return grads;
   }
 
   std::string_view owner_;
@@ -220,7 +220,7 @@ class ClosedForm {
   /// The inputs in the result's dtype, each with one element or with `shape_`.
   std::vector<Tensor> operands_;
   /// The gradients for an upstream of 1, or nothing.
-  std::vector<Tensor> kept_;
+  std::vector<Tensor> saved_grads_;
   double alpha_;
   Reduction reduction_;
   Shape shape_;
@@ -232,7 +232,7 @@ Tensor between_normals(std::string_view owner, std::vector<Tensor> inputs, doubl
                        Reduction reduction) {
   ClosedForm form(owner, inputs, alpha, reduction);
   Tensor out = form.value();
-  return is_recorded(inputs) ? record(std::move(out), std::move(inputs), std::move(form)) : out;
+  return should_record(inputs) ? record(std::move(out), std::move(inputs), std::move(form)) : out;
 }
 
 }  // namespace

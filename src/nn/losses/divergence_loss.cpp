@@ -16,7 +16,7 @@ using namespace detail;
 namespace {
 
 /// In the order of `named_modules`, without the cost of its paths.
-void find_bayesian_layers(const Module& module, ReusedVector<const NormalBayesianLayer*>& found) {
+void find_bayesian_layers(const Module& module, PooledVector<const NormalBayesianLayer*>& found) {
   if (const auto* layer = dynamic_cast<const NormalBayesianLayer*>(&module)) {
     found.push_back(layer);
   }
@@ -32,11 +32,11 @@ Tensor divided_sum(std::vector<Tensor> terms, double divisor, DType dtype) {
     total.add(term.item() / divisor);
   }
   Tensor out = full({}, total.value(), dtype);
-  if (!is_recorded(terms)) {
+  if (!should_record(terms)) {
     return out;
   }
   const auto backward = [divisor](const Tensor& upstream, Inputs inputs) {
-    return ReusedVector<Tensor>(inputs.size(), full({}, upstream.item() / divisor, DType::float64));
+    return PooledVector<Tensor>(inputs.size(), full({}, upstream.item() / divisor, DType::float64));
   };
   return record(std::move(out), std::move(terms), backward);
 }
@@ -50,7 +50,7 @@ DivergenceLoss::DivergenceLoss(Reduction reduction) : reduction_(checked(reducti
 }
 
 Tensor DivergenceLoss::operator()(const Module& network, Context& context) const {
-  ReusedVector<const NormalBayesianLayer*> layers;
+  PooledVector<const NormalBayesianLayer*> layers;
   find_bayesian_layers(network, layers);
   if (layers.empty()) {
     refuse("a divergence loss needs a network with a Bayesian layer, but this " +

@@ -1,4 +1,4 @@
-// The two closed-form losses. The way back works the gradient out afresh, which costs less than
+// The two closed-form losses. The backward pass recomputes the gradient, which costs less than
 // storing it and then scaling it.
 #include <algorithm>
 #include <array>
@@ -10,8 +10,8 @@
 #include "nn/losses/gaussian_weights.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/divergences.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/piece_sums.hpp"
 
 namespace relent::nn {
 
@@ -21,15 +21,15 @@ namespace {
 
 std::array<Tensor, 2> gradients_of(const WeightDivergence& divergence, double upstream,
                                    const Tensor& mu, const Tensor& rho) {
-  std::array by{uninitialised_like(mu), uninitialised_like(rho)};
+  std::array grads{uninitialised_like(mu), uninitialised_like(rho)};
   with_dtype(mu.dtype(), [&]<class T>(T) {
-    for_pieces_in_parallel(mu.size(), [&](Index start, Index n) {
-      gradient_in_weights(divergence, upstream, n, elements<T>(mu) + start,
-                          elements<T>(rho) + start, writable<T>(by[0]) + start,
-                          writable<T>(by[1]) + start);
+    parallel_for_chunks(mu.size(), [&](Index start, Index n) {
+      weight_divergence_gradient(divergence, upstream, n, elements<T>(mu) + start,
+                                 elements<T>(rho) + start, writable<T>(grads[0]) + start,
+                                 writable<T>(grads[1]) + start);
     });
   });
-  return by;
+  return grads;
 }
 
 /// Tensors of weights with one prior and one dtype, whose sum is one node. Small ones are copied
@@ -58,12 +58,13 @@ class WeightGroup {
     Tensor mu = joined(0);
     Tensor rho = joined(1);
     const double total = with_dtype(mu.dtype(), [&]<class T>(T) {
-      return sum_over_pieces(size_, [&](Index start, Index n) {
-        return sum_over_weights(divergence_, n, elements<T>(mu) + start, elements<T>(rho) + start);
+      return sum_over_chunks(size_, [&](Index start, Index n) {
+        return weight_divergence_sum(divergence_, n, elements<T>(mu) + start,
+                                     elements<T>(rho) + start);
       });
     });
     Tensor out = full({}, total, DType::float64);
-    if (!is_recorded(inputs_)) {
+    if (!should_record(inputs_)) {
       return out;
     }
     return record(std::move(out), std::move(inputs_),
@@ -74,7 +75,7 @@ class WeightGroup {
   }
 
  private:
-  /// Every other input, from `first` on.
+  /// Concatenates every mu if `first` is 0, or every rho if it is 1.
   [[nodiscard]] Tensor joined(std::size_t first) const {
     if (inputs_.size() == 2) {
       return inputs_[first];
@@ -89,12 +90,12 @@ class WeightGroup {
     return all;
   }
 
-  static ReusedVector<Tensor> split(const std::array<Tensor, 2>& by, Inputs inputs) {
-    ReusedVector<Tensor> parts(inputs.size());
+  static PooledVector<Tensor> split(const std::array<Tensor, 2>& grads, Inputs inputs) {
+    PooledVector<Tensor> parts(inputs.size());
     Index start = 0;
     for (std::size_t i = 0; i < inputs.size(); i += 2) {
-      parts[i] = view_of(by[0], inputs[i].shape(), start);
-      parts[i + 1] = view_of(by[1], inputs[i].shape(), start);
+      parts[i] = view_of(grads[0], inputs[i].shape(), start);
+      parts[i + 1] = view_of(grads[1], inputs[i].shape(), start);
       start += inputs[i].size();
     }
     return parts;

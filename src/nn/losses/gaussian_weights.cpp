@@ -17,27 +17,27 @@ namespace relent::detail::HWY_NAMESPACE::inline losses {
 template <class N>
 struct WeightTerms {
   N value;
-  N by_mu;
-  N by_rho;
+  N grad_mu;
+  N grad_rho;
 };
 
 /// sigma = log(1 + e^rho), and the derivative of log sigma.
 template <class N>
-struct Spread {
+struct Sigma {
   N sigma;
   N log_slope;
 };
 
-/// e^-|rho|. Past the bound, either it is lost in rounding or sigma is not plain.
-HWY_INLINE V decay_of(V rho) { return exp(-hn::Min(hn::Abs(rho), splat(100))); }
+/// |rho| is capped. Past the cap, the result is lost in rounding or sigma fails `is_plain`.
+HWY_INLINE V exp_minus_abs(V rho) { return exp(-hn::Min(hn::Abs(rho), splat(100))); }
 
-HWY_INLINE F decay_of(F rho) {
+HWY_INLINE F exp_minus_abs(F rho) {
   return float_elementary::exp_of_plain(-hn::Min(hn::Abs(rho), splat_float(20)));
 }
 
-HWY_INLINE V log1p_of_decay(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
+HWY_INLINE V log1p_in_unit_range(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
 
-HWY_INLINE F log1p_of_decay(F x) { return float_elementary::log1p_up_to_one(x); }
+HWY_INLINE F log1p_in_unit_range(F x) { return float_elementary::log1p_up_to_one(x); }
 
 /// The deviations of a batch. Each step has a pass of its own, since a single chain from rho to the
 /// divergence is too long for the processor to overlap one vector with the next.
@@ -47,13 +47,15 @@ struct Sigmas {
 
   Sigmas(Index n, const T* rho) {
     transform(
-        n, [](N rhos, auto out) HWY_ATTR { out = decay_of(rhos); }, rho, into(decay));
-    const auto kernel = [](N rhos, N decays, auto out)
-                            HWY_ATTR { out = select(rhos < 0, 0, rhos) + log1p_of_decay(decays); };
-    transform(n, kernel, rho, +decay, into(sigma));
+        n, [](N rhos, auto out) HWY_ATTR { out = exp_minus_abs(rhos); }, rho, into(small));
+    const auto kernel = [](N rhos, N smalls, auto out) HWY_ATTR {
+      out = select(rhos < 0, 0, rhos) + log1p_in_unit_range(smalls);
+    };
+    transform(n, kernel, rho, +small, into(sigma));
   }
 
-  alignas(64) T decay[batch_size + 2 * batch_padding];
+  /// e^-|rho|
+  alignas(64) T small[batch_size + 2 * batch_padding];
   alignas(64) T sigma[batch_size];
 };
 
@@ -66,10 +68,10 @@ HWY_INLINE F gap_of(F mu, double prior_mu) {
 }
 
 template <class N>
-HWY_INLINE WeightTerms<N> weight_terms(N gap, const Spread<N>& spread, const Deviation<N>& prior,
+HWY_INLINE WeightTerms<N> weight_terms(N gap, const Sigma<N>& posterior, const Deviation<N>& prior,
                                        double alpha) {
-  const GaussianTerms<N> terms = gaussian_terms(gap, deviation(spread.sigma), prior, alpha);
-  return {terms.value, terms.by_p_mu, terms.by_log_p_sigma * spread.log_slope};
+  const GaussianTerms<N> terms = gaussian_terms(gap, deviation(posterior.sigma), prior, alpha);
+  return {terms.value, terms.by_p_mu, terms.by_log_p_sigma * posterior.log_slope};
 }
 
 WeightTerms<Wide> wide_weight_terms(const WeightDivergence& divergence, double mu, double rho) {
@@ -121,38 +123,40 @@ void weight_values(const WeightDivergence& divergence, Index n, const double* mu
 
 template <class T>
 Leftovers gradients_in_lanes(const WeightDivergence& divergence, double upstream, Index n,
-                             const T* mu, const T* rho, T* by_mu, T* by_rho) {
+                             const T* mu, const T* rho, T* grad_mu, T* grad_rho) {
   using N = hn::Vec<hn::ScalableTag<T>>;
   Leftovers leftovers;
   const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
-  const auto kernel = [=, &leftovers](N mus, N rhos, N decay, N sigma, auto by_mus,
-                                      auto by_rhos) HWY_ATTR {
+  const auto kernel = [=, &leftovers](N mus, N rhos, N small, N sigma, auto grad_mus,
+                                      auto grad_rhos) HWY_ATTR {
     const N gap = gap_of(mus, divergence.prior_mu);
-    const Spread<N> spread{sigma, select(rhos < 0, decay, 1) / mul_add(decay, sigma, sigma)};
-    const WeightTerms<N> terms = weight_terms(gap, spread, prior, divergence.alpha);
-    by_mus = leftovers.unless(is_plain(gap, spread.sigma, prior.sigma), terms.by_mu * upstream);
-    by_rhos = terms.by_rho * upstream;
+    const Sigma<N> posterior{sigma, select(rhos < 0, small, 1) / mul_add(small, sigma, sigma)};
+    const WeightTerms<N> terms = weight_terms(gap, posterior, prior, divergence.alpha);
+    grad_mus =
+        leftovers.unless(is_plain(gap, posterior.sigma, prior.sigma), terms.grad_mu * upstream);
+    grad_rhos = terms.grad_rho * upstream;
   };
   const Sigmas<T> sigmas(n, rho);
-  transform(n, kernel, mu, rho, +sigmas.decay, +sigmas.sigma, into(by_mu), into(by_rho));
+  transform(n, kernel, mu, rho, +sigmas.small, +sigmas.sigma, into(grad_mu), into(grad_rho));
   return leftovers;
 }
 
 /// False if the batch needs doubles.
 bool float_weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
-                            const float* mu, const float* rho, float* by_mu, float* by_rho) {
+                            const float* mu, const float* rho, float* grad_mu, float* grad_rho) {
   return is_plain_for_floats(divergence.alpha) &&
          (upstream == 0 || std::isnormal(static_cast<float>(upstream))) &&
-         gradients_in_lanes(divergence, upstream, n, mu, rho, by_mu, by_rho).empty();
+         gradients_in_lanes(divergence, upstream, n, mu, rho, grad_mu, grad_rho).empty();
 }
 
 void weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
-                      const double* mu, const double* rho, double* by_mu, double* by_rho) {
-  const Leftovers leftovers = gradients_in_lanes(divergence, upstream, n, mu, rho, by_mu, by_rho);
-  leftovers.for_each(n, by_mu, [&](Index i) HWY_ATTR {
+                      const double* mu, const double* rho, double* grad_mu, double* grad_rho) {
+  const Leftovers leftovers =
+      gradients_in_lanes(divergence, upstream, n, mu, rho, grad_mu, grad_rho);
+  leftovers.for_each(n, grad_mu, [&](Index i) HWY_ATTR {
     const WeightTerms<Wide> terms = wide_weight_terms(divergence, mu[i], rho[i]);
-    by_mu[i] = static_cast<double>(terms.by_mu * upstream);
-    by_rho[i] = static_cast<double>(terms.by_rho * upstream);
+    grad_mu[i] = static_cast<double>(terms.grad_mu * upstream);
+    grad_rho[i] = static_cast<double>(terms.grad_rho * upstream);
   });
 }
 
@@ -167,8 +171,8 @@ HWY_EXPORT(weight_gradients);
 HWY_EXPORT(float_weight_sum);
 HWY_EXPORT(float_weight_gradients);
 
-double sum_over_weights(const WeightDivergence& divergence, Index n, const double* mu,
-                        const double* rho) {
+double weight_divergence_sum(const WeightDivergence& divergence, Index n, const double* mu,
+                             const double* rho) {
   double sum = 0;
   for_each_piece(n, batch_size, [&](Index start, Index count) {
     Batch values;
@@ -178,8 +182,8 @@ double sum_over_weights(const WeightDivergence& divergence, Index n, const doubl
   return sum;
 }
 
-double sum_over_weights(const WeightDivergence& divergence, Index n, const float* mu,
-                        const float* rho) {
+double weight_divergence_sum(const WeightDivergence& divergence, Index n, const float* mu,
+                             const float* rho) {
   double sum = 0;
   for_each_piece(n, batch_size, [&](Index start, Index count) {
     double part =
@@ -187,37 +191,40 @@ double sum_over_weights(const WeightDivergence& divergence, Index n, const float
     if (std::isnan(part)) {
       Batch mus;
       Batch rhos;
-      part = sum_over_weights(divergence, count, widen(count, mu + start, mus),
-                              widen(count, rho + start, rhos));
+      part = weight_divergence_sum(divergence, count, widen(count, mu + start, mus),
+                                   widen(count, rho + start, rhos));
     }
     sum += part;
   });
   return sum;
 }
 
-void gradient_in_weights(const WeightDivergence& divergence, double upstream, Index n,
-                         const double* mu, const double* rho, double* by_mu, double* by_rho) {
+void weight_divergence_gradient(const WeightDivergence& divergence, double upstream, Index n,
+                                const double* mu, const double* rho, double* grad_mu,
+                                double* grad_rho) {
   for_each_piece(n, batch_size, [&](Index start, Index count) {
     const auto kernel = HWY_DYNAMIC_DISPATCH(weight_gradients);
-    kernel(divergence, upstream, count, mu + start, rho + start, by_mu + start, by_rho + start);
+    kernel(divergence, upstream, count, mu + start, rho + start, grad_mu + start, grad_rho + start);
   });
 }
 
-void gradient_in_weights(const WeightDivergence& divergence, double upstream, Index n,
-                         const float* mu, const float* rho, float* by_mu, float* by_rho) {
+void weight_divergence_gradient(const WeightDivergence& divergence, double upstream, Index n,
+                                const float* mu, const float* rho, float* grad_mu,
+                                float* grad_rho) {
   for_each_piece(n, batch_size, [&](Index start, Index count) {
     if (HWY_DYNAMIC_DISPATCH(float_weight_gradients)(divergence, upstream, count, mu + start,
-                                                     rho + start, by_mu + start, by_rho + start)) {
+                                                     rho + start, grad_mu + start,
+                                                     grad_rho + start)) {
       return;
     }
     Batch mus;
     Batch rhos;
-    Batch by_mus;
-    Batch by_rhos;
-    gradient_in_weights(divergence, upstream, count, widen(count, mu + start, mus),
-                        widen(count, rho + start, rhos), by_mus, by_rhos);
-    narrow(count, by_mus, by_mu + start);
-    narrow(count, by_rhos, by_rho + start);
+    Batch grad_mus;
+    Batch grad_rhos;
+    weight_divergence_gradient(divergence, upstream, count, widen(count, mu + start, mus),
+                               widen(count, rho + start, rhos), grad_mus, grad_rhos);
+    narrow(count, grad_mus, grad_mu + start);
+    narrow(count, grad_rhos, grad_rho + start);
   });
 }
 

@@ -11,14 +11,14 @@
 namespace relent::detail::inline losses {
 namespace {
 
-/// The support and the decay of shift + stretch X, which are all that a verdict reads.
-class Moved final : public Model {
+/// The support and the tail expansions of shift + scale X, which are all that a verdict reads.
+class AffineImage final : public Model {
  public:
-  Moved(const Model& model, const std::vector<double>& points, double shift, double log_stretch)
+  AffineImage(const Model& model, const std::vector<double>& points, double shift, double log_scale)
       : model_(model),
         points_(points),
         shift_(shift),
-        stretch_(std::exp(std::clamp(log_stretch, -700.0, 700.0))) {}
+        scale_(std::exp(std::clamp(log_scale, -700.0, 700.0))) {}
 
   [[nodiscard]] Index dimension() const override { return 1; }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::continuous; }
@@ -49,9 +49,9 @@ class Moved final : public Model {
   [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
     const auto point = std::ranges::find(points_, at, [this](double x) { return image(x); });
     std::optional<Decay> terms =
-        model_.decay(point != points_.end() ? *point : (at - shift_) / stretch_, direction);
+        model_.decay(point != points_.end() ? *point : (at - shift_) / scale_, direction);
     if (terms) {
-      const double factor = std::isinf(at) ? 1 / stretch_ : stretch_;
+      const double factor = std::isinf(at) ? 1 / scale_ : scale_;
       for (Term& term : *terms) {
         term.coefficient *= std::pow(factor, term.power);
         term.rate *= factor;
@@ -61,17 +61,17 @@ class Moved final : public Model {
   }
 
  private:
-  [[nodiscard]] double image(double x) const { return shift_ + stretch_ * x; }
+  [[nodiscard]] double image(double x) const { return shift_ + scale_ * x; }
 
   const Model& model_;
   const std::vector<double>& points_;
   double shift_;
-  double stretch_;
+  double scale_;
 };
 
 /// Whether the model has no edge to cross, and no log density that falls exponentially, as a
 /// Gumbel's does: the mean of that depends on the ratio of the scales.
-bool is_indifferent_to_placement(const Model& model) {
+bool finiteness_ignores_maps(const Model& model) {
   const SupportSet support = model.support_set(0).value_or(SupportSet{{-infinity, infinity}});
   const auto has_rate = [&](double at, Tail direction) {
     return std::ranges::any_of(model.decay(at, direction).value_or(Decay{}),
@@ -91,18 +91,18 @@ bool is_unbounded_beyond(const Model& own, const Model& other) {
 
 }  // namespace
 
-InfiniteKl::InfiniteKl(const Pair& pair, Source first)
+InfiniteKlCheck::InfiniteKlCheck(const Pair& pair, Source first)
     : pair_(pair),
       formula_("kl", std::nullopt, {kl_integrand(first)}),
       points_of_p_(declared_points(pair.p)) {
   const Model& second = pair[opposite(first)];
-  if (is_indifferent_to_placement(second) || is_unbounded_beyond(pair[first], second)) {
-    everywhere_ = judge_at(0, 0);
+  if (finiteness_ignores_maps(second) || is_unbounded_beyond(pair[first], second)) {
+    everywhere_ = check_at(0, 0);
   }
 }
 
-bool InfiniteKl::judge_at(double shift, double log_stretch) const {
-  const Moved moved(pair_.p, points_of_p_, shift, log_stretch);
+bool InfiniteKlCheck::check_at(double shift, double log_scale) const {
+  const AffineImage moved(pair_.p, points_of_p_, shift, log_scale);
   return check_finiteness(formula_, {moved, pair_.q}).why_infinite.has_value();
 }
 

@@ -7,24 +7,24 @@
 
 namespace relent::detail::inline losses {
 
-/// Tells whether the supports or the tails make a KL infinite, once p has been moved to
-/// shift + e^log_stretch p. It borrows the models.
-class InfiniteKl {
+/// Tells whether the supports or the tails make a KL infinite, once p has been mapped by x -> shift
+/// + e^log_scale x. It borrows the models.
+class InfiniteKlCheck {
  public:
   /// KL(p, q) for Source::p, and KL(q, p) for Source::q.
-  InfiniteKl(const Pair& pair, Source first);
+  InfiniteKlCheck(const Pair& pair, Source first);
 
-  [[nodiscard]] bool at(double shift, double log_stretch) const {
-    return everywhere_ ? *everywhere_ : judge_at(shift, log_stretch);
+  [[nodiscard]] bool at(double shift, double log_scale) const {
+    return everywhere_ ? *everywhere_ : check_at(shift, log_scale);
   }
 
  private:
-  [[nodiscard]] bool judge_at(double shift, double log_stretch) const;
+  [[nodiscard]] bool check_at(double shift, double log_scale) const;
 
   Pair pair_;
   Formula formula_;
   std::vector<double> points_of_p_;
-  /// The answer, if it is the same wherever p is.
+  /// The answer, if it is the same for every shift and scale.
   std::optional<bool> everywhere_;
 };
 

@@ -10,8 +10,8 @@
 #include "engine/result.hpp"
 #include "relent/operations.hpp"
 #include "tensor/broadcast.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/piece_sums.hpp"
 
 namespace relent::nn {
 
@@ -39,8 +39,8 @@ void require_reducible(std::string_view loss, const Tensor& terms, Reduction red
 Tensor scaled_difference(const Tensor& a, const Tensor& b, double factor) {
   Tensor out = uninitialised_like(a);
   with_dtype(a.dtype(), [&]<class T>(T) {
-    for_pieces_in_parallel(a.size(), [=, x = elements<T>(a), y = elements<T>(b),
-                                      to = writable<T>(out)](Index start, Index n) {
+    parallel_for_chunks(a.size(), [=, x = elements<T>(a), y = elements<T>(b),
+                                   to = writable<T>(out)](Index start, Index n) {
 #pragma omp simd
       for (Index i = start; i < start + n; ++i) {
         to[i] = static_cast<T>((double{x[i]} - y[i]) * factor);
@@ -53,7 +53,7 @@ Tensor scaled_difference(const Tensor& a, const Tensor& b, double factor) {
 /// The sum of squared differences over `divisor`, as one node, for two tensors of one dtype.
 Tensor squared_distance(const Tensor& a, const Tensor& b, double divisor) {
   const double total = with_dtype(a.dtype(), [&]<class T>(T) {
-    return sum_over_pieces(a.size(),
+    return sum_over_chunks(a.size(),
                            [x = elements<T>(a), y = elements<T>(b)](Index start, Index n) {
                              double sum = 0;
                              for (Index i = start; i < start + n; ++i) {
@@ -64,7 +64,7 @@ Tensor squared_distance(const Tensor& a, const Tensor& b, double divisor) {
                            });
   });
   Tensor out = full({}, total / divisor, a.dtype());
-  if (!is_recorded({a, b})) {
+  if (!should_record({a, b})) {
     return out;
   }
   return record(std::move(out), {a, b}, [divisor](const Tensor& upstream, Inputs pair) {

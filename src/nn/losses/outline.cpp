@@ -49,10 +49,10 @@ class Probe {
 /// A distance that clears the rounding of an edge at `x`.
 double least_step(double x) { return std::max(4 * epsilon * std::abs(x), 1e-200); }
 
-Break break_at(Probe& probe, double at) {
+DensityBreak break_at(Probe& probe, double at) {
   constexpr double stride = 16;
   constexpr double level = 1e-6;
-  Break found{.at = at};
+  DensityBreak found{.at = at};
   for (const double step : {-least_step(at), least_step(at)}) {
     const double near = probe.log_density(at + step);
     const double exponent = (probe.log_density(at + stride * step) - near) / std::log(stride);
@@ -64,7 +64,7 @@ Break break_at(Probe& probe, double at) {
   return found;
 }
 
-/// Only the library's own families know their decay, and they declare every break.
+/// Only the library's own families have tail expansions, and they declare every break.
 bool declares_its_breaks(const Model& model) {
   const MixtureParts* mixture = as_mixture(model);
   return std::ranges::all_of(mixture != nullptr ? leaves_of(*mixture) : std::vector{&model},
@@ -76,10 +76,10 @@ bool declares_its_breaks(const Model& model) {
 
 /// Halves each interval of the grid until the trapezoid rule on the slope gives the change in the
 /// log density, and adds the points where it never does. Returns false if that takes too long.
-bool add_hidden_breaks(Probe& probe, const std::vector<double>& grid, double spread,
+bool add_hidden_breaks(Probe& probe, const std::vector<double>& grid, double iqr,
                        std::vector<double>& points) {
   using Reading = Probe::Reading;
-  const double negligible = -40 - std::log(spread);
+  const double negligible = -40 - std::log(iqr);
   const auto is_unexplained = [=](const Reading& a, const Reading& b) {
     const double misfit = (b.log_density - a.log_density) - (a.slope + b.slope) * (b.x - a.x) / 2;
     return std::max(a.log_density, b.log_density) > negligible && std::abs(misfit) > 1e-4;
@@ -134,28 +134,28 @@ std::vector<double> declared_points(const Model& model) {
   return points;
 }
 
-DensityBreaks outline_of(const Model& model) {
+DensityBreaks find_density_breaks(const Model& model) {
   Probe probe(model);
   std::vector<double> grid = sorted_draws(model);
-  DensityBreaks outline;
-  outline.centre = grid[batch_size / 2];
-  outline.spread = grid[3 * batch_size / 4] - grid[batch_size / 4];
-  outline.has_slope = probe.slope(outline.centre).has_value();
+  DensityBreaks breaks;
+  breaks.median = grid[batch_size / 2];
+  breaks.iqr = grid[3 * batch_size / 4] - grid[batch_size / 4];
+  breaks.has_slope = probe.slope(breaks.median).has_value();
 
   std::vector<double> points = declared_points(model);
   std::erase_if(points, [](double x) { return std::isinf(x); });
-  if (outline.has_slope && !declares_its_breaks(model)) {
+  if (breaks.has_slope && !declares_its_breaks(model)) {
     for (int power = -8; power < 56; ++power) {
-      const double reach = std::ldexp(outline.spread, power);
+      const double reach = std::ldexp(breaks.iqr, power);
       grid.insert(grid.begin(), grid.front() - reach);
       grid.push_back(grid.back() + reach);
     }
-    outline.has_slope = add_hidden_breaks(probe, grid, outline.spread, points);
+    breaks.has_slope = add_hidden_breaks(probe, grid, breaks.iqr, points);
   }
   for (const double at : points) {
-    outline.breaks.push_back(break_at(probe, at));
+    breaks.points.push_back(break_at(probe, at));
   }
-  return outline;
+  return breaks;
 }
 
 }  // namespace relent::detail::inline losses

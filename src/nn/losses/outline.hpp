@@ -8,7 +8,7 @@
 namespace relent::detail::inline losses {
 
 /// A point where a density may jump, vanish or be unbounded.
-struct Break {
+struct DensityBreak {
   double at = 0;
   /// The log density just to either side.
   double below = 0;
@@ -20,13 +20,14 @@ struct Break {
   [[nodiscard]] bool is_edge() const { return below == -infinity || above == -infinity; }
 };
 
-/// What it takes to differentiate a continuous univariate density as it is moved and stretched.
+/// What is needed to differentiate a continuous univariate density in its location and scale.
 struct DensityBreaks {
+  /// Whether the model has a `log_density_slope` that matches its density.
   bool has_slope = false;
-  std::vector<Break> breaks;
-  /// Roughly the median and the interquartile range.
-  double centre = 0;
-  double spread = 0;
+  std::vector<DensityBreak> points;
+  /// These two are estimated from a batch of draws.
+  double median = 0;
+  double iqr = 0;
 };
 
 /// The ends of the support's intervals, infinite ones too, and the kinks, in order.
@@ -36,6 +37,6 @@ std::vector<double> declared_points(const Model& model);
 /// its density is searched for steps that its slope does not explain. That covers all but 1e-17 or
 /// so of its mass, but may miss a step below 1e-4 in the log density, or a notch between two of 512
 /// draws.
-DensityBreaks outline_of(const Model& model);
+DensityBreaks find_density_breaks(const Model& model);
 
 }  // namespace relent::detail::inline losses

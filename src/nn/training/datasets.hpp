@@ -10,7 +10,7 @@ namespace relent::detail::inline training {
 
 /// The length of the first axis. Refuses an undefined tensor, a scalar and one without examples.
 Index count_examples(std::string_view owner, const std::string& name, const Tensor& examples);
-/// The same for both tensors, which must agree. `name` is such as "training".
+/// Counts the inputs and the targets, which must agree. `name` is such as "training".
 Index count_examples(std::string_view owner, const std::string& name, const nn::Dataset& data);
 
 /// The shape of one example.

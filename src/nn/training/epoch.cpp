@@ -8,7 +8,7 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "nn/training/datasets.hpp"
-#include "nn/training/normal_noise.hpp"
+#include "nn/training/gaussian_likelihood.hpp"
 #include "relent/operations.hpp"
 #include "tensor/node.hpp"
 
@@ -22,15 +22,16 @@ RandomStream stream_for(Purpose purpose, std::uint64_t seed, Index epoch) {
   return RandomStream(seed).child(trainer_id).child(purpose).child(epoch);
 }
 
-/// Gives the optimizer its own rate back, however the epoch ends.
-class ScaledRate {
+/// Scales the learning rate by the schedule's factor, and restores it however the epoch ends.
+class ScheduledLrGuard {
  public:
-  ScaledRate(nn::Optimizer& optimizer, double factor) : optimizer_(optimizer), lr_(optimizer.lr()) {
+  ScheduledLrGuard(nn::Optimizer& optimizer, double factor)
+      : optimizer_(optimizer), lr_(optimizer.lr()) {
     optimizer.set_lr(lr_ * require_not_negative("trainer", "the schedule's factor", factor));
   }
-  ScaledRate(const ScaledRate&) = delete;
-  ScaledRate& operator=(const ScaledRate&) = delete;
-  ~ScaledRate() { optimizer_.set_lr(lr_); }
+  ScheduledLrGuard(const ScheduledLrGuard&) = delete;
+  ScheduledLrGuard& operator=(const ScheduledLrGuard&) = delete;
+  ~ScheduledLrGuard() { optimizer_.set_lr(lr_); }
 
  private:
   nn::Optimizer& optimizer_;
@@ -46,10 +47,10 @@ const Tensor& require_scalar(std::string_view name, const Tensor& value) {
 }
 
 /// Minus the log-likelihood of a batch, as a mean over draws of the weights.
-class Misfit {
+class BatchNll {
  public:
-  Misfit(const nn::Module& model, const nn::TrainerOptions& options, const Tensor& noise_variance,
-         RandomStream stream)
+  BatchNll(const nn::Module& model, const nn::TrainerOptions& options, const Tensor& noise_variance,
+           RandomStream stream)
       : model_(model), options_(options), context_(stream()) {
     if (!options.loss) {
       noise_.emplace(noise_variance);
@@ -65,7 +66,7 @@ class Misfit {
   }
 
   Context& context() { return context_; }
-  [[nodiscard]] const std::optional<NormalNoise>& noise() const { return noise_; }
+  [[nodiscard]] const std::optional<GaussianLikelihood>& noise() const { return noise_; }
 
  private:
   Tensor of_one_draw(const Tensor& inputs, const Tensor& targets) {
@@ -77,7 +78,7 @@ class Misfit {
   const nn::Module& model_;
   const nn::TrainerOptions& options_;
   Context context_;
-  std::optional<NormalNoise> noise_;
+  std::optional<GaussianLikelihood> noise_;
 };
 
 struct Losses {
@@ -105,8 +106,8 @@ double beta_after(double epochs, const nn::TrainerOptions& options) {
 
 Losses take_steps(const nn::Module& model, nn::Optimizer& optimizer,
                   const nn::TrainerOptions& options, const nn::Dataset& data,
-                  const std::vector<Index>& order, Index epoch, Misfit& misfit) {
-  const ScaledRate rate(optimizer, options.schedule ? options.schedule(epoch) : 1);
+                  const std::vector<Index>& order, Index epoch, BatchNll& batch_nll) {
+  const ScheduledLrGuard rate(optimizer, options.schedule ? options.schedule(epoch) : 1);
   const Index count = std::ssize(order);
   const Index batch_size = std::min(options.batch_size, count);
   const auto share_of = [count](Index examples) {
@@ -116,10 +117,10 @@ Losses take_steps(const nn::Module& model, nn::Optimizer& optimizer,
   for (Index start = 0; start < count; start += batch_size) {
     const Index stop = std::min(start + batch_size, count);
     const std::vector<Index> rows(order.begin() + start, order.begin() + stop);
-    Tensor loss = misfit.of(take(data.inputs, rows), take(data.targets, rows));
+    Tensor loss = batch_nll.of(take(data.inputs, rows), take(data.targets, rows));
     Losses batch{.loss = loss.item(), .nll = loss.item()};
     if (options.divergence) {
-      const Tensor divergence = options.divergence(model, misfit.context());
+      const Tensor divergence = options.divergence(model, batch_nll.context());
       batch.divergence = require_scalar("divergence", divergence).item();
       const double beta = beta_after(static_cast<double>(epoch) + share_of(stop), options);
       if (const double weight = beta * share_of(stop - start); weight > 0) {
@@ -140,14 +141,14 @@ Losses take_steps(const nn::Module& model, nn::Optimizer& optimizer,
   return totals;
 }
 
-double test_nll(const nn::Dataset& data, Index batch_size, Index epoch, Misfit misfit) {
+double test_nll(const nn::Dataset& data, Index batch_size, Index epoch, BatchNll batch_nll) {
   const NoGrad no_grad;
   const Index count = data.inputs.shape()[0];
   double total = 0;
   for (Index start = 0; start < count; start += batch_size) {
     const Index stop = start + batch_size;
-    total +=
-        misfit.of(slice(data.inputs, 0, start, stop), slice(data.targets, 0, start, stop)).item();
+    total += batch_nll.of(slice(data.inputs, 0, start, stop), slice(data.targets, 0, start, stop))
+                 .item();
   }
   if (std::isnan(total)) {
     const std::string cause = describe_bad_example(data, example_order(count, {}));
@@ -157,8 +158,8 @@ double test_nll(const nn::Dataset& data, Index batch_size, Index epoch, Misfit m
   return total;
 }
 
-Tensor variance_in_force(const nn::TrainerOptions& options, const TrainerState& state,
-                         const Tensor& targets) {
+Tensor current_noise_variance(const nn::TrainerOptions& options, const TrainerState& state,
+                              const Tensor& targets) {
   if (options.loss) {
     return {};
   }
@@ -166,7 +167,7 @@ Tensor variance_in_force(const nn::TrainerOptions& options, const TrainerState& 
     return full(example_shape(targets), *options.noise * *options.noise, DType::float64);
   }
   if (!state.noise_variance.defined()) {
-    return NormalNoise::initial_variance(targets);
+    return GaussianLikelihood::initial_variance(targets);
   }
   if (state.noise_variance.shape() != example_shape(targets)) {
     refuse("trainer: the noise was learned for targets of shape " +
@@ -188,10 +189,10 @@ void run_epoch(const nn::Module& model, nn::Optimizer& optimizer, const nn::Trai
       example_order(count, options.shuffle ? std::optional(stream_for(for_order, state.seed, epoch))
                                            : std::nullopt);
 
-  Tensor variance = variance_in_force(options, state, train.targets);
-  Misfit misfit(model, options, variance, stream_for(for_training, state.seed, epoch));
-  const Losses losses = take_steps(model, optimizer, options, train, order, epoch, misfit);
-  if (const auto& noise = misfit.noise(); noise && !options.noise) {
+  Tensor variance = current_noise_variance(options, state, train.targets);
+  BatchNll batch_nll(model, options, variance, stream_for(for_training, state.seed, epoch));
+  const Losses losses = take_steps(model, optimizer, options, train, order, epoch, batch_nll);
+  if (const auto& noise = batch_nll.noise(); noise && !options.noise) {
     variance = noise->learned_variance((count - 1) / options.batch_size + 1);
     state.noise_variance = variance;
   }
@@ -199,7 +200,7 @@ void run_epoch(const nn::Module& model, nn::Optimizer& optimizer, const nn::Trai
   // Every epoch is tested with the same draws, so that chance does not pick the best.
   history.test_nll.push_back(
       test ? test_nll(*test, options.batch_size, epoch,
-                      Misfit(model, options, variance, stream_for(for_testing, state.seed, 0)))
+                      BatchNll(model, options, variance, stream_for(for_testing, state.seed, 0)))
            : std::numeric_limits<double>::quiet_NaN());
   history.train_loss.push_back(losses.loss);
   history.train_nll.push_back(losses.nll);

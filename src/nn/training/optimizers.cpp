@@ -38,8 +38,8 @@ AdamRule adam_rule(const Options& options, double lr, Index steps, BiasCorrectio
   if (corrections.steps != steps) {
     corrections = {steps, 1 - std::pow(first, steps), std::sqrt(1 - std::pow(second, steps))};
   }
-  return {first, second, lr * corrections.of_root / corrections.of_mean,
-          options.eps * corrections.of_root};
+  return {first, second, lr * corrections.sqrt_second / corrections.first,
+          options.eps * corrections.sqrt_second};
 }
 
 }  // namespace
@@ -86,11 +86,11 @@ SGD::SGD(std::vector<Parameter> parameters, const SGDOptions& options)
 
 Tensor SGD::updated(const Tensor& value, const Tensor& gradient, State& state) const {
   const bool is_damped = state.steps > 1 && options_.momentum > 0;
-  const SgdRule rule{.penalty = options_.weight_decay,
+  const SgdRule rule{.weight_decay = options_.weight_decay,
                      .momentum = options_.momentum,
-                     .intake = is_damped ? 1 - options_.dampening : 1,
-                     .of_gradient = options_.nesterov ? lr() : 0,
-                     .of_velocity = options_.nesterov ? lr() * options_.momentum : lr()};
+                     .gradient_weight = is_damped ? 1 - options_.dampening : 1,
+                     .gradient_lr = options_.nesterov ? lr() : 0,
+                     .velocity_lr = options_.nesterov ? lr() * options_.momentum : lr()};
   return sgd_update(rule, value, gradient, state.buffers[0]);
 }
 
@@ -101,7 +101,7 @@ Adam::Adam(std::vector<Parameter> parameters, const AdamOptions& options)
 
 Tensor Adam::updated(const Tensor& value, const Tensor& gradient, State& state) const {
   AdamRule rule = adam_rule(options_, lr(), state.steps, corrections_);
-  rule.penalty = options_.weight_decay;
+  rule.weight_decay = options_.weight_decay;
   return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
 }
 
@@ -112,7 +112,7 @@ AdamW::AdamW(std::vector<Parameter> parameters, const AdamWOptions& options)
 
 Tensor AdamW::updated(const Tensor& value, const Tensor& gradient, State& state) const {
   AdamRule rule = adam_rule(options_, lr(), state.steps, corrections_);
-  rule.shrink = 1 - lr() * options_.weight_decay;
+  rule.decay_factor = 1 - lr() * options_.weight_decay;
   return adam_update(rule, value, gradient, state.buffers[0], state.buffers[1]);
 }
 

@@ -20,7 +20,7 @@ using namespace detail;
 
 namespace {
 
-/// The quantile at p <= 1/2 of the even mixture of normals around `centres`, which it reorders.
+/// The quantile at p <= 1/2 of the equal mixture of normals around `centres`, which it reorders.
 double mixture_quantile(std::vector<double>& centres, double noise, double p) {
   const Index count = std::ssize(centres);
   if (!std::ranges::all_of(centres, [](double centre) { return std::isfinite(centre); })) {
@@ -31,7 +31,7 @@ double mixture_quantile(std::vector<double>& centres, double noise, double p) {
   if (noise == 0) {
     return *middle;
   }
-  // Newton's method, which falls back on halving, between the outermost normals' own quantiles.
+  // Newton's method, which falls back on bisection, between the outermost normals' own quantiles.
   const double offset = noise * normal_quantile(p);
   double lower = std::ranges::min(centres) + offset;
   double upper = std::ranges::max(centres) + offset;

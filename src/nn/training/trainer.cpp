@@ -76,7 +76,7 @@ BBBTrainer::~BBBTrainer() = default;
 History BBBTrainer::run(const Dataset& train, const std::optional<Dataset>& test) {
   check(train, test, options_);
   if (const std::vector<Parameter>& learned = optimizer_->parameters();
-      !is_recorded({learned.front().value()})) {
+      !should_record({learned.front().value()})) {
     refuse("trainer: it cannot learn while a NoGrad lives on this thread");
   }
   while (std::ssize(history().train_loss) < options_.epochs && !stopped_early()) {

@@ -7,9 +7,9 @@
 
 namespace relent::detail::inline training {
 
-/// All that a trainer needs to go on, besides its model and its optimizer. An epoch's random
+/// All that a trainer needs to resume, besides its model and its optimizer. An epoch's random
 /// numbers depend on the seed and on the length of the history alone. Between epochs the optimizer
-/// has its own rate, without the schedule's factor.
+/// has its base learning rate, without the schedule's factor.
 struct TrainerState {
   std::uint64_t seed = 0;
   /// Its four lists are equally long.
@@ -19,7 +19,7 @@ struct TrainerState {
 
   /// With `patience`, the epoch of the lowest test_nll, from 0, or -1 before there is one.
   Index best_epoch = -1;
-  /// What that epoch left, in the order of Module::parameters. Empty while best_epoch is -1.
+  /// The best epoch's values, in the order of Module::parameters. Empty while best_epoch is -1.
   std::vector<Tensor> best_parameters{};
   Tensor best_noise_variance{};
 };

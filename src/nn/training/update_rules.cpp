@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
@@ -14,60 +14,60 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline training {
 
-// The means of a gradient that stays 0 decay into the subnormals, which are slow.
+// The moving averages of a gradient that stays 0 decay into the subnormals, which are slow.
 template <class T>
 HWY_INLINE T flushed(T x) {
   return std::abs(x) < std::numeric_limits<T>::min() ? 0 : x;
 }
 
 template <class T>
-void adam_loop(const AdamRule& rule, Index n, const T* value, const T* gradient, T* mean,
-               T* mean_square, T* next) {
-  const auto first_intake = static_cast<T>(1 - rule.first_beta);
-  const auto second_intake = static_cast<T>(1 - rule.second_beta);
+void adam_loop(const AdamRule& rule, Index n, const T* value, const T* gradient, T* exp_avg,
+               T* exp_avg_sq, T* next) {
+  const auto one_minus_beta1 = static_cast<T>(1 - rule.beta1);
+  const auto one_minus_beta2 = static_cast<T>(1 - rule.beta2);
   const auto step_size = static_cast<T>(rule.step_size);
   // Above 0, so that a gradient of 0 is no step.
   const T eps = std::max(static_cast<T>(rule.eps), std::numeric_limits<T>::min());
-  const auto penalty = static_cast<T>(rule.penalty);
-  const auto shrink = static_cast<T>(rule.shrink);
-  const auto second_beta = static_cast<T>(rule.second_beta);
+  const auto weight_decay = static_cast<T>(rule.weight_decay);
+  const auto decay_factor = static_cast<T>(rule.decay_factor);
+  const auto beta2 = static_cast<T>(rule.beta2);
 #pragma omp simd
   for (Index i = 0; i < n; ++i) {
-    const T g = gradient[i] + penalty * value[i];
-    const T first = flushed(mean[i] + first_intake * (g - mean[i]));
-    const T second = flushed(second_beta * mean_square[i] + second_intake * g * g);
-    mean[i] = first;
-    mean_square[i] = second;
-    next[i] = shrink * value[i] - step_size * first / (std::sqrt(second) + eps);
+    const T g = gradient[i] + weight_decay * value[i];
+    const T first = flushed(exp_avg[i] + one_minus_beta1 * (g - exp_avg[i]));
+    const T second = flushed(beta2 * exp_avg_sq[i] + one_minus_beta2 * g * g);
+    exp_avg[i] = first;
+    exp_avg_sq[i] = second;
+    next[i] = decay_factor * value[i] - step_size * first / (std::sqrt(second) + eps);
   }
 }
 
 template <class T>
 void sgd_loop(const SgdRule& rule, Index n, const T* value, const T* gradient, T* velocity,
               T* next) {
-  const auto penalty = static_cast<T>(rule.penalty);
+  const auto weight_decay = static_cast<T>(rule.weight_decay);
   const auto momentum = static_cast<T>(rule.momentum);
-  const auto intake = static_cast<T>(rule.intake);
-  const auto of_gradient = static_cast<T>(rule.of_gradient);
-  const auto of_velocity = static_cast<T>(rule.of_velocity);
+  const auto gradient_weight = static_cast<T>(rule.gradient_weight);
+  const auto gradient_lr = static_cast<T>(rule.gradient_lr);
+  const auto velocity_lr = static_cast<T>(rule.velocity_lr);
 #pragma omp simd
   for (Index i = 0; i < n; ++i) {
-    const T g = gradient[i] + penalty * value[i];
-    velocity[i] = flushed(momentum * velocity[i] + intake * g);
-    next[i] = value[i] - (of_gradient * g + of_velocity * velocity[i]);
+    const T g = gradient[i] + weight_decay * value[i];
+    velocity[i] = flushed(momentum * velocity[i] + gradient_weight * g);
+    next[i] = value[i] - (gradient_lr * g + velocity_lr * velocity[i]);
   }
 }
 
-void adam_piece(const AdamRule& rule, Index at, Index n, const Tensor& value,
-                const Tensor& gradient, const Tensor& mean, const Tensor& mean_square,
+void adam_chunk(const AdamRule& rule, Index at, Index n, const Tensor& value,
+                const Tensor& gradient, const Tensor& exp_avg, const Tensor& exp_avg_sq,
                 const Tensor& next) {
   with_dtype(value.dtype(), [&]<class T>(T) {
-    adam_loop(rule, n, elements<T>(value) + at, elements<T>(gradient) + at, writable<T>(mean) + at,
-              writable<T>(mean_square) + at, writable<T>(next) + at);
+    adam_loop(rule, n, elements<T>(value) + at, elements<T>(gradient) + at,
+              writable<T>(exp_avg) + at, writable<T>(exp_avg_sq) + at, writable<T>(next) + at);
   });
 }
 
-void sgd_piece(const SgdRule& rule, Index at, Index n, const Tensor& value, const Tensor& gradient,
+void sgd_chunk(const SgdRule& rule, Index at, Index n, const Tensor& value, const Tensor& gradient,
                const Tensor& velocity, const Tensor& next) {
   with_dtype(value.dtype(), [&]<class T>(T) {
     sgd_loop(rule, n, elements<T>(value) + at, elements<T>(gradient) + at,
@@ -81,14 +81,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace relent::detail::inline training {
 
-HWY_EXPORT(adam_piece);
-HWY_EXPORT(sgd_piece);
+HWY_EXPORT(adam_chunk);
+HWY_EXPORT(sgd_chunk);
 
 Tensor adam_update(const AdamRule& rule, const Tensor& value, const Tensor& gradient,
-                   const Tensor& mean, const Tensor& mean_square) {
+                   const Tensor& exp_avg, const Tensor& exp_avg_sq) {
   Tensor next = uninitialised_like(value);
-  for_pieces_in_parallel(value.size(), [&](Index start, Index n) {
-    HWY_DYNAMIC_DISPATCH(adam_piece)(rule, start, n, value, gradient, mean, mean_square, next);
+  parallel_for_chunks(value.size(), [&](Index start, Index n) {
+    HWY_DYNAMIC_DISPATCH(adam_chunk)(rule, start, n, value, gradient, exp_avg, exp_avg_sq, next);
   });
   return next;
 }
@@ -96,8 +96,8 @@ Tensor adam_update(const AdamRule& rule, const Tensor& value, const Tensor& grad
 Tensor sgd_update(const SgdRule& rule, const Tensor& value, const Tensor& gradient,
                   const Tensor& velocity) {
   Tensor next = uninitialised_like(value);
-  for_pieces_in_parallel(value.size(), [&](Index start, Index n) {
-    HWY_DYNAMIC_DISPATCH(sgd_piece)(rule, start, n, value, gradient, velocity, next);
+  parallel_for_chunks(value.size(), [&](Index start, Index n) {
+    HWY_DYNAMIC_DISPATCH(sgd_chunk)(rule, start, n, value, gradient, velocity, next);
   });
   return next;
 }

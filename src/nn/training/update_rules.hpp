@@ -2,33 +2,33 @@
 
 #include "relent/tensor.hpp"
 
-// Each optimizer's update in one vector pass. They return the parameter's next value, and change
-// the buffers in place, so nothing else may hold those. All tensors are of one shape and dtype.
+// Fused optimizer updates. Each returns the parameter's next value, and changes the buffers in
+// place, so nothing else may share those. All tensors are of one shape and dtype.
 namespace relent::detail::inline training {
 
 struct AdamRule {
-  double first_beta = 0;
-  double second_beta = 0;
-  /// With the corrections for the means' start at 0 folded in.
+  double beta1 = 0;
+  double beta2 = 0;
+  /// `step_size` and `eps` include the bias corrections.
   double step_size = 0;
   double eps = 0;
-  /// Times the parameter, it is added to the gradient.
-  double penalty = 0;
-  /// The factor of decoupled weight decay.
-  double shrink = 1;
+  /// The L2 penalty: this times the parameter is added to the gradient.
+  double weight_decay = 0;
+  /// AdamW multiplies the parameter by this.
+  double decay_factor = 1;
 };
 
 Tensor adam_update(const AdamRule& rule, const Tensor& value, const Tensor& gradient,
-                   const Tensor& mean, const Tensor& mean_square);
+                   const Tensor& exp_avg, const Tensor& exp_avg_sq);
 
-/// With g = gradient + penalty * value: velocity = momentum * velocity + intake * g, and the step
-/// is of_gradient * g + of_velocity * velocity.
+/// With g = gradient + weight_decay * value: velocity = momentum * velocity + gradient_weight * g,
+/// and the step is gradient_lr * g + velocity_lr * velocity.
 struct SgdRule {
-  double penalty = 0;
+  double weight_decay = 0;
   double momentum = 0;
-  double intake = 0;
-  double of_gradient = 0;
-  double of_velocity = 0;
+  double gradient_weight = 0;
+  double gradient_lr = 0;
+  double velocity_lr = 0;
 };
 
 Tensor sgd_update(const SgdRule& rule, const Tensor& value, const Tensor& gradient,

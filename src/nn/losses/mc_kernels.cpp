@@ -1,4 +1,4 @@
-#include "nn/losses/sampled_kernels.hpp"
+#include "nn/losses/mc_kernels.hpp"
 
 #include <cmath>
 
@@ -20,34 +20,34 @@ void log_sigma_each_kernel(Index n, const double* rhos, double* log_sigma, doubl
   transform(n, kernel, rhos, into(log_sigma), into(derivative));
 }
 
-void affine_each_kernel(Index n, const double* x, const double* from, const double* stretch,
+void affine_each_kernel(Index n, const double* x, const double* from, const double* scale,
                         const double* to, double* out) {
   const auto kernel = [](V point, V start, V factor, V end, Out result)
                           HWY_ATTR { result = mul_add(point - start, factor, end); };
-  transform(n, kernel, x, from, stretch, to, into(out));
+  transform(n, kernel, x, from, scale, to, into(out));
 }
 
 void kl_terms_kernel(Index n, const LogDensities& logs, double share, double* value) {
-  const auto kernel = [=](V own, V other, V log_stretch, V sum, Out result)
-                          HWY_ATTR { result = mul_add((own - other) - log_stretch, share, sum); };
-  transform(n, kernel, logs.own, logs.other, logs.log_stretch, value, into(value));
+  const auto kernel = [=](V own, V other, V log_scale, V sum, Out result)
+                          HWY_ATTR { result = mul_add((own - other) - log_scale, share, sum); };
+  transform(n, kernel, logs.own, logs.other, logs.log_scale, value, into(value));
 }
 
-void js_terms_kernel(Index n, const LogDensities& logs, JsRoles roles, double share, double* value,
-                     double* weight) {
-  const double a = roles.mover;
-  const double c = roles.fixed;
+void js_terms_kernel(Index n, const LogDensities& logs, JsMixture sides, double share,
+                     double* value, double* weight) {
+  const double a = sides.moving;
+  const double c = sides.fixed;
   const double log_a = std::log(a);
   const double log_c = std::log(c);
-  const double sign = roles.mover_drew ? -1 : 1;
-  const double value_share = share * (roles.mover_drew ? c : a);
+  const double sign = sides.drawn_from_moving ? -1 : 1;
+  const double value_share = share * (sides.drawn_from_moving ? c : a);
   // Two passes, since each is one long chain of dependent operations.
-  const auto lesser_kernel = [](V own, V other, V log_stretch, Out result)
-                                 HWY_ATTR { result = exp(-hn::Abs((own - other) - log_stretch)); };
-  transform(n, lesser_kernel, logs.own, logs.other, logs.log_stretch, into(weight));
-  const auto kernel = [=](V own, V other, V log_stretch, V lesser, V sum, Out value_out,
+  const auto lesser_kernel = [](V own, V other, V log_scale, Out result)
+                                 HWY_ATTR { result = exp(-hn::Abs((own - other) - log_scale)); };
+  transform(n, lesser_kernel, logs.own, logs.other, logs.log_scale, into(weight));
+  const auto kernel = [=](V own, V other, V log_scale, V lesser, V sum, Out value_out,
                           Out weight_out) HWY_ATTR {
-    const V log_ratio = (own - other) - log_stretch;
+    const V log_ratio = (own - other) - log_scale;
     const V log_y_over_x = sign * log_ratio;
     const Mask x_larger = log_y_over_x < 0;
     const V x = select(x_larger, 1, lesser);
@@ -61,7 +61,7 @@ void js_terms_kernel(Index n, const LogDensities& logs, JsRoles roles, double sh
     const V derivative_times_mixture = mul_add(-c * log_term, mixture, (c - a) * y);
     weight_out = select(x > 0, share * x * (derivative_times_mixture / (mixture * (x + y))), 0);
   };
-  transform(n, kernel, logs.own, logs.other, logs.log_stretch, weight, value, into(value),
+  transform(n, kernel, logs.own, logs.other, logs.log_scale, weight, value, into(value),
             into(weight));
 }
 
@@ -71,13 +71,13 @@ HWY_INLINE V scaled_softplus(V x, V log_factor) {
   return exp(log_factor + select(exponential, x, 0)) * select(exponential, 1, softplus(x));
 }
 
-void js_integrand_kernel(Index n, double log_x, const double* log_fixed, JsRoles roles,
+void js_integrand_kernel(Index n, double log_x, const double* log_fixed, JsMixture sides,
                          double* out) {
-  const double log_odds = std::log(roles.fixed / roles.mover);
+  const double log_odds = std::log(sides.fixed / sides.moving);
   const auto kernel = [=](V log_y, Out result) HWY_ATTR {
     const V log_v = (log_y - log_x) + log_odds;
-    const V sum = roles.fixed * scaled_softplus(log_v, splat(log_x)) +
-                  roles.mover * scaled_softplus(-log_v, log_y);
+    const V sum = sides.fixed * scaled_softplus(log_v, splat(log_x)) +
+                  sides.moving * scaled_softplus(-log_v, log_y);
     result = select(log_y > -infinity, -sum, 0);
   };
   transform(n, kernel, log_fixed, into(out));
@@ -88,9 +88,9 @@ void scores_kernel(Index n, const double* weights, const double* slopes, const d
   const auto kernel = [](V weight, V slope, V x, V pivot, V location_sum, V scale_sum,
                          Out location_out, Out scale_out) HWY_ATTR {
     const Mask idle = equal(weight, 0);
-    const V pull = weight * slope;
-    location_out = location_sum + select(idle, 0, pull);
-    scale_out = scale_sum + select(idle, 0, mul_add(pull, x - pivot, weight));
+    const V weighted_slope = weight * slope;
+    location_out = location_sum + select(idle, 0, weighted_slope);
+    scale_out = scale_sum + select(idle, 0, mul_add(weighted_slope, x - pivot, weight));
   };
   transform(n, kernel, weights, slopes, points, pivots, location, scale, into(location),
             into(scale));
@@ -113,23 +113,23 @@ void log_sigma_each(Index n, const double* rho, double* log_sigma, double* deriv
   HWY_DYNAMIC_DISPATCH(log_sigma_each_kernel)(n, rho, log_sigma, derivative);
 }
 
-void affine_each(Index n, const double* x, const double* from, const double* stretch,
+void affine_each(Index n, const double* x, const double* from, const double* scale,
                  const double* to, double* out) {
-  HWY_DYNAMIC_DISPATCH(affine_each_kernel)(n, x, from, stretch, to, out);
+  HWY_DYNAMIC_DISPATCH(affine_each_kernel)(n, x, from, scale, to, out);
 }
 
 void add_kl_terms(Index n, const LogDensities& logs, double share, double* value) {
   HWY_DYNAMIC_DISPATCH(kl_terms_kernel)(n, logs, share, value);
 }
 
-void add_js_terms(Index n, const LogDensities& logs, JsRoles roles, double share, double* value,
+void add_js_terms(Index n, const LogDensities& logs, JsMixture sides, double share, double* value,
                   double* weight) {
-  HWY_DYNAMIC_DISPATCH(js_terms_kernel)(n, logs, roles, share, value, weight);
+  HWY_DYNAMIC_DISPATCH(js_terms_kernel)(n, logs, sides, share, value, weight);
 }
 
-void js_integrand_each(Index n, double log_mover, const double* log_fixed, JsRoles roles,
+void js_integrand_each(Index n, double log_moving, const double* log_fixed, JsMixture sides,
                        double* out) {
-  HWY_DYNAMIC_DISPATCH(js_integrand_kernel)(n, log_mover, log_fixed, roles, out);
+  HWY_DYNAMIC_DISPATCH(js_integrand_kernel)(n, log_moving, log_fixed, sides, out);
 }
 
 void add_scores(Index n, const double* weight, const double* slope, const double* x,

@@ -1,4 +1,4 @@
-#include "tensor/fold.hpp"
+#include "tensor/reduce.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 
 #include "math/batch.hpp"
 #include "math/constants.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -17,21 +17,22 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline tensor {
 namespace {
 
-template <Fold Operation>
-HWY_INLINE double folded(double total, double x) {
-  if constexpr (Operation == Fold::sum) {
+template <ReduceOp Operation>
+HWY_INLINE double reduce_step(double total, double x) {
+  if constexpr (Operation == ReduceOp::sum) {
     return total + x;
   } else {
-    return (Operation == Fold::max ? x > total : x < total) || std::isnan(x) ? x : total;
+    return (Operation == ReduceOp::max ? x > total : x < total) || std::isnan(x) ? x : total;
   }
 }
 
-template <Fold Operation>
-HWY_INLINE V folded(V total, V x) {
-  if constexpr (Operation == Fold::sum) {
+template <ReduceOp Operation>
+HWY_INLINE V reduce_step(V total, V x) {
+  if constexpr (Operation == ReduceOp::sum) {
     return total + x;
   } else {
-    return select(hn::Or(Operation == Fold::max ? x > total : x < total, hn::IsNaN(x)), x, total);
+    return select(hn::Or(Operation == ReduceOp::max ? x > total : x < total, hn::IsNaN(x)), x,
+                  total);
   }
 }
 
@@ -40,45 +41,45 @@ HWY_INLINE V widened(const float* x) {
   return hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, hn::ScalableTag<double>>(), x));
 }
 
-template <Fold Operation>
-constexpr double identity = Operation == Fold::sum   ? 0
-                            : Operation == Fold::max ? -infinity
-                                                     : infinity;
+template <ReduceOp Operation>
+constexpr double identity = Operation == ReduceOp::sum   ? 0
+                            : Operation == ReduceOp::max ? -infinity
+                                                         : infinity;
 
-template <Fold Operation, class T>
-HWY_INLINE double fold_line(Index n, const T* x) {
-  // The same on every instruction set, so that the order of the additions is too.
-  constexpr Index chains = 32;
+template <ReduceOp Operation, class T>
+HWY_INLINE double reduce_contiguous(Index n, const T* x) {
+  // The count is the same on every instruction set, so that the order of the additions is too.
+  constexpr Index accumulators = 32;
   double total = identity<Operation>;
   Index i = 0;
-  if (n >= chains) {
-    V totals[chains / lanes];
-    for (Index k = 0; k < chains / lanes; ++k) {
+  if (n >= accumulators) {
+    V totals[accumulators / lanes];
+    for (Index k = 0; k < accumulators / lanes; ++k) {
       totals[k] = widened(x + k * lanes);
     }
-    for (i = chains; i + chains <= n; i += chains) {
-      for (Index k = 0; k < chains / lanes; ++k) {
-        totals[k] = folded<Operation>(totals[k], widened(x + i + k * lanes));
+    for (i = accumulators; i + accumulators <= n; i += accumulators) {
+      for (Index k = 0; k < accumulators / lanes; ++k) {
+        totals[k] = reduce_step<Operation>(totals[k], widened(x + i + k * lanes));
       }
     }
-    std::array<double, chains> parts;
-    for (Index k = 0; k < chains / lanes; ++k) {
+    std::array<double, accumulators> parts;
+    for (Index k = 0; k < accumulators / lanes; ++k) {
       store(totals[k], parts.data() + k * lanes);
     }
     for (const double part : parts) {
-      total = folded<Operation>(total, part);
+      total = reduce_step<Operation>(total, part);
     }
   }
   for (; i < n; ++i) {
-    total = folded<Operation>(total, x[i]);
+    total = reduce_step<Operation>(total, x[i]);
   }
   return total;
 }
 
-template <Fold Operation, class T>
-void fold_rows(Index rows, Index stride, Index width, const T* x, double* out) {
+template <ReduceOp Operation, class T>
+void reduce_rows(Index rows, Index stride, Index width, const T* x, double* out) {
   if (stride == 1) {
-    *out = fold_line<Operation>(rows, x);
+    *out = reduce_contiguous<Operation>(rows, x);
     return;
   }
   std::fill_n(out, width, identity<Operation>);
@@ -86,25 +87,25 @@ void fold_rows(Index rows, Index stride, Index width, const T* x, double* out) {
     const T* line = x + row * stride;
     Index i = 0;
     for (; i + lanes <= width; i += lanes) {
-      store(folded<Operation>(load(out + i), widened(line + i)), out + i);
+      store(reduce_step<Operation>(load(out + i), widened(line + i)), out + i);
     }
     for (; i < width; ++i) {
-      out[i] = folded<Operation>(out[i], line[i]);
+      out[i] = reduce_step<Operation>(out[i], line[i]);
     }
   }
 }
 
 template <class T>
-auto rows_kernel(Fold operation) {
-  return operation == Fold::max   ? &fold_rows<Fold::max, T>
-         : operation == Fold::min ? &fold_rows<Fold::min, T>
-                                  : &fold_rows<Fold::sum, T>;
+auto rows_kernel(ReduceOp operation) {
+  return operation == ReduceOp::max   ? &reduce_rows<ReduceOp::max, T>
+         : operation == ReduceOp::min ? &reduce_rows<ReduceOp::min, T>
+                                      : &reduce_rows<ReduceOp::sum, T>;
 }
 
 }  // namespace
 
-auto float_rows_kernel(Fold operation) { return rows_kernel<float>(operation); }
-auto double_rows_kernel(Fold operation) { return rows_kernel<double>(operation); }
+auto float_rows_kernel(ReduceOp operation) { return rows_kernel<float>(operation); }
+auto double_rows_kernel(ReduceOp operation) { return rows_kernel<double>(operation); }
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline tensor
 HWY_AFTER_NAMESPACE();
@@ -117,10 +118,10 @@ HWY_EXPORT(double_rows_kernel);
 
 namespace {
 
-auto kernel_for(Fold operation, float) {
+auto kernel_for(ReduceOp operation, float) {
   return HWY_DYNAMIC_DISPATCH(float_rows_kernel)(operation);
 }
-auto kernel_for(Fold operation, double) {
+auto kernel_for(ReduceOp operation, double) {
   return HWY_DYNAMIC_DISPATCH(double_rows_kernel)(operation);
 }
 
@@ -131,14 +132,14 @@ struct Layout {
   Index inner = 1;
 };
 
-/// Work is cut into tiles of about a piece. Where the middle axis spans several, their results are
-/// folded in turn, which also keeps the rounding errors of long sums small.
-Tensor fold_middle(Fold operation, const Tensor& x, Layout layout, double divisor,
-                   const Shape& shape, DType dtype) {
+/// Work is cut into tiles of about `grain_size` elements. Where the middle axis spans several,
+/// their results are reduced in turn, which also keeps the rounding errors of long sums small.
+Tensor reduce_middle_axis(ReduceOp operation, const Tensor& x, Layout layout, double divisor,
+                          const Shape& shape, DType dtype) {
   const Index width = std::min(layout.inner, batch_size);
-  const Index height = std::clamp<Index>(layout.length, 1, piece_size / width);
-  const Index across = count_pieces(layout.inner, width);
-  const Index down = std::max<Index>(count_pieces(layout.length, height), 1);
+  const Index height = std::clamp<Index>(layout.length, 1, grain_size / width);
+  const Index across = divide_up(layout.inner, width);
+  const Index down = std::max<Index>(divide_up(layout.length, height), 1);
   Tensor out = down > 1 ? uninitialised({layout.outer, down, layout.inner}, DType::float64)
                         : uninitialised(shape, dtype);
   const double divide_by = down > 1 ? 1 : divisor;
@@ -147,7 +148,7 @@ Tensor fold_middle(Fold operation, const Tensor& x, Layout layout, double diviso
   with_dtype(x.dtype(), [&]<class T>(T type) {
     const auto kernel = kernel_for(operation, type);
     const T* const source = elements<T>(x);
-    const auto fold_tiles = [&](Index first, Index count) {
+    const auto reduce_tiles = [&](Index first, Index count) {
       Batch totals;
       Index block = first / (across * down);
       Index band = first / across % down;
@@ -174,23 +175,23 @@ Tensor fold_middle(Fold operation, const Tensor& x, Layout layout, double diviso
         }
       }
     };
-    for_pieces_in_parallel(layout.outer * down * across, fold_tiles, piece_size / (width * height));
+    parallel_for_chunks(layout.outer * down * across, reduce_tiles, grain_size / (width * height));
   });
   layout.length = down;
-  return down > 1 ? fold_middle(operation, out, layout, divisor, shape, dtype) : out;
+  return down > 1 ? reduce_middle_axis(operation, out, layout, divisor, shape, dtype) : out;
 }
 
 }  // namespace
 
-Tensor fold(Fold operation, const Tensor& x, const Shape& shape, DType dtype) {
+Tensor reduce_to(ReduceOp operation, const Tensor& x, const Shape& shape, DType dtype) {
   const Index size = size_of(shape);
   if (size == 0) {
     return uninitialised(shape, dtype);
   }
   const Index count = x.size() / size;
-  const double divisor = operation == Fold::mean ? static_cast<double>(count) : 1;
+  const double divisor = operation == ReduceOp::mean ? static_cast<double>(count) : 1;
   if (count <= 1 || size == 1) {
-    return fold_middle(operation, x, {1, count, size}, divisor, shape, dtype);
+    return reduce_middle_axis(operation, x, {1, count, size}, divisor, shape, dtype);
   }
   const Shape& from = x.shape();
   const Index added = x.ndim() - std::ssize(shape);
@@ -208,9 +209,10 @@ Tensor fold(Fold operation, const Tensor& x, const Shape& shape, DType dtype) {
     }
     layout.outer = rest.size() / (layout.length * layout.inner);
     if (layout.outer * layout.inner == size) {
-      return fold_middle(operation, rest, layout, divisor, shape, dtype);
+      return reduce_middle_axis(operation, rest, layout, divisor, shape, dtype);
     }
-    rest = fold_middle(operation, rest, layout, 1, {layout.outer, layout.inner}, DType::float64);
+    rest = reduce_middle_axis(operation, rest, layout, 1, {layout.outer, layout.inner},
+                              DType::float64);
   }
 }
 

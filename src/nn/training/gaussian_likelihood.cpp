@@ -1,4 +1,4 @@
-#include "nn/training/normal_noise.hpp"
+#include "nn/training/gaussian_likelihood.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,14 +17,14 @@ constexpr double least_variance = 1e-30;
 
 }  // namespace
 
-NormalNoise::NormalNoise(const Tensor& variance)
+GaussianLikelihood::GaussianLikelihood(const Tensor& variance)
     : shape_(variance.shape()), variances_(variance.values()), squared_errors_(variances_.size()) {
   for (const double each : variances_) {
     log_normaliser_ += 0.5 * std::log(2 * std::numbers::pi * each);
   }
 }
 
-Tensor NormalNoise::initial_variance(const Tensor& targets) {
+Tensor GaussianLikelihood::initial_variance(const Tensor& targets) {
   std::vector<double> variances = var(targets.detach().to(DType::float64), 0).values();
   for (double& each : variances) {
     each = each > 0 && std::isfinite(each) ? std::max(0.01 * each, least_variance) : 1;
@@ -32,7 +32,7 @@ Tensor NormalNoise::initial_variance(const Tensor& targets) {
   return Tensor(variances, example_shape(targets), DType::float64);
 }
 
-Tensor NormalNoise::nll(const Tensor& output, const Tensor& targets) {
+Tensor GaussianLikelihood::nll(const Tensor& output, const Tensor& targets) {
   if (output.shape() != targets.shape()) {
     refuse("trainer: the model's output has the shape " + format_shape(output.shape()) +
            ", but the batch's targets have " + format_shape(targets.shape()) +
@@ -53,7 +53,7 @@ Tensor NormalNoise::nll(const Tensor& output, const Tensor& targets) {
   examples_ += examples;
 
   Tensor out = full({}, total, output.dtype());
-  if (!is_recorded({output})) {
+  if (!should_record({output})) {
     return out;
   }
   return record(std::move(out), {output},
@@ -62,7 +62,7 @@ Tensor NormalNoise::nll(const Tensor& output, const Tensor& targets) {
                 });
 }
 
-Tensor NormalNoise::learned_variance(Index steps) const {
+Tensor GaussianLikelihood::learned_variance(Index steps) const {
   const double share = 1 - std::pow(0.99, steps);
   std::vector<double> moved = variances_;
   for (std::size_t i = 0; i < moved.size(); ++i) {

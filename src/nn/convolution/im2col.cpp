@@ -1,9 +1,11 @@
-#include "nn/convolution/patches.hpp"
+#include "nn/convolution/im2col.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
 #include <utility>
+
+#include "core/divide_up.hpp"
 
 namespace relent::detail::inline convolution {
 namespace {
@@ -14,7 +16,7 @@ struct Line {
   Index row;
   Index begin;
   Index end;
-  /// That of `begin` in the matrix.
+  /// The matrix column of `begin`.
   Index column;
 };
 
@@ -35,7 +37,7 @@ std::vector<Line> lines_of(const ConvolutionGeometry& geometry, Index first, Ind
 /// The input that one tap meets at each output of an axis.
 class Tap {
  public:
-  Tap(const ConvolutionAxis& axis, Index k)
+  Tap(const SpatialAxis& axis, Index k)
       : stride_(axis.stride),
         shift_(k * axis.dilation - axis.padding),
         begin_(first_to_reach(0)),
@@ -49,7 +51,7 @@ class Tap {
 
  private:
   [[nodiscard]] Index first_to_reach(Index input) const {
-    return (std::max<Index>(input - shift_, 0) + stride_ - 1) / stride_;
+    return divide_up(std::max<Index>(input - shift_, 0), stride_);
   }
 
   Index stride_;
@@ -62,7 +64,7 @@ using UnitStride = std::integral_constant<Index, 1>;
 
 }  // namespace
 
-void PatchMap::cover(Index first_position, Index count) {
+void Im2colMap::set_positions(Index first_position, Index count) {
   for (std::vector<Run>& list : runs_) {
     list.clear();
   }
@@ -88,7 +90,7 @@ void PatchMap::cover(Index first_position, Index count) {
   meets_padding_ = covered < count * geometry_.taps();
 }
 
-void PatchMap::add_runs(Run start, Index length) {
+void Im2colMap::add_runs(Run start, Index length) {
   for (Index list = std::ssize(runs_) - 1; length > 0; --list) {
     for (const Index step = Index{1} << list; length >= step; length -= step) {
       runs_[list].push_back(start);
@@ -100,9 +102,9 @@ void PatchMap::add_runs(Run start, Index length) {
 
 /// Calls `move(patch, input, length, stride)` with the length, and a stride of 1, as constants.
 template <class Move>
-void PatchMap::for_each_run(const Move& move) const {
+void Im2colMap::for_each_run(const Move& move) const {
   const auto walk = [&]<std::size_t... List>(auto stride, std::index_sequence<List...>) {
-    for (Index channel = 0; channel < geometry_.inputs; ++channel) {
+    for (Index channel = 0; channel < geometry_.in_channels; ++channel) {
       const Index patch = channel * geometry_.taps() * row_stride_;
       const Index input = channel * geometry_.input_size();
       const auto walk_list = [=](const std::vector<Run>& list, auto length) {
@@ -122,7 +124,7 @@ void PatchMap::for_each_run(const Move& move) const {
 }
 
 template <class T>
-void PatchMap::unfold(const T* channels, T* patches) const {
+void Im2colMap::unfold(const T* channels, T* patches) const {
   for_each_run([=]<class Stride>(Index patch, Index input, auto length, Stride stride) {
     if constexpr (std::is_same_v<Stride, UnitStride>) {
       std::memcpy(patches + patch, channels + input, length * sizeof(T));
@@ -136,7 +138,7 @@ void PatchMap::unfold(const T* channels, T* patches) const {
 }
 
 template <class T>
-void PatchMap::fold(const T* patches, T* channels) const {
+void Im2colMap::fold(const T* patches, T* channels) const {
   for_each_run([=]<class Length>(Index patch, Index input, Length, auto stride) {
     // With every load before the first store, it is vectorised without a test for overlap.
     std::array<T, Length::value> sums;
@@ -151,9 +153,9 @@ void PatchMap::fold(const T* patches, T* channels) const {
   });
 }
 
-template void PatchMap::unfold(const float*, float*) const;
-template void PatchMap::unfold(const double*, double*) const;
-template void PatchMap::fold(const float*, float*) const;
-template void PatchMap::fold(const double*, double*) const;
+template void Im2colMap::unfold(const float*, float*) const;
+template void Im2colMap::unfold(const double*, double*) const;
+template void Im2colMap::fold(const float*, float*) const;
+template void Im2colMap::fold(const double*, double*) const;
 
 }  // namespace relent::detail::inline convolution

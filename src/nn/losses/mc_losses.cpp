@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "nn/losses/sampled_estimator.hpp"
+#include "nn/losses/mc_estimator.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/divergences.hpp"
+#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
-#include "tensor/pieces.hpp"
 
 namespace relent::nn {
 
@@ -34,43 +34,43 @@ Tensor scaled(const Tensor& derivatives, double factor, DType dtype) {
   return out;
 }
 
-Tensor sampled_sum(const SamplingPlan& plan, const WeightPosterior& weights,
-                   const NormalBayesianLayer& layer, Context& context) {
+Tensor mc_sum(const SamplingPlan& plan, const WeightPosterior& weights,
+              const NormalBayesianLayer& layer, Context& context) {
   const Tensor& mu = weights.mu;
   const Tensor& rho = weights.rho;
-  const bool recorded = is_recorded({mu, rho});
-  const Tensor by_mu = recorded ? uninitialised(mu.shape(), DType::float64) : Tensor();
-  const Tensor by_rho = recorded ? uninitialised(mu.shape(), DType::float64) : Tensor();
+  const bool recorded = should_record({mu, rho});
+  const Tensor grad_mu = recorded ? uninitialised(mu.shape(), DType::float64) : Tensor();
+  const Tensor grad_rho = recorded ? uninitialised(mu.shape(), DType::float64) : Tensor();
 
-  // A power of two, so that whole copies of a piece's weights fill a batch.
-  const auto piece = static_cast<Index>(
-      std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(piece_size / plan.samples, 1))));
-  std::vector<double> sums(static_cast<std::size_t>(count_pieces(mu.size(), piece)));
+  // A power of two, so that whole copies of a chunk's weights fill a batch.
+  const auto chunk = static_cast<Index>(
+      std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(grain_size / plan.samples, 1))));
+  std::vector<double> sums(static_cast<std::size_t>(divide_up(mu.size(), chunk)));
   const RandomStream root = context.next_stream();
-  const auto sum_piece = [&](Index start, Index n) {
-    RandomStream stream = root.child(start / piece);
-    WeightEstimator estimator(plan, layer.prior_mu(), layer.prior_sigma(), stream);
+  const auto sum_chunk = [&](Index start, Index n) {
+    RandomStream stream = root.child(start / chunk);
+    McWeightDivergence estimator(plan, layer.prior_mu(), layer.prior_sigma(), stream);
     for_each_piece(n, batch_size, [&](Index offset, Index count) {
       const Index first = start + offset;
       Batch mus;
       Batch rhos;
       read(mu, first, count, mus);
       read(rho, first, count, rhos);
-      sums[start / piece] +=
-          estimator.sum(count, mus, rhos, recorded ? writable<double>(by_mu) + first : nullptr,
-                        recorded ? writable<double>(by_rho) + first : nullptr);
+      sums[start / chunk] +=
+          estimator.sum(count, mus, rhos, recorded ? writable<double>(grad_mu) + first : nullptr,
+                        recorded ? writable<double>(grad_rho) + first : nullptr);
     });
   };
-  for_pieces_in_parallel(mu.size(), sum_piece, piece);
+  parallel_for_chunks(mu.size(), sum_chunk, chunk);
 
   Tensor total = full({}, std::accumulate(sums.begin(), sums.end(), 0.0), DType::float64);
   if (!recorded) {
     return total;
   }
   return record(std::move(total), {mu, rho},
-                [by_mu, by_rho, dtype = mu.dtype()](const Tensor& upstream) {
-                  return std::vector{scaled(by_mu, upstream.item(), dtype),
-                                     scaled(by_rho, upstream.item(), dtype)};
+                [grad_mu, grad_rho, dtype = mu.dtype()](const Tensor& upstream) {
+                  return std::vector{scaled(grad_mu, upstream.item(), dtype),
+                                     scaled(grad_rho, upstream.item(), dtype)};
                 });
 }
 
@@ -87,7 +87,7 @@ MCKullbackLeiblerDivergence::MCKullbackLeiblerDivergence(
 Tensor MCKullbackLeiblerDivergence::sum_over(const WeightPosterior& weights,
                                              const NormalBayesianLayer& layer,
                                              Context& context) const {
-  return sampled_sum(*plan_, weights, layer, context);
+  return mc_sum(*plan_, weights, layer, context);
 }
 
 GeneralizedJensenShannonDivergence::GeneralizedJensenShannonDivergence(
@@ -101,7 +101,7 @@ GeneralizedJensenShannonDivergence::GeneralizedJensenShannonDivergence(
 Tensor GeneralizedJensenShannonDivergence::sum_over(const WeightPosterior& weights,
                                                     const NormalBayesianLayer& layer,
                                                     Context& context) const {
-  return sampled_sum(*plan_, weights, layer, context);
+  return mc_sum(*plan_, weights, layer, context);
 }
 
 }  // namespace relent::nn

@@ -1,4 +1,4 @@
-#include "nn/losses/plan.hpp"
+#include "nn/losses/sampling_plan.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -14,10 +14,10 @@ std::string option_of(Source side) {
 }
 
 /// The break where the density is steepest, among those that matter.
-Break steepest_break(const SamplingPlan& plan, Source side) {
-  Break steepest;
-  for (const Break& point : plan.outline(side).breaks) {
-    if (point.exponent < steepest.exponent && !(point.is_edge() && plan.encloses(side))) {
+DensityBreak steepest_break(const SamplingPlan& plan, Source side) {
+  DensityBreak steepest;
+  for (const DensityBreak& point : plan.breaks_of(side).points) {
+    if (point.exponent < steepest.exponent && !(point.is_edge() && plan.is_kl_second(side))) {
       steepest = point;
     }
   }
@@ -25,13 +25,13 @@ Break steepest_break(const SamplingPlan& plan, Source side) {
 }
 
 /// Where a density goes as distance^k, its score has a mean if k > 0 and a variance if k > 1.
-double fitness_to_move(const SamplingPlan& plan, Source side) {
-  return plan.outline(side).has_slope ? std::min(steepest_break(plan, side).exponent, 1.01) : 0;
+double score_regularity(const SamplingPlan& plan, Source side) {
+  return plan.breaks_of(side).has_slope ? std::min(steepest_break(plan, side).exponent, 1.01) : 0;
 }
 
-std::string obstacle(const SamplingPlan& plan, Source side) {
+std::string why_not_differentiable(const SamplingPlan& plan, Source side) {
   return option_of(side) + " " + plan.pair()[side].spec() +
-         (plan.outline(side).has_slope
+         (plan.breaks_of(side).has_slope
               ? " is unbounded at " + format_number(steepest_break(plan, side).at)
               : " has no log_density_slope that matches its density");
 }
@@ -56,16 +56,17 @@ SamplingPlan::SamplingPlan(std::string loss, const AnyDistribution& posterior,
     kl_first = alpha == 0 ? Source::p : Source::q;
     infinite_kl.emplace(pair(), *kl_first);
   }
-  outline_of_p = outline_of(pair().p);
-  outline_of_q = outline_of(pair().q);
+  breaks_of_p = find_density_breaks(pair().p);
+  breaks_of_q = find_density_breaks(pair().q);
 
   const Source pathwise = opposite(kl_first.value_or(Source::p));
-  const bool other_is_fitter =
-      fitness_to_move(*this, opposite(pathwise)) > fitness_to_move(*this, pathwise);
-  mover = other_is_fitter ? opposite(pathwise) : pathwise;
-  if (fitness_to_move(*this, mover) <= 0) {
+  const bool other_is_more_regular =
+      score_regularity(*this, opposite(pathwise)) > score_regularity(*this, pathwise);
+  moving = other_is_more_regular ? opposite(pathwise) : pathwise;
+  if (score_regularity(*this, moving) <= 0) {
     refuse(name + ": an unbiased gradient needs one side with a slope and a bounded density, but " +
-           obstacle(*this, Source::p) + ", and " + obstacle(*this, Source::q));
+           why_not_differentiable(*this, Source::p) + ", and " +
+           why_not_differentiable(*this, Source::q));
   }
 }
 

@@ -6,14 +6,14 @@
 
 namespace relent::detail::inline training {
 
-/// The trainer's default likelihood, for one epoch. It keeps the squared errors that it sees.
-class NormalNoise {
+/// The trainer's default likelihood, for one epoch. It sums squared errors to learn the variance.
+class GaussianLikelihood {
  public:
-  /// A float64 variance for each element of a target.
-  explicit NormalNoise(const Tensor& variance);
+  /// `variance` is float64, with an element for each element of a target.
+  explicit GaussianLikelihood(const Tensor& variance);
 
-  /// Where learning starts: a small share of the targets' variance, since a network that first
-  /// takes the signal for noise is pulled to its prior.
+  /// A small fraction of the targets' variance, since a network that first takes the signal for
+  /// noise collapses to its prior.
   static Tensor initial_variance(const Tensor& targets);
 
   /// Minus the log-likelihood, summed over a batch.
