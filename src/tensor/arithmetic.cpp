@@ -20,9 +20,6 @@ using OperandGradient = Tensor (*)(const Tensor& g, const Tensor& a, const Tenso
 Tensor recorded_binary_op(BinaryOp operation, const Tensor& a, const Tensor& b,
                           OperandGradient grad_a, OperandGradient grad_b) {
   Tensor out = binary_op(operation, a, b);
-  if (!should_record({a, b})) {
-    return out;
-  }
   return record(std::move(out), {a, b}, [grad_a, grad_b](const Tensor& g, Inputs operands) {
     const auto gradient = [&](const Tensor& x, OperandGradient partial) {
       return x.requires_grad() ? sum_to(partial(g, operands[0], operands[1]), x.shape()) : Tensor();

@@ -141,8 +141,7 @@ Tensor custom_op(const Tensor& result, std::vector<Tensor> inputs, BackwardFunct
   if (!backward) {
     refuse("custom_op: backward is an empty function");
   }
-  return should_record(inputs) ? record(result.detach(), std::move(inputs), std::move(backward))
-                               : result.detach();
+  return record(result.detach(), std::move(inputs), std::move(backward));
 }
 
 }  // namespace relent

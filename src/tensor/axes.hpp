@@ -16,7 +16,7 @@ struct ReductionShape {
   /// The input's shape, with a length of 1 for each reduced axis.
   Shape keepdims_shape;
   Shape result;
-  /// How many elements go into each of the result's.
+  /// The number of input elements that each result reduces.
   Index count = 1;
 };
 

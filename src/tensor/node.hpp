@@ -20,7 +20,7 @@
 //
 //   Tensor out = uninitialised_like(x);
 //   with_dtype(x.dtype(), [&]<class T>(T) { kernel(x.size(), elements<T>(x), writable<T>(out)); });
-//   return should_record({x}) ? record(std::move(out), {x}, backward) : out;
+//   return record(std::move(out), {x}, backward);
 namespace relent::detail::inline tensor {
 
 using Inputs = std::span<const Tensor>;
@@ -42,6 +42,7 @@ class BackwardFn {
 /// capacity.
 struct TensorNode : TensorHead {
   Storage* storage = nullptr;
+  /// A view may start anywhere within `storage`.
   void* first_element = nullptr;
   /// `inputs` and `grad_fn` are empty for a leaf: a constant or a Parameter's value.
   std::vector<Tensor> inputs;
@@ -64,7 +65,7 @@ Index size_of(const Shape& shape);
 inline bool is_same_shape(const Shape& a, const Shape& b) {
   return std::ranges::equal(a, b, [](Index x, Index y) { return x == y; });
 }
-/// "(3, 4)"
+/// Formats a shape as "(3, 4)".
 std::string format_shape(const Shape& shape);
 
 constexpr DType wider(DType a, DType b) { return a == DType::float64 ? a : b; }
@@ -121,23 +122,22 @@ void set_grad_fn(TensorNode& node, InputList inputs, std::unique_ptr<const Backw
 void set_grad_fn(TensorNode& node, std::vector<Tensor> inputs,
                  std::unique_ptr<const BackwardFn> grad_fn);
 
-/// Adds a new `result` to the graph. Inputs may be undefined. `backward(upstream)` or
-/// `backward(upstream, inputs)` runs under NoGrad, and returns an array or a vector of the inputs'
-/// gradients, in either dtype. It may skip inputs that do not require one. If it needs the result
-/// it must capture `result.detach()`, or the node would own itself.
+/// Adds a new `result` to the graph, if `should_record`. Inputs may be undefined.
+/// `backward(upstream)` or `backward(upstream, inputs)` runs under NoGrad, and returns an array or
+/// a vector of the inputs' gradients, in either dtype. It may skip inputs that do not require one.
+/// If it needs the result it must capture `result.detach()`, or the node would own itself.
 template <class Backward, class List = InputList>
 Tensor record(Tensor result, List inputs, Backward backward) {
-  set_grad_fn(node_of(result), std::move(inputs),
-              std::make_unique<LambdaBackwardFn<Backward>>(std::move(backward)));
+  if (should_record(inputs)) {
+    set_grad_fn(node_of(result), std::move(inputs),
+                std::make_unique<LambdaBackwardFn<Backward>>(std::move(backward)));
+  }
   return result;
 }
 
-/// `record` for one input, if `should_record` says so. `gradient(upstream)` is the gradient of x.
+/// `record` for one input. `gradient(upstream)` returns the gradient of x.
 template <class Gradient>
 Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
-  if (!should_record({x})) {
-    return result;
-  }
   return record(std::move(result), {x}, [gradient = std::move(gradient)](const Tensor& upstream) {
     return std::array<Tensor, 1>{gradient(upstream)};
   });

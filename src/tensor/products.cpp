@@ -258,9 +258,6 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
                          {elements<T>(weight), 1, inputs},
                          {bias.defined() ? elements<T>(bias) : nullptr, 0, 1});
   });
-  if (!should_record({x, weight, bias})) {
-    return out;
-  }
   return record(std::move(out), {x, weight, bias}, [](const Tensor& upstream, Inputs operands) {
     return with_dtype(operands[0].dtype(), [&]<class T>(T) {
       return linear_gradients<T>(operands[0], operands[1], operands[2], upstream);

@@ -165,9 +165,4 @@ void free_block(void* block, std::size_t bytes) noexcept {
   }
 }
 
-std::shared_ptr<void> allocate_storage(std::size_t bytes) {
-  return {allocate_block(bytes), [bytes](void* block) { free_block(block, bytes); },
-          PoolAllocator<char>()};
-}
-
 }  // namespace relent::detail::inline tensor

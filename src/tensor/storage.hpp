@@ -18,9 +18,6 @@ inline constexpr std::size_t block_alignment = 64;
 void* allocate_block(std::size_t bytes);
 void free_block(void* block, std::size_t bytes) noexcept;
 
-/// `allocate_block`, owned by a shared_ptr.
-std::shared_ptr<void> allocate_storage(std::size_t bytes);
-
 /// Decrements a reference count, and says whether that was the last reference.
 inline bool drop_reference(std::atomic<Index>& ref_count) {
   // Nobody can copy from a sole owner that is being destroyed, so it needs no atomic decrement.
@@ -72,5 +69,13 @@ struct PoolAllocator {
 
 template <class T>
 using PooledVector = std::vector<T, PoolAllocator<T>>;
+
+/// An uninitialised array from `allocate_block`.
+template <class T>
+std::shared_ptr<T[]> scratch_array(Index size) {
+  const std::size_t bytes = size * sizeof(T);
+  return {static_cast<T*>(allocate_block(bytes)), [bytes](T* block) { free_block(block, bytes); },
+          PoolAllocator<char>()};
+}
 
 }  // namespace relent::detail::inline tensor

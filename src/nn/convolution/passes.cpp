@@ -8,11 +8,10 @@
 #include <memory>
 #include <vector>
 
+#include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 #include "math/matrix_product.hpp"
 #include "nn/convolution/im2col.hpp"
-#include "nn/convolution/scratch.hpp"
-#include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
 
 namespace relent::detail::inline convolution {
@@ -94,8 +93,9 @@ class Workspace {
       : tiling_(tiling),
         stride_(tiling.widest()),
         map_(tiling, stride_),
-        patches_(scratch<T>((tiling.patch_size() + 1) * stride_)),
-        bundled_(tiling.bundle_size > 1 ? scratch<T>(tiling.out_channels * stride_) : nullptr) {
+        patches_(scratch_array<T>((tiling.patch_size() + 1) * stride_)),
+        bundled_(tiling.bundle_size > 1 ? scratch_array<T>(tiling.out_channels * stride_)
+                                        : nullptr) {
     std::fill_n(patches_.get() + tiling.patch_size() * stride_, stride_, T{1});
   }
 
@@ -231,7 +231,7 @@ void sum_tiles(const Tiling& tiling, Index group, Index begin, Index end, const 
   constexpr Index tiles_per_sum = 32;
   const Index rows = tiling.patch_size() + 1;
   const Index size = rows * tiling.out_channels;
-  const std::shared_ptr<T[]> sum = scratch<T>(size);
+  const std::shared_ptr<T[]> sum = scratch_array<T>(size);
   Workspace<T> workspace(tiling);
   std::fill_n(total, size, 0.0);
   for (Index first = begin; first < end; first += tiles_per_sum) {
@@ -264,7 +264,7 @@ void backward_weights_pass(const Tiling& tiling, const T* x, const T* upstream, 
       std::max<Index>(1, std::min({tiles, divide_up(most_parts, tiling.groups),
                                    tiling.batch * tiling.positions() / least_columns_per_part,
                                    largest_tile_size / (tiling.groups * size)}));
-  const std::shared_ptr<double[]> totals = scratch<double>(tiling.groups * parts * size);
+  const std::shared_ptr<double[]> totals = scratch_array<double>(tiling.groups * parts * size);
   parallel_for(tiling.groups * parts, tiling.threads(), [&](Index i) {
     const Index part = i % parts;
     sum_tiles(tiling, i / parts, tiles * part / parts, tiles * (part + 1) / parts, x, upstream,

@@ -9,7 +9,6 @@
 
 #include "core/parallel.hpp"
 #include "math/matrix_product.hpp"
-#include "nn/convolution/scratch.hpp"
 #include "nn/convolution/weighted_sums.hpp"
 #include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
@@ -99,7 +98,7 @@ struct ChannelsLast : ConvolutionGeometry {
 
 template <class T>
 std::shared_ptr<T[]> zeroed(Index size) {
-  std::shared_ptr<T[]> memory = scratch<T>(size);
+  std::shared_ptr<T[]> memory = scratch_array<T>(size);
   std::fill_n(memory.get(), size, T{0});
   return memory;
 }
@@ -111,7 +110,7 @@ class Worker {
   explicit Worker(const ChannelsLast<T>& layout)
       : layout_(layout),
         example_(zeroed<T>(layout.example_size)),
-        grad_example_(scratch<T>(layout.example_size)),
+        grad_example_(scratch_array<T>(layout.example_size)),
         terms_(std::max(layout.positions(), layout.out_channels)) {}
 
   void add_to_weights(const T* x, const T* upstream, T* grad_kernels, double* grad_bias) {
@@ -172,7 +171,7 @@ void sparse_pass(const ChannelsLast<T>& layout, const T* x, const T* weight, con
   const Index size = layout.out_channels * layout.kernel_size;
   const std::shared_ptr<T[]> kernels = zeroed<T>(size);
   layout.for_each_weight([&](Index i, Index place) { kernels[place] = weight[i]; });
-  const std::shared_ptr<T[]> grad_kernels = scratch<T>(parts * size);
+  const std::shared_ptr<T[]> grad_kernels = scratch_array<T>(parts * size);
   std::vector<std::vector<double>> grad_biases(parts);
 
   const Index inputs = layout.in_channels * layout.input_size();

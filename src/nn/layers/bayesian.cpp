@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "core/checks.hpp"
+#include "nn/layers/reparameterization.hpp"
 #include "nn/layers/seeds.hpp"
-#include "nn/layers/weight_draw.hpp"
 #include "relent/operations.hpp"
 
 namespace relent::nn {

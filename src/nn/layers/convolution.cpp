@@ -139,9 +139,6 @@ Tensor convolve_and_record(const ConvolutionGeometry& geometry, const Tensor& x,
   if (geometry.batch > 0) {
     convolve(geometry, x, weight, bias, out);
   }
-  if (!should_record({x, weight, bias})) {
-    return out;
-  }
   return record(std::move(out), {x, weight, bias}, [=](const Tensor& upstream) {
     return gradients_of(geometry, x, weight, bias, upstream);
   });

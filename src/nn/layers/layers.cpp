@@ -5,7 +5,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
-#include "nn/layers/local_reparameterization.hpp"
+#include "nn/layers/reparameterization.hpp"
 #include "nn/layers/repr.hpp"
 #include "nn/layers/seeds.hpp"
 

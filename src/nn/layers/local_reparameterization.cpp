@@ -1,9 +1,8 @@
-#include "nn/layers/local_reparameterization.hpp"
-
 #include <array>
 #include <span>
 #include <utility>
 
+#include "nn/layers/reparameterization.hpp"
 #include "nn/layers/standard_noise.hpp"
 #include "relent/operations.hpp"
 #include "tensor/chunks.hpp"
@@ -93,9 +92,6 @@ Tensor draw_normals(const Tensor& means, const Tensor& variances, Context& conte
     });
     HWY_DYNAMIC_DISPATCH(noisy_outputs)(start, n, means, variances, slopes, draws);
   });
-  if (!should_record({means, variances})) {
-    return draws;
-  }
   return record(std::move(draws), {means, variances}, [slopes](const Tensor& upstream) {
     return std::array{upstream, upstream * slopes};
   });

@@ -1,10 +1,9 @@
-#include "nn/layers/weight_draw.hpp"
-
 #include <array>
 #include <span>
 #include <utility>
 
 #include "math/batch.hpp"
+#include "nn/layers/reparameterization.hpp"
 #include "nn/layers/standard_noise.hpp"
 #include "relent/operations.hpp"
 #include "tensor/chunks.hpp"
@@ -88,9 +87,6 @@ Tensor draw_weights(const Tensor& mu, const Tensor& rho, Context& context) {
     draw_all(mu.size(), StandardNoise(context), elements<T>(mu), elements<T>(rho),
              writable<T>(weights), partials.defined() ? writable<T>(partials) : nullptr);
   });
-  if (!partials.defined()) {
-    return weights;
-  }
   return record(std::move(weights), {mu, rho},
                 [dweight_drho = std::move(partials)](const Tensor& upstream) {
                   return std::array{upstream, upstream * dweight_drho};

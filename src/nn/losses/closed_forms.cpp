@@ -232,7 +232,7 @@ Tensor between_normals(std::string_view owner, std::vector<Tensor> inputs, doubl
                        Reduction reduction) {
   ClosedForm form(owner, inputs, alpha, reduction);
   Tensor out = form.value();
-  return should_record(inputs) ? record(std::move(out), std::move(inputs), std::move(form)) : out;
+  return record(std::move(out), std::move(inputs), std::move(form));
 }
 
 }  // namespace

@@ -32,9 +32,6 @@ Tensor divided_sum(std::vector<Tensor> terms, double divisor, DType dtype) {
     total.add(term.item() / divisor);
   }
   Tensor out = full({}, total.value(), dtype);
-  if (!should_record(terms)) {
-    return out;
-  }
   const auto backward = [divisor](const Tensor& upstream, Inputs inputs) {
     return PooledVector<Tensor>(inputs.size(), full({}, upstream.item() / divisor, DType::float64));
   };

@@ -64,9 +64,6 @@ class WeightGroup {
       });
     });
     Tensor out = full({}, total, DType::float64);
-    if (!should_record(inputs_)) {
-      return out;
-    }
     return record(std::move(out), std::move(inputs_),
                   [divergence = divergence_, mu = std::move(mu), rho = std::move(rho)](
                       const Tensor& upstream, Inputs inputs) {

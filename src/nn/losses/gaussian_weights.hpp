@@ -5,6 +5,7 @@
 // The closed-form divergence of weights from their prior, straight from mu and rho.
 namespace relent::detail::inline losses {
 
+/// Selects the divergence and its normal prior.
 struct WeightDivergence {
   double prior_mu = 0;
   double prior_sigma = 1;

@@ -7,8 +7,8 @@
 
 namespace relent::detail::inline losses {
 
-/// Tells whether the supports or the tails make a KL infinite, once p has been mapped by x -> shift
-/// + e^log_scale x. It borrows the models.
+/// Tells whether the supports or the tails make a KL infinite after p is shifted and scaled to
+/// shift + e^log_scale X. It borrows the models.
 class InfiniteKlCheck {
  public:
   /// KL(p, q) for Source::p, and KL(q, p) for Source::q.

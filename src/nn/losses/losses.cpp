@@ -64,9 +64,6 @@ Tensor squared_distance(const Tensor& a, const Tensor& b, double divisor) {
                            });
   });
   Tensor out = full({}, total / divisor, a.dtype());
-  if (!should_record({a, b})) {
-    return out;
-  }
   return record(std::move(out), {a, b}, [divisor](const Tensor& upstream, Inputs pair) {
     const double factor = 2 * upstream.item() / divisor;
     const auto gradient = [&](const Tensor& x, const Tensor& other) {

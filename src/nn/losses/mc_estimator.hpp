@@ -17,7 +17,8 @@ class McWeightDivergence {
   double sum(Index count, const double* mu, const double* rho, double* grad_mu, double* grad_rho);
 
  private:
-  /// Each slot's sums over draws: the divergence, and the score terms of `add_scores`.
+  /// The sums over draws for each slot of a batch (see AffineMaps): the divergence's terms, and
+  /// those of its derivatives in the moving side's location and scale.
   struct Sums {
     Batch value;
     Batch location;

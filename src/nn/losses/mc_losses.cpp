@@ -64,9 +64,6 @@ Tensor mc_sum(const SamplingPlan& plan, const WeightPosterior& weights,
   parallel_for_chunks(mu.size(), sum_chunk, chunk);
 
   Tensor total = full({}, std::accumulate(sums.begin(), sums.end(), 0.0), DType::float64);
-  if (!recorded) {
-    return total;
-  }
   return record(std::move(total), {mu, rho},
                 [grad_mu, grad_rho, dtype = mu.dtype()](const Tensor& upstream) {
                   return std::vector{scaled(grad_mu, upstream.item(), dtype),

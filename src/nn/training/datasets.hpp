@@ -8,7 +8,7 @@
 
 namespace relent::detail::inline training {
 
-/// The length of the first axis. Refuses an undefined tensor, a scalar and one without examples.
+/// The length of the first axis. Refuses an undefined tensor, a scalar and an empty tensor.
 Index count_examples(std::string_view owner, const std::string& name, const Tensor& examples);
 /// Counts the inputs and the targets, which must agree. `name` is such as "training".
 Index count_examples(std::string_view owner, const std::string& name, const nn::Dataset& data);
@@ -18,10 +18,11 @@ inline Shape example_shape(const Tensor& examples) {
   return {examples.shape().begin() + 1, examples.shape().end()};
 }
 
-/// The numbers below `count`, in order, or shuffled by a stream if there is one.
+/// The indices below `count`, in order, or shuffled by `stream` if it is given.
 std::vector<Index> example_order(Index count, std::optional<RandomStream> stream);
 
-/// Such as "the target of example 7 is not finite", for the first such among `rows`, or else empty.
+/// Describes the first example among `rows` that is not finite, as in "the target of example 7 is
+/// not finite". The text is empty if there is none.
 std::string describe_bad_example(const nn::Dataset& data, const std::vector<Index>& rows);
 
 }  // namespace relent::detail::inline training
