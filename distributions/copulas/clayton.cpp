@@ -15,30 +15,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
-HWY_INLINE V clayton_excess(double theta, const Rank& u, const Rank& v, V a, V b) {
+HWY_INLINE V clayton_excess(double theta, const VectorTails& u, const VectorTails& v, V a, V b) {
   const V excess = select(b > 0, exp(theta * (b - a)) * -expm1(-theta * b), 0);
   const Mask far = b < Ranks::far;
   if (HWY_LIKELY(theta > 0 || !any(far))) {
     return excess;
   }
   // The first factor can make up for a b that has underflowed.
-  const V log_b = hn::Min(u.log_depth(u.depth()), v.log_depth(v.depth()));
+  const V log_b = hn::Min(u.log_minus_log(u.minus_log()), v.log_minus_log(v.minus_log()));
   return select(far, theta * exp(log_b - theta * a), excess);
 }
 
 void clayton_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
   const double constant = std::log1p(theta);
   const double power = 2 + 1 / theta;
-  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
-    const auto [a, b] = ordered(first.depth(), second.depth());
+  transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
+    const auto [a, b] = ordered(first.minus_log(), second.minus_log());
     const V excess = clayton_excess(theta, first, second, a, b);
     return select(excess > -1, constant + theta * (b - a) + (b - power * log1p(excess)), -infinity);
   });
 }
 
 void clayton_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
-  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
-    const auto [a, b] = ordered(first.depth(), second.depth());
+  transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
+    const auto [a, b] = ordered(first.minus_log(), second.minus_log());
     const V excess = clayton_excess(theta, first, second, a, b);
     return select(excess > -1, hn::Min(first.lower, second.lower) * exp(log1p(excess) / -theta), 0);
   });
@@ -75,25 +75,13 @@ HWY_EXPORT(clayton_log_density);
 HWY_EXPORT(clayton_cdf);
 HWY_EXPORT(clayton_conditional_quantile);
 
-class ClaytonModel final : public CopulaModel {
- public:
-  explicit ClaytonModel(double theta) : CopulaModel(clayton_kind(), theta) {}
+CopulaKernels clayton_kernels() {
+  return {HWY_DYNAMIC_DISPATCH(clayton_log_density), HWY_DYNAMIC_DISPATCH(clayton_cdf),
+          HWY_DYNAMIC_DISPATCH(clayton_conditional_quantile)};
+}
 
-  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(clayton_log_density)(n, kernel_theta(), u, v, out);
-  }
-
-  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(clayton_cdf)(n, kernel_theta(), u, v, out);
-  }
-
-  void conditional_quantile(Index n, const double* u, const double* w, double* v) const override {
-    HWY_DYNAMIC_DISPATCH(clayton_conditional_quantile)(n, kernel_theta(), u, w, v);
-  }
-
-  /// theta / (1 + theta) - log(1 + theta)
-  [[nodiscard]] double entropy() const override { return -expm1mx(-std::log1p(theta())); }
-};
+/// theta / (1 + theta) - log(1 + theta)
+double clayton_entropy(double theta) { return -expm1mx(-std::log1p(theta)); }
 
 }  // namespace
 
@@ -101,6 +89,8 @@ const CopulaKind& clayton_kind() {
   static const CopulaKind kind{
       .family = {.name = "clayton", .parameters = {{.name = "theta"}}},
       .make = [](double theta) -> Copula { return Clayton(theta); },
+      .kernels = clayton_kernels,
+      .entropy = clayton_entropy,
       .theta_at = [](double x) { return std::expm1(x); },
       // Below theta = -1/2 the density is infinite along the edge of its support.
       .search_from = -log_two};
@@ -109,7 +99,8 @@ const CopulaKind& clayton_kind() {
 
 }  // namespace detail::inline copulas
 
-Clayton::Clayton(double theta) : Copula(std::make_shared<const detail::ClaytonModel>(theta)) {
+Clayton::Clayton(double theta)
+    : Copula(std::make_shared<const detail::CopulaModel>(detail::clayton_kind(), theta)) {
   if (!std::isfinite(theta) || theta <= -1 || theta == 0) {
     detail::refuse_value("clayton", "theta", "finite, above -1 and not 0", theta);
   }

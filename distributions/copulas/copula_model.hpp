@@ -11,14 +11,24 @@
 
 namespace relent::detail::inline copulas {
 
-/// How a spec names a kind of copula, and where a fit looks for its theta.
+/// A copula's formulas for one instruction set. CopulaModel says what each computes.
+struct CopulaKernels {
+  void (*log_density)(Index n, double theta, const Ranks& u, const Ranks& v, double* out);
+  void (*cdf)(Index n, double theta, const Ranks& u, const Ranks& v, double* out);
+  void (*conditional_quantile)(Index n, double theta, const double* u, const double* w, double* v);
+};
+
+/// A one-parameter family of bivariate copulas: its name, its formulas, and how theta is fitted.
 struct CopulaKind {
   static constexpr double search_to = 25;
 
-  /// Only the name and the parameters.
+  /// Only the name and the parameters of this Family are set.
   Family family{};
   Copula (*make)(double theta) = nullptr;
-  /// A fit searches over x. A change of 1 in it is a large change in the dependence.
+  CopulaKernels (*kernels)() = nullptr;
+  double (*entropy)(double theta) = nullptr;
+  /// A fit searches x from `search_from` to `search_to`. A change of 1 in x is a large change in
+  /// the dependence.
   double (*theta_at)(double x) = nullptr;
   double search_from = 0;
   /// Whether the start of the search is the end of theta's range, and so may be the answer.
@@ -29,31 +39,34 @@ const CopulaKind& clayton_kind();
 const CopulaKind& frank_kind();
 const CopulaKind& gumbel_kind();
 
-/// Each method takes at most `batch_size` points.
+/// A copula of one kind at one theta. Each method takes at most `batch_size` points.
 class CopulaModel {
  public:
-  virtual ~CopulaModel() = default;
+  CopulaModel(const CopulaKind& kind, double theta) : kind_(&kind), theta_(theta) {}
 
   [[nodiscard]] const CopulaKind& kind() const { return *kind_; }
   [[nodiscard]] double theta() const { return theta_; }
   [[nodiscard]] std::string spec() const { return format_spec(kind_->family, {theta_}); }
 
-  /// May be NaN on the border of the square.
-  virtual void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const = 0;
-  virtual void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const = 0;
+  /// The result may be NaN on the border of the unit square.
+  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const {
+    kind_->kernels().log_density(n, kernel_theta(), u, v, out);
+  }
+  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const {
+    kind_->kernels().cdf(n, kernel_theta(), u, v, out);
+  }
   /// The v with P(V <= v | U = u) = w. All three are strictly between 0 and 1.
-  virtual void conditional_quantile(Index n, const double* u, const double* w, double* v) const = 0;
-  [[nodiscard]] virtual double entropy() const = 0;
+  void conditional_quantile(Index n, const double* u, const double* w, double* v) const {
+    kind_->kernels().conditional_quantile(n, kernel_theta(), u, w, v);
+  }
+  [[nodiscard]] double entropy() const { return kind_->entropy(theta_); }
 
- protected:
-  CopulaModel(const CopulaKind& kind, double theta) : kind_(&kind), theta_(theta) {}
-
-  /// Kept from 0, where products with it would underflow, by too little to change a result.
+ private:
+  /// Theta, kept from 0, where products with it would underflow, by too little to change a result.
   [[nodiscard]] double kernel_theta() const {
     return std::copysign(std::max(std::abs(theta_), 1e-40), theta_);
   }
 
- private:
   const CopulaKind* kind_;
   double theta_;
 };

@@ -22,36 +22,37 @@ struct FrankTerms {
   V ratio;
 };
 
-/// `whole` is e^-theta - 1.
-HWY_INLINE FrankTerms frank_terms(double theta, double whole, const Rank& u, const Rank& v) {
+HWY_INLINE FrankTerms frank_terms(double theta, double expm1_minus_theta, const VectorTails& u,
+                                  const VectorTails& v) {
   const V gap = theta * hn::Abs(select(u.lower > 0.5, u.upper - v.upper, u.lower - v.lower));
   const V sum = mul_add(exp(-gap), expm1(-theta * hn::Min(u.upper, v.upper)),
                         expm1(-theta * hn::Max(u.lower, v.lower)));
-  return {gap, sum * (1 / whole)};
+  return {gap, sum * (1 / expm1_minus_theta)};
 }
 
 void frank_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
   const double size = std::abs(theta);
-  const double whole = std::expm1(-size);
-  const double constant = std::log(size / -whole);
-  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
+  const double expm1_minus_theta = std::expm1(-size);
+  const double constant = std::log(size / -expm1_minus_theta);
+  transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
     const FrankTerms terms =
-        frank_terms(size, whole, first, theta < 0 ? second.mirrored() : second);
+        frank_terms(size, expm1_minus_theta, first, theta < 0 ? second.mirrored() : second);
     return mul_add(log(terms.ratio), -2, constant - terms.gap);
   });
 }
 
 void frank_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
   const double size = std::abs(theta);
-  const double whole = std::expm1(-size);
-  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
-    const V product = expm1(-size * first.lower) * (expm1(-size * second.lower) / -whole);
+  const double expm1_minus_theta = std::expm1(-size);
+  transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
+    const V product =
+        expm1(-size * first.lower) * (expm1(-size * second.lower) / -expm1_minus_theta);
     const V least = hn::Min(first.lower, second.lower);
     if (theta < 0) {
       return softplus(size * (least - hn::Min(first.upper, second.upper)) + log(product)) / size;
     }
     return select(product < 0.5, log1p(-product) / -size,
-                  least - log(frank_terms(size, whole, first, second).ratio) / size);
+                  least - log(frank_terms(size, expm1_minus_theta, first, second).ratio) / size);
   });
 }
 
@@ -59,11 +60,11 @@ void frank_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* ou
 void frank_conditional_quantile(Index n, double theta, const double* u, const double* w,
                                 double* v) {
   const double size = std::abs(theta);
-  const double whole = std::expm1(-size);
+  const double expm1_minus_theta = std::expm1(-size);
   const auto kernel = [=](V given, V level, Out result) HWY_ATTR {
     const V lower = theta < 0 ? 1 - given : given;
     const V upper = theta < 0 ? given : 1 - given;
-    const V factor = -whole * level / mul_add(level, exp(-size * upper), 1 - level);
+    const V factor = -expm1_minus_theta * level / mul_add(level, exp(-size * upper), 1 - level);
     const V scaled = size < 500 ? log1p(exp(size * lower) * factor)
                                 : softplus(mul_add(size, lower, log(factor)));
     result = inside_unit_interval(scaled * (1 / size));
@@ -83,39 +84,29 @@ HWY_EXPORT(frank_log_density);
 HWY_EXPORT(frank_cdf);
 HWY_EXPORT(frank_conditional_quantile);
 
-class FrankModel final : public CopulaModel {
- public:
-  explicit FrankModel(double theta) : CopulaModel(frank_kind(), theta) {}
+CopulaKernels frank_kernels() {
+  return {HWY_DYNAMIC_DISPATCH(frank_log_density), HWY_DYNAMIC_DISPATCH(frank_cdf),
+          HWY_DYNAMIC_DISPATCH(frank_conditional_quantile)};
+}
 
-  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(frank_log_density)(n, kernel_theta(), u, v, out);
+/// 2 (1 - D(theta)) - log(theta / (1 - e^-theta)), where D is Debye's first function.
+double frank_entropy(double theta) {
+  const double size = std::abs(theta);
+  if (size < 0.05) {
+    return size * size * (size * size / 4800 - 1.0 / 72);
   }
-
-  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(frank_cdf)(n, kernel_theta(), u, v, out);
-  }
-
-  void conditional_quantile(Index n, const double* u, const double* w, double* v) const override {
-    HWY_DYNAMIC_DISPATCH(frank_conditional_quantile)(n, kernel_theta(), u, w, v);
-  }
-
-  /// 2 (1 - D(theta)) - log(theta / (1 - e^-theta)), where D is Debye's first function.
-  [[nodiscard]] double entropy() const override {
-    const double size = std::abs(theta());
-    if (size < 0.05) {
-      return size * size * (size * size / 4800 - 1.0 / 72);
-    }
-    const double beyond =
-        integrate_half_line([=](double s) { return (size + s) / std::expm1(size + s); });
-    return 2 * (1 - (pi * pi / 6 - beyond) / size) - std::log(size / -std::expm1(-size));
-  }
-};
+  const double beyond =
+      integrate_half_line([=](double s) { return (size + s) / std::expm1(size + s); });
+  return 2 * (1 - (pi * pi / 6 - beyond) / size) - std::log(size / -std::expm1(-size));
+}
 
 }  // namespace
 
 const CopulaKind& frank_kind() {
   static const CopulaKind kind{.family = {.name = "frank", .parameters = {{.name = "theta"}}},
                                .make = [](double theta) -> Copula { return Frank(theta); },
+                               .kernels = frank_kernels,
+                               .entropy = frank_entropy,
                                .theta_at = [](double x) { return std::sinh(x); },
                                .search_from = -CopulaKind::search_to};
   return kind;
@@ -123,7 +114,8 @@ const CopulaKind& frank_kind() {
 
 }  // namespace detail::inline copulas
 
-Frank::Frank(double theta) : Copula(std::make_shared<const detail::FrankModel>(theta)) {
+Frank::Frank(double theta)
+    : Copula(std::make_shared<const detail::CopulaModel>(detail::frank_kind(), theta)) {
   if (!std::isfinite(theta) || theta == 0) {
     detail::refuse_value("frank", "theta", "finite and not 0", theta);
   }

@@ -21,12 +21,12 @@ void gumbel_log_density(Index n, double theta, const Ranks& u, const Ranks& v, d
     return;
   }
   const double inverse = 1 / theta;
-  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
-    const V first_depth = first.depth();
-    const V second_depth = second.depth();
-    const auto [a, b] = ordered(first_depth, second_depth);
+  transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
+    const V first_minus_log = first.minus_log();
+    const V second_minus_log = second.minus_log();
+    const auto [a, b] = ordered(first_minus_log, second_minus_log);
     const auto [log_a, log_b] =
-        ordered(first.log_depth(first_depth), second.log_depth(second_depth));
+        ordered(first.log_minus_log(first_minus_log), second.log_minus_log(second_minus_log));
     const V y = inverse * softplus(theta * (log_b - log_a));
     const V rise = a * expm1(y);
     return (b - rise) + (theta - 1) * (log_b - log_a - 2 * y) +
@@ -35,15 +35,15 @@ void gumbel_log_density(Index n, double theta, const Ranks& u, const Ranks& v, d
 }
 
 void gumbel_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
-  transform_ranks(n, u, v, out, [=](const Rank& first, const Rank& second) HWY_ATTR {
-    const auto [a, b] = ordered(first.depth(), second.depth());
+  transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
+    const auto [a, b] = ordered(first.minus_log(), second.minus_log());
     const V rise = a * expm1(softplus(theta * log(b / a)) / theta);
     return hn::Min(first.lower, second.lower) * select(rise > 0, exp(-rise), 1);
   });
 }
 
 /// Solves a (e^y - 1) + slope y = target by Halley's method, from an upper bound.
-HWY_INLINE V gumbel_log_stretch(V a, double slope, V target) {
+HWY_INLINE V gumbel_solve_y(V a, double slope, V target) {
   constexpr int most_steps = 20;
   V y = hn::Min(log1p(target / a), target / (a + slope));
   Mask moving = y > 0;
@@ -66,7 +66,7 @@ void gumbel_conditional_quantile(Index n, double theta, const double* u, const d
   const double inverse = 1 / bounded;
   const auto kernel = [=](V given, V level, Out result) HWY_ATTR {
     const V a = -log(given);
-    const V y = gumbel_log_stretch(a, bounded - 1, -log(level));
+    const V y = gumbel_solve_y(a, bounded - 1, -log(level));
     result = inside_unit_interval(exp(-a * exp(mul_add(log(-expm1(-bounded * y)), inverse, y))));
   };
   transform(n, kernel, u, w, into(v));
@@ -84,37 +84,27 @@ HWY_EXPORT(gumbel_log_density);
 HWY_EXPORT(gumbel_cdf);
 HWY_EXPORT(gumbel_conditional_quantile);
 
-class GumbelModel final : public CopulaModel {
- public:
-  explicit GumbelModel(double theta) : CopulaModel(gumbel_kind(), theta) {}
+CopulaKernels gumbel_kernels() {
+  return {HWY_DYNAMIC_DISPATCH(gumbel_log_density), HWY_DYNAMIC_DISPATCH(gumbel_cdf),
+          HWY_DYNAMIC_DISPATCH(gumbel_conditional_quantile)};
+}
 
-  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(gumbel_log_density)(n, theta(), u, v, out);
-  }
-
-  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const override {
-    HWY_DYNAMIC_DISPATCH(gumbel_cdf)(n, theta(), u, v, out);
-  }
-
-  void conditional_quantile(Index n, const double* u, const double* w, double* v) const override {
-    HWY_DYNAMIC_DISPATCH(gumbel_conditional_quantile)(n, theta(), u, w, v);
-  }
-
-  /// (a / A)^theta is uniform, and A has the density e^-A (A + theta - 1) / theta.
-  [[nodiscard]] double entropy() const override {
-    const double excess = theta() - 1;
-    return excess / theta() - integrate_half_line([&](double norm) {
-             return std::exp(-norm) * ((norm + excess) / theta()) *
-                    (std::log(norm + excess) - std::log(norm));
-           });
-  }
-};
+/// (a / A)^theta is uniform, and A has the density e^-A (A + theta - 1) / theta.
+double gumbel_entropy(double theta) {
+  const double excess = theta - 1;
+  return excess / theta - integrate_half_line([&](double norm) {
+           return std::exp(-norm) * ((norm + excess) / theta) *
+                  (std::log(norm + excess) - std::log(norm));
+         });
+}
 
 }  // namespace
 
 const CopulaKind& gumbel_kind() {
   static const CopulaKind kind{.family = {.name = "gumbel", .parameters = {{.name = "theta"}}},
                                .make = [](double theta) -> Copula { return Gumbel(theta); },
+                               .kernels = gumbel_kernels,
+                               .entropy = gumbel_entropy,
                                .theta_at = [](double x) { return std::exp(x); },
                                .search_from = 0,
                                .may_end_at_start = true};
@@ -123,7 +113,8 @@ const CopulaKind& gumbel_kind() {
 
 }  // namespace detail::inline copulas
 
-Gumbel::Gumbel(double theta) : Copula(std::make_shared<const detail::GumbelModel>(theta)) {
+Gumbel::Gumbel(double theta)
+    : Copula(std::make_shared<const detail::CopulaModel>(detail::gumbel_kind(), theta)) {
   if (!std::isfinite(theta) || theta < 1) {
     detail::refuse_value("gumbel", "theta", "finite and at least 1", theta);
   }

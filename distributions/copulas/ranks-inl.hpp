@@ -12,24 +12,25 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
-/// One vector of Ranks.
-struct Rank {
+/// One SIMD vector's worth of a MarginalTails.
+struct VectorTails {
   V lower;
   V upper;
   V log_far;
 
-  [[nodiscard]] HWY_INLINE Rank mirrored() const { return {upper, lower, log_far}; }
+  [[nodiscard]] HWY_INLINE VectorTails mirrored() const { return {upper, lower, log_far}; }
 
   /// -log(lower), to its relative accuracy at both ends.
-  [[nodiscard]] HWY_INLINE V depth() const {
+  [[nodiscard]] HWY_INLINE V minus_log() const {
     const Mask far = lower < Ranks::far;
     elementary::Split parts = elementary::split(select(far, 1, lower));
     parts.fraction = select(equal(parts.exponent, 0), -upper, parts.fraction);
     return -select(far, log_far, elementary::log_of(parts));
   }
 
-  [[nodiscard]] HWY_INLINE V log_depth(V its_depth) const {
-    return select(upper < Ranks::far, log_far, log(its_depth));
+  /// log(-log(lower)), given the result of `minus_log`.
+  [[nodiscard]] HWY_INLINE V log_minus_log(V minus_log_u) const {
+    return select(upper < Ranks::far, log_far, log(minus_log_u));
   }
 };
 
@@ -45,13 +46,13 @@ HWY_INLINE V inside_unit_interval(V p) {
   return hn::Min(hn::Max(p, splat(smallest_normal)), splat(1 - epsilon / 2));
 }
 
-/// Writes `function(Rank, Rank)` of each point.
+/// Writes `function(VectorTails, VectorTails)` of each point.
 template <class Function>
-HWY_INLINE void transform_ranks(Index n, const Ranks& u, const Ranks& v, double* out,
+HWY_INLINE void transform_tails(Index n, const Ranks& u, const Ranks& v, double* out,
                                 const Function& function) {
   const auto kernel = [=](V u_lower, V u_upper, V u_far, V v_lower, V v_upper, V v_far,
                           Out result) HWY_ATTR {
-    result = function(Rank{u_lower, u_upper, u_far}, Rank{v_lower, v_upper, v_far});
+    result = function(VectorTails{u_lower, u_upper, u_far}, VectorTails{v_lower, v_upper, v_far});
   };
   transform(n, kernel, u.lower + 0, u.upper + 0, u.log_far + 0, v.lower + 0, v.upper + 0,
             v.log_far + 0, into(out));

@@ -13,12 +13,12 @@
 namespace relent::detail::inline copulas {
 namespace {
 
-/// The way from a point to the end of a tail. As s grows, the distance from the edge shrinks as
-/// e^-s or, if the median is nearer, the distance from that grows as e^s. Tails that are powers and
-/// tails that are exponentials then all fall off at least exponentially in s.
-class TailPath {
+/// A change of variable that maps the tail beyond a point to s in [0, inf). The distance from the
+/// edge shrinks as e^-s or, if the median is nearer, the distance from that grows as e^s. Power and
+/// exponential tails then both fall off at least exponentially in s.
+class TailSubstitution {
  public:
-  TailPath(const Model& model, const Point& start, Tail tail) : model_(&model) {
+  TailSubstitution(const Model& model, const Point& start, Tail tail) : model_(&model) {
     const Interval support = model.support();
     const double edge = tail == Tail::lower ? support.lower : support.upper;
     const double median = model.tail_quantile(0.5, Tail::lower).x();
@@ -65,7 +65,7 @@ double log_far_tail(const Model& model, const Point& point, Tail tail) {
   if (point.x() < support.lower || point.x() > support.upper) {
     return -infinity;
   }
-  TailPath path(model, point, tail);
+  TailSubstitution path(model, point, tail);
   // The scale of the integral is the first of these steps over which the density falls by e.
   const auto step = [](Index i) { return std::ldexp(1.0, static_cast<int>(i) - 54); };
   std::array<double, 80> probes{};

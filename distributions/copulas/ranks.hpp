@@ -6,7 +6,8 @@
 
 namespace relent::detail::inline copulas {
 
-/// Where a batch of points lies in a marginal: both tails, each to its own relative accuracy.
+/// A copula's argument u = F(x) for a batch of points. It holds `lower` = u and `upper` = 1 - u,
+/// each to its own relative accuracy.
 struct Ranks {
   /// A tail below this may have lost digits to underflow.
   static constexpr double far = 1e-290;
@@ -17,7 +18,8 @@ struct Ranks {
   Batch log_far;
 };
 
-/// The marginal is continuous and univariate, with a cdf and a quantile.
+/// Fills `out` for the points. The marginal is continuous and univariate, with a cdf and a
+/// quantile.
 void rank(const Model& marginal, const Points& points, Ranks& out);
 
 }  // namespace relent::detail::inline copulas

@@ -9,15 +9,12 @@
 #define RELENT_MATH_FLOATS_INL
 #endif
 
-#include <algorithm>
 #include <bit>
-#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <numbers>
 
 #include "math/elementary-inl.hpp"
-#include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
@@ -29,9 +26,7 @@ using FloatWords = hn::Vec<hn::ScalableTag<std::int32_t>>;
 using FloatMask = hn::Mask<hn::ScalableTag<float>>;
 inline constexpr Index float_lanes = hn::MaxLanes(floats);
 
-/// A number that meets an F, here and below, is rounded to a float first.
-HWY_INLINE F splat_float(double x) { return hn::Set(floats, static_cast<float>(x)); }
-HWY_INLINE F splat_float(F x) { return x; }
+HWY_INLINE F splat_float(double x) { return splat_as<F>(x); }
 HWY_INLINE FloatWords splat_float_word(std::int32_t x) { return hn::Set(float_words, x); }
 HWY_INLINE F load(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE void store(F x, float* to) { hn::StoreU(x, floats, to); }
@@ -39,96 +34,12 @@ HWY_INLINE FloatWords bits_of(F x) { return hn::BitCast(float_words, x); }
 HWY_INLINE F from_bits(FloatWords x) { return hn::BitCast(floats, x); }
 
 HWY_INLINE F operator-(F a) { return hn::Neg(a); }
-HWY_INLINE F operator+(F a, double b) { return a + splat_float(b); }
-HWY_INLINE F operator+(double a, F b) { return splat_float(a) + b; }
-HWY_INLINE F operator-(F a, double b) { return a - splat_float(b); }
-HWY_INLINE F operator-(double a, F b) { return splat_float(a) - b; }
-HWY_INLINE F operator*(F a, double b) { return a * splat_float(b); }
-HWY_INLINE F operator*(double a, F b) { return splat_float(a) * b; }
-HWY_INLINE F operator/(F a, double b) { return a / splat_float(b); }
-HWY_INLINE F operator/(double a, F b) { return splat_float(a) / b; }
-HWY_INLINE FloatMask operator<(F a, double b) { return a < splat_float(b); }
-HWY_INLINE FloatMask operator<=(F a, double b) { return a <= splat_float(b); }
-HWY_INLINE FloatMask operator>(F a, double b) { return a > splat_float(b); }
-HWY_INLINE FloatMask operator>=(F a, double b) { return a >= splat_float(b); }
-HWY_INLINE FloatMask equal(F a, double b) { return hn::Eq(a, splat_float(b)); }
-
 HWY_INLINE bool all(FloatMask mask) { return hn::AllTrue(floats, mask); }
 HWY_INLINE bool any(FloatMask mask) { return !hn::AllFalse(floats, mask); }
 
 template <class Yes, class No>
 HWY_INLINE F select(FloatMask mask, Yes yes, No no) {
-  return hn::IfThenElse(mask, splat_float(yes), splat_float(no));
-}
-
-template <class A, class B, class C>
-requires(std::same_as<A, F> || std::same_as<B, F> || std::same_as<C, F>) HWY_INLINE F
-    mul_add(A a, B b, C c) {
-  return hn::MulAdd(splat_float(a), splat_float(b), splat_float(c));
-}
-
-template <class... Rest>
-HWY_INLINE F polynomial(F x, double first, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return splat_float(first);
-  } else {
-    return mul_add(polynomial(x, rest...), x, first);
-  }
-}
-
-struct FloatOut {
-  float* to;
-  HWY_INLINE void operator=(F x) const { store(x, to); }
-};
-
-HWY_INLINE FloatOut into(float* array) { return {array}; }
-
-namespace float_loop {
-
-template <class Array>
-concept FloatArray = std::same_as<Array, FloatOut> || std::convertible_to<Array, const float*>;
-
-HWY_INLINE F at(const float* array, Index i) { return load(array + i); }
-HWY_INLINE FloatOut at(FloatOut array, Index i) { return {array.to + i}; }
-
-template <class Kernel, class... Arrays>
-HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... arrays) {
-  for (Index i = 0; i < n; i += float_lanes) {
-    kernel(at(arrays, i)...);
-  }
-}
-
-struct PaddedInput {
-  PaddedInput(const float* from, Index n) {
-    store(select(hn::FirstN(floats, n), load_first(from, n), from[0]), padded);
-  }
-  [[nodiscard]] const float* array() const { return padded; }
-  float padded[float_lanes];
-};
-
-struct PaddedOutput {
-  ~PaddedOutput() { store_first(load(padded), to, n); }
-  FloatOut array() { return {padded}; }
-  float* to;
-  Index n;
-  float padded[float_lanes] = {};
-};
-
-inline PaddedInput pad(const float* array, Index start, Index n) { return {array + start, n}; }
-inline PaddedOutput pad(FloatOut array, Index start, Index n) { return {array.to + start, n}; }
-
-}  // namespace float_loop
-
-/// For arrays of floats: the kernel gets an F for each input and a FloatOut for each `into(array)`.
-template <class Kernel, class... Arrays>
-requires(float_loop::FloatArray<Arrays>&&...) HWY_INLINE
-    void transform(Index n, const Kernel& kernel, const Arrays&... arrays) {
-  const Index rest = n % float_lanes;
-  float_loop::whole_vectors(n - rest, kernel, arrays...);
-  if (rest > 0) {
-    float_loop::whole_vectors(float_lanes, kernel,
-                              float_loop::pad(arrays, n - rest, rest).array()...);
-  }
+  return hn::IfThenElse(mask, splat_as<F>(yes), splat_as<F>(no));
 }
 
 namespace float_elementary {

@@ -1,4 +1,4 @@
-// The vector type that kernels are written in, and the loop that applies them to arrays.
+// The SIMD vectors that kernels are written in, and the loop that applies a kernel to arrays.
 //
 // A file with kernels includes itself once for each instruction set through
 // <hwy/foreach_target.h>, so this guard toggles. distributions/families/normal.cpp shows the
@@ -10,18 +10,16 @@
 #define RELENT_MATH_VECTOR_INL
 #endif
 
-#include <hwy/highway.h>
-
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 #include "math/constants.hpp"
-#include "relent/types.hpp"
+#include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 inline constexpr hn::ScalableTag<double> doubles;
 inline constexpr hn::ScalableTag<std::uint64_t> words;
@@ -29,6 +27,19 @@ using V = hn::Vec<hn::ScalableTag<double>>;
 using Words = hn::Vec<hn::ScalableTag<std::uint64_t>>;
 using Mask = hn::Mask<hn::ScalableTag<double>>;
 inline constexpr Index lanes = hn::MaxLanes(doubles);
+
+template <class N>
+concept RealVector = std::same_as<N, V> || std::same_as<N, Vector<float>>;
+
+/// x in every lane, rounded to the lanes' type. A vector passes through unchanged.
+template <RealVector N>
+HWY_INLINE N splat_as(double x) {
+  return hn::Set(hn::DFromV<N>(), static_cast<hn::TFromV<N>>(x));
+}
+template <RealVector N>
+HWY_INLINE N splat_as(N x) {
+  return x;
+}
 
 HWY_INLINE V splat(double x) { return hn::Set(doubles, x); }
 HWY_INLINE V splat(V x) { return x; }
@@ -39,19 +50,21 @@ HWY_INLINE Words bits_of(V x) { return hn::BitCast(words, x); }
 HWY_INLINE V from_bits(Words x) { return hn::BitCast(doubles, x); }
 
 HWY_INLINE V operator-(V a) { return hn::Neg(a); }
-HWY_INLINE V operator+(V a, double b) { return a + splat(b); }
-HWY_INLINE V operator+(double a, V b) { return splat(a) + b; }
-HWY_INLINE V operator-(V a, double b) { return a - splat(b); }
-HWY_INLINE V operator-(double a, V b) { return splat(a) - b; }
-HWY_INLINE V operator*(V a, double b) { return a * splat(b); }
-HWY_INLINE V operator*(double a, V b) { return splat(a) * b; }
-HWY_INLINE V operator/(V a, double b) { return a / splat(b); }
-HWY_INLINE V operator/(double a, V b) { return splat(a) / b; }
-HWY_INLINE Mask operator<(V a, double b) { return a < splat(b); }
-HWY_INLINE Mask operator<=(V a, double b) { return a <= splat(b); }
-HWY_INLINE Mask operator>(V a, double b) { return a > splat(b); }
-HWY_INLINE Mask operator>=(V a, double b) { return a >= splat(b); }
-HWY_INLINE Mask equal(V a, double b) { return hn::Eq(a, splat(b)); }
+// clang-format off
+template <RealVector N> HWY_INLINE N operator+(N a, double b) { return a + splat_as<N>(b); }
+template <RealVector N> HWY_INLINE N operator+(double a, N b) { return splat_as<N>(a) + b; }
+template <RealVector N> HWY_INLINE N operator-(N a, double b) { return a - splat_as<N>(b); }
+template <RealVector N> HWY_INLINE N operator-(double a, N b) { return splat_as<N>(a) - b; }
+template <RealVector N> HWY_INLINE N operator*(N a, double b) { return a * splat_as<N>(b); }
+template <RealVector N> HWY_INLINE N operator*(double a, N b) { return splat_as<N>(a) * b; }
+template <RealVector N> HWY_INLINE N operator/(N a, double b) { return a / splat_as<N>(b); }
+template <RealVector N> HWY_INLINE N operator/(double a, N b) { return splat_as<N>(a) / b; }
+template <RealVector N> HWY_INLINE auto operator<(N a, double b) { return a < splat_as<N>(b); }
+template <RealVector N> HWY_INLINE auto operator<=(N a, double b) { return a <= splat_as<N>(b); }
+template <RealVector N> HWY_INLINE auto operator>(N a, double b) { return a > splat_as<N>(b); }
+template <RealVector N> HWY_INLINE auto operator>=(N a, double b) { return a >= splat_as<N>(b); }
+template <RealVector N> HWY_INLINE auto equal(N a, double b) { return hn::Eq(a, splat_as<N>(b)); }
+// clang-format on
 
 HWY_INLINE bool all(Mask mask) { return hn::AllTrue(doubles, mask); }
 HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(doubles, mask); }
@@ -68,81 +81,124 @@ HWY_INLINE V select(Mask mask, Yes yes, No no) {
 
 /// a * b + c, each a vector or a number. It is fused only where HWY_NATIVE_FMA is set.
 template <class A, class B, class C>
-HWY_INLINE V mul_add(A a, B b, C c) {
-  return hn::MulAdd(splat(a), splat(b), splat(c));
+HWY_INLINE auto mul_add(A a, B b, C c) {
+  using N = std::conditional_t<RealVector<A>, A, std::conditional_t<RealVector<B>, B, C>>;
+  return hn::MulAdd(splat_as<N>(a), splat_as<N>(b), splat_as<N>(c));
 }
 
-/// The polynomial with these coefficients, the constant first.
-template <class... Rest>
-HWY_INLINE V polynomial(V x, double first, Rest... rest) {
+/// The polynomial with these coefficients, the constant first, by Horner's rule.
+template <RealVector N, class... Rest>
+HWY_INLINE N polynomial(N x, double first, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
-    return splat(first);
+    return splat_as<N>(first);
   } else {
     return mul_add(polynomial(x, rest...), x, first);
   }
 }
 
-/// What a kernel assigns a result to.
-struct Out {
-  double* to;
-  HWY_INLINE void operator=(V x) const { store(x, to); }
+/// An output parameter of a kernel: assigning a vector to it stores that vector.
+template <class T>
+struct VectorOut {
+  T* to;
+  HWY_INLINE void operator=(Vector<T> x) const { hn::StoreU(x, Tag<T>(), to); }
 };
+using Out = VectorOut<double>;
 
 /// Marks an array of `transform` as one to write.
 HWY_INLINE Out into(double* array) { return {array}; }
+HWY_INLINE VectorOut<float> into(float* array) { return {array}; }
 
 namespace loop {
 
+template <class Array>
+concept FloatArray =
+    std::same_as<Array, VectorOut<float>> || std::convertible_to<Array, const float*>;
+
 HWY_INLINE V at(const double* array, Index i) { return load(array + i); }
-HWY_INLINE Out at(Out array, Index i) { return {array.to + i}; }
+HWY_INLINE Vector<float> at(const float* array, Index i) {
+  return hn::LoadU(Tag<float>(), array + i);
+}
+template <class T>
+HWY_INLINE VectorOut<T> at(VectorOut<T> array, Index i) {
+  return {array.to + i};
+}
 
 // Not inlined, so that a kernel is compiled once although `transform` runs it twice.
-template <class Kernel, class... Arrays>
+template <Index Lanes, class Kernel, class... Arrays>
 HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... arrays) {
-  for (Index i = 0; i < n; i += lanes) {
+  for (Index i = 0; i < n; i += Lanes) {
     kernel(at(arrays, i)...);
   }
 }
 
 // The spare lanes repeat a real element, so they take no slow path that it would not take.
+template <class T>
 struct PaddedInput {
-  PaddedInput(const double* from, Index n) {
-    for (Index i = 0; i < lanes; ++i) {
-      padded[i] = from[std::min(i, n - 1)];
+  PaddedInput(const T* from, Index n) {
+    if constexpr (std::same_as<T, float>) {
+      const Tag<T> tag;
+      hn::StoreU(hn::IfThenElse(hn::FirstN(tag, n), load_first(from, n), hn::Set(tag, *from)), tag,
+                 padded);
+    } else {
+      for (Index i = 0; i < lanes; ++i) {
+        padded[i] = from[std::min(i, n - 1)];
+      }
     }
   }
-  [[nodiscard]] const double* array() const { return padded; }
-  double padded[lanes];
+  [[nodiscard]] const T* array() const { return padded; }
+  T padded[lanes_of<T>];
 };
 
+template <class T>
 struct PaddedOutput {
-  ~PaddedOutput() { std::copy_n(padded, n, to); }
-  Out array() { return {padded}; }
-  double* to;
+  ~PaddedOutput() {
+    if constexpr (std::same_as<T, float>) {
+      store_first(at(padded, 0), to, n);
+    } else {
+      std::copy_n(padded, n, to);
+    }
+  }
+  VectorOut<T> array() { return {padded}; }
+  T* to;
   Index n;
-  double padded[lanes] = {};
+  T padded[lanes_of<T>] = {};
 };
 
-inline PaddedInput pad(const double* array, Index start, Index n) { return {array + start, n}; }
-inline PaddedOutput pad(Out array, Index start, Index n) { return {array.to + start, n}; }
-inline const double* plain(const double* array) { return array; }
-inline Out plain(Out array) { return array; }
+// `decay` turns a Batch into its pointer, so that it is not copied.
+inline const double* decay(const double* array) { return array; }
+inline const float* decay(const float* array) { return array; }
+template <class T>
+VectorOut<T> decay(VectorOut<T> array) {
+  return array;
+}
+
+template <class T>
+PaddedInput<T> pad(const T* array, Index start, Index n) {
+  return {array + start, n};
+}
+template <class T>
+PaddedOutput<T> pad(VectorOut<T> array, Index start, Index n) {
+  return {array.to + start, n};
+}
 
 }  // namespace loop
 
-/// Calls `kernel` on each vector of `n` elements, with a V for each input array and an Out for each
-/// `into(array)`. An output may be one of the inputs. Nothing past `n` is touched.
+/// Calls `kernel` on each vector of `n` elements, all doubles or all floats, with a vector for each
+/// input array and a VectorOut for each `into(array)`. An output may be one of the inputs. Nothing
+/// past `n` is touched.
 template <class Kernel, class... Arrays>
 HWY_INLINE void transform(Index n, const Kernel& kernel, const Arrays&... arrays) {
-  const Index rest = n % lanes;
-  loop::whole_vectors(n - rest, kernel, loop::plain(arrays)...);
+  constexpr Index step = (loop::FloatArray<Arrays> && ...) ? lanes_of<float> : lanes;
+  const Index rest = n % step;
+  loop::whole_vectors<step>(n - rest, kernel, loop::decay(arrays)...);
   if (rest > 0) {
-    loop::whole_vectors(lanes, kernel, loop::pad(arrays, n - rest, rest).array()...);
+    loop::whole_vectors<step>(step, kernel,
+                              loop::pad(loop::decay(arrays), n - rest, rest).array()...);
   }
 }
 
-/// The sum of what `total = step(total, a vector of each array...)` gathers over `n` elements. The
-/// arrays are as for `transform`.
+/// Folds `total = step(total, a vector of each array...)` over `n` doubles, and returns the sum of
+/// the total's lanes. The arrays are as for `transform`.
 template <class Step, class... Arrays>
 HWY_INLINE double accumulate(Index n, const Step& step, const Arrays&... arrays) {
   // Four totals, since an addition takes four cycles and a new one can start in each.
@@ -158,7 +214,8 @@ HWY_INLINE double accumulate(Index n, const Step& step, const Arrays&... arrays)
     totals[0] = step(totals[0], loop::at(arrays, i)...);
   }
   if (i < n) {
-    const V with_rest = step(totals[1], loop::at(loop::pad(arrays, i, n - i).array(), 0)...);
+    const V with_rest =
+        step(totals[1], loop::at(loop::pad(loop::decay(arrays), i, n - i).array(), 0)...);
     totals[1] = select(hn::FirstN(doubles, n - i), with_rest, totals[1]);
   }
   return sum_of_lanes((totals[0] + totals[1]) + (totals[2] + totals[3]));
