@@ -36,7 +36,7 @@ AliasTable::AliasTable(std::span<const double> masses, double first)
 
 void AliasTable::draw(RandomStream& stream, std::span<double> out) const {
   stream.uniform(out);
-  pick_cells(cells_, first_, out);
+  alias_draws(cells_, first_, out);
 }
 
 }  // namespace relent::detail::inline kernels

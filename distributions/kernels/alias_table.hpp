@@ -12,15 +12,15 @@ namespace relent::detail::inline kernels {
 class AliasTable {
  public:
   AliasTable() = default;
-  /// The masses of first, first + 1, ..., which sum to 1.
+  /// `masses` are the probabilities of first, first + 1, ..., and sum to 1.
   AliasTable(std::span<const double> masses, double first);
 
   void draw(RandomStream& stream, std::span<double> out) const;
 
  private:
   double first_ = 0;
-  /// The whole part is a cell's alias, counted from `first_`. The fraction is the share of the cell
-  /// that is its own, which keeps as many digits as a uniform has left after choosing the cell.
+  /// The integer part is a cell's alias, counted from `first_`. The fraction is the probability of
+  /// keeping the cell, with as many digits as a uniform has left after choosing the cell.
   std::vector<double> cells_;
 };
 

@@ -3,8 +3,8 @@
 #include "distributions/model/loc_scale.hpp"
 #include "relent/random.hpp"
 
-// The beta distribution's work on batches. `lower` and `upper` are the frames of its two edges, and
-// they measure x and y = 1 - x.
+// Batch kernels of the beta distribution. `lower` and `upper` standardise a point from the two ends
+// of the support, giving x and y = 1 - x.
 namespace relent::detail::inline kernels {
 
 void draw_beta(double a, double b, const LocScale& lower, const LocScale& upper,
@@ -14,7 +14,8 @@ void draw_beta(double a, double b, const LocScale& lower, const LocScale& upper,
 void beta_log_density(double a, double b, double log_constant, const LocScale& lower,
                       const LocScale& upper, const Column& points, Index n, double* out);
 
-/// `deviation` is x over its mean, less 1. It is null unless both shapes are concentrated.
+/// (a - 1) / x - (b - 1) / y, the derivative of the log density. `deviation` is x / mean - 1, and
+/// is null unless both shapes are at least `concentrated_shape`.
 void beta_slope(double a, double b, Index n, const double* x, const double* y,
                 const double* deviation, double* out);
 

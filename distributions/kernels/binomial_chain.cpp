@@ -27,10 +27,10 @@ constexpr auto reciprocals = [] {
 }();
 
 /// `mass` is that of 0, and becomes that of the result.
-double search(double trials, double odds, double u, double& mass) {
+double sequential_search(double trials, double odds, double u, double& mass) {
   const auto last = static_cast<int>(std::min<double>(trials, longest_search));
   int k = 0;
-  // The second test ends a search that rounding errors have carried past all of the mass.
+  // The test of `mass` ends a search that rounding errors have carried past all of the mass.
   for (; u > mass && k < last && (mass > 1e-17 || k == 0); ++k) {
     u -= mass;
     mass *= (trials - k) * odds * reciprocals[k + 1];
@@ -39,13 +39,13 @@ double search(double trials, double odds, double u, double& mass) {
 }
 
 /// The count that a normal `z` rounds to, and the range of normals that share it.
-struct Cell {
+struct RoundedNormal {
   double count;
   double lower;
   double upper;
 };
 
-Cell rounded_normal(double trials, double p, double z) {
+RoundedNormal rounded_normal(double trials, double p, double z) {
   const double base = std::floor(trials * p);
   const double skew = (1 - 2 * p) / 6;
   const double shift = std::fma(trials, p, -base) - skew;
@@ -64,23 +64,23 @@ Cell rounded_normal(double trials, double p, double z) {
 }  // namespace
 
 void invert_binomials(Index n, const double* trials, double p, const double* uniforms,
-                      double* counts, double* log_chances) {
+                      double* counts, double* log_masses) {
   if (n <= 0) {
     return;
   }
   const auto is_rounded = [&](Index i) { return trials[i] * p >= least_rounded_mean; };
   const double log_failure = std::log1p(-p);
   const double odds = p / (1 - p);
-  Batch chances;
+  Batch masses;
   bool any_rounded = false;
   for (Index i = 0; i < n; ++i) {
-    chances[i] = is_rounded(i) ? 0 : trials[i] * log_failure;
+    masses[i] = is_rounded(i) ? 0 : trials[i] * log_failure;
     any_rounded = any_rounded || is_rounded(i);
   }
-  exp_each(n, chances, chances);
+  exp_each(n, masses, masses);
   for (Index i = 0; i < n; ++i) {
     if (!is_rounded(i)) {
-      counts[i] = search(trials[i], odds, uniforms[i], chances[i]);
+      counts[i] = sequential_search(trials[i], odds, uniforms[i], masses[i]);
     }
   }
   if (any_rounded) {
@@ -88,23 +88,23 @@ void invert_binomials(Index n, const double* trials, double p, const double* uni
     Batch upper;
     normal_quantile_each(n, uniforms, lower);
     for (Index i = 0; i < n; ++i) {
-      const Cell cell =
-          is_rounded(i) ? rounded_normal(trials[i], p, lower[i]) : Cell{counts[i], 0, 0};
+      const RoundedNormal rounded =
+          is_rounded(i) ? rounded_normal(trials[i], p, lower[i]) : RoundedNormal{counts[i], 0, 0};
       // Mirrored into the lower tail, where the cdf keeps its digits.
-      const bool mirrors = cell.lower > 0;
-      counts[i] = cell.count;
-      lower[i] = mirrors ? -cell.upper : cell.lower;
-      upper[i] = mirrors ? -cell.lower : cell.upper;
+      const bool mirrors = rounded.lower > 0;
+      counts[i] = rounded.count;
+      lower[i] = mirrors ? -rounded.upper : rounded.lower;
+      upper[i] = mirrors ? -rounded.lower : rounded.upper;
     }
     normal_cdf_each(n, lower, lower);
     normal_cdf_each(n, upper, upper);
     for (Index i = 0; i < n; ++i) {
-      chances[i] = is_rounded(i) ? upper[i] - lower[i] : chances[i];
+      masses[i] = is_rounded(i) ? upper[i] - lower[i] : masses[i];
     }
   }
-  log_magnitude_each(n, chances, chances);
+  log_magnitude_each(n, masses, masses);
   for (Index i = 0; i < n; ++i) {
-    log_chances[i] += chances[i];
+    log_masses[i] += masses[i];
   }
 }
 

@@ -4,20 +4,20 @@
 
 namespace relent::detail::inline kernels {
 
-/// The middle of a peak that is narrow beside its distance from an edge.
+/// The centre of a density whose peak is narrow compared with its distance from the support's edge.
 ///
 /// Rounding z costs such a density many digits, so points are measured by their relative deviation
 /// u = z / centre - 1, from a centre that is held to twice the precision of a double.
 class Centre {
  public:
-  /// At `z + z_error` in the frame of the edge.
+  /// The centre is at z + z_error, in the standard units of `edge`.
   Centre(const LocScale& edge, double z, double z_error = 0);
 
-  /// Each takes the z that the edge's frame measured.
+  /// The relative deviation u of each point, whose standard value from `edge` is z.
   [[nodiscard]] double deviation(const Point& point, double z) const;
   void deviation(const Column& points, Index n, const double* z, double* u) const;
 
-  /// log(1 + u), for a centre at z = 1: the edge's log z, with the digits that rounding z took.
+  /// log z for a centre at z = 1, computed as log1p(u) to recover the digits that rounding z lost.
   [[nodiscard]] double refined_log(const Point& point, const Standard& at) const;
   void refine_logs(const Column& points, Index n, const double* z, double* log_z) const;
 
@@ -25,13 +25,13 @@ class Centre {
   /// is one such factor, and the beta's two.
   void add_log_factor(double shape, const Column& points, Index n, double* out) const;
 
-  /// For deviations that are not near -1, except that -1 itself is the edge.
+  /// The point at deviation u, which must not be near -1, except that -1 itself is the edge.
   [[nodiscard]] Point place(double u) const;
   void place(Index n, const double* u, Column& out) const;
   /// The points whose log(1 + u) are `unit * logs`.
   void place_logs(Index n, const double* logs, double unit, Column& out) const;
 
-  /// A number and what rounding took from it.
+  /// The unevaluated sum value + error.
   struct Precise {
     double value = 0;
     double error = 0;
@@ -40,10 +40,10 @@ class Centre {
  private:
   LocScale edge_;
   double z_;
-  /// The centre less the edge, and the centre, in the units of x.
+  /// The centre minus the edge, and the centre itself, in the units of x.
   Precise step_;
   Precise position_;
-  /// False if those two come near the limits of doubles, which leaves z to work with.
+  /// False if those two come near overflow or underflow. Deviations are then computed from z.
   bool precise_;
 };
 

@@ -9,15 +9,16 @@ namespace relent::detail::inline kernels {
 /// total += term, where a density of 0 outweighs an infinite one.
 void add_log_densities(Index n, const double* term, double* total);
 
-/// Rewrites e^(top + top_shift) + e^(term + shift) as e^top * scaled, with scaled at least 1.
+/// A streaming log-sum-exp, which holds each sum as e^top * scaled, with scaled at least 1. This
+/// starts it from the two terms e^(top + top_shift) and e^(term + shift).
 void start_log_sums(Index n, double top_shift, const double* term, double shift, double* top,
                     double* scaled);
-/// Adds e^(term + shift) to such sums.
+/// Adds e^(term + shift) to each sum.
 void add_exponentials(Index n, const double* term, double shift, double* top, double* scaled);
-/// top += log(scaled)
+/// Leaves the log of each sum in `top`.
 void finish_log_sums(Index n, const double* scaled, double* top);
 
-/// Of a point in its batch.
+/// The index of a point in its batch.
 using Position = std::uint16_t;
 
 /// Writes the positions at which from <= u < to, and returns their count. There must be room for n.

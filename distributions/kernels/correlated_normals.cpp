@@ -66,10 +66,9 @@ HWY_FLATTEN void correlate_rows(const double* panels, Index rows, Index stride, 
   }
 }
 
-/// Writes |U^-1 y|^2 / 2 for `n` points y, and uses `room` for a tile's width of each row of -U^-1
-/// y.
+/// Writes |U^-1 y|^2 / 2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1 y.
 HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const Unscaled* y, Index n,
-                                      double* room, double* out) {
+                                      double* scratch, double* out) {
   constexpr Index stride = width * lanes;
   for (Index start = 0; start < n; start += stride) {
     std::fill_n(out + start, stride, 0.0);
@@ -80,14 +79,14 @@ HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const Un
         const Unscaled& from = y[top + row];
         entry = (load(from.x + start + k * lanes) - from.origin) * from.inverse_scale;
       });
-      tile.add_product(panel, top, room, stride);
+      tile.add_product(panel, top, scratch, stride);
       tile.for_each([&](V& entry, Index row, Index k) HWY_ATTR {
         HWY_UNROLL(4)
         for (Index j = 0; j < row; ++j) {
           entry = mul_add(panel[(top + j) * height + row], tile.entries[j][k], entry);
         }
         entry = -entry;
-        store(entry, room + (top + row) * stride + k * lanes);
+        store(entry, scratch + (top + row) * stride + k * lanes);
       });
       tile.for_each([=](V& entry, Index /*row*/, Index k) HWY_ATTR {
         double* sum = out + start + k * lanes;
@@ -105,11 +104,12 @@ void add_half_squares(Index n, Unscaled y, double* sums) {
   transform(n, kernel, y.x, sums, into(sums));
 }
 
-// A fall is NaN where infinities have met, and the point is then infinitely far.
-void fall_from_peak(Index n, double peak, const double* falls, double* out) {
-  const auto kernel = [=](V fall, Out result)
-                          HWY_ATTR { result = select(hn::IsNaN(fall), -infinity, peak - fall); };
-  transform(n, kernel, falls, into(out));
+// A NaN comes from inf - inf, and the point is then infinitely far.
+void subtract_from_peak(Index n, double peak, const double* half_squares, double* out) {
+  const auto kernel = [=](V half_square, Out result) HWY_ATTR {
+    result = select(hn::IsNaN(half_square), -infinity, peak - half_square);
+  };
+  transform(n, kernel, half_squares, into(out));
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline kernels
@@ -122,19 +122,19 @@ namespace {
 HWY_EXPORT(correlate_rows);
 HWY_EXPORT(half_squared_lengths);
 HWY_EXPORT(add_half_squares);
-HWY_EXPORT(fall_from_peak);
+HWY_EXPORT(subtract_from_peak);
 
 /// The points in a tile of any instruction set divide this.
 constexpr Index widest_tile = 32;
 
 constexpr Index round_up(Index n, Index step) { return (n + step - 1) / step * step; }
 
-auto aligned_room(Index count) {
-  auto room = hwy::AllocateAligned<double>(count);
-  if (!room) {
+auto allocate_aligned(Index count) {
+  auto scratch = hwy::AllocateAligned<double>(count);
+  if (!scratch) {
     throw std::bad_alloc();
   }
-  return room;
+  return scratch;
 }
 
 }  // namespace
@@ -144,8 +144,8 @@ CorrelatedNormals::CorrelatedNormals(const std::vector<double>& mean,
   const Index size = covariance.size();
   CompensatedSum peak;
   for (Index i = 0; i < size; ++i) {
-    frames_.emplace_back("multivariate_normal", mean[i], covariance.factor(i, i));
-    peak.add(-log_sqrt_two_pi - frames_.back().log_scale());
+    loc_scales_.emplace_back("multivariate_normal", mean[i], covariance.factor(i, i));
+    peak.add(-log_sqrt_two_pi - loc_scales_.back().log_scale());
   }
   peak_ = peak.value();
   if (covariance.is_diagonal()) {
@@ -154,7 +154,7 @@ CorrelatedNormals::CorrelatedNormals(const std::vector<double>& mean,
   for (Index top = 0; top < size; top += panel_rows) {
     for (Index j = 0; j < top + panel_rows; ++j) {
       for (Index i = top; i < top + panel_rows; ++i) {
-        panels_.push_back(j < i && i < size ? covariance.factor(i, j) / frames_[i].scale() : 0);
+        panels_.push_back(j < i && i < size ? covariance.factor(i, j) / loc_scales_[i].scale() : 0);
       }
     }
   }
@@ -169,19 +169,19 @@ void CorrelatedNormals::from_normals(const Fill& fill, Points& out) const {
     Batch z;
     for (Index i = 0; i < size; ++i) {
       fill(i, 1, n, z);
-      frames_[i].place(n, z, columns[i]);
+      loc_scales_[i].place(n, z, columns[i]);
     }
     return;
   }
   const Index rows = round_up(size, panel_rows);
   const Index stride = round_up(n, widest_tile);
-  const auto room = aligned_room(rows * stride + 1);
-  double* z = room.get();
+  const auto scratch = allocate_aligned(rows * stride + 1);
+  double* z = scratch.get();
   fill(0, size, stride, z);
   std::fill(z + size * stride, z + rows * stride, 0.0);
   HWY_DYNAMIC_DISPATCH(correlate_rows)(panels_.data(), rows, stride, z);
   for (Index i = 0; i < size; ++i) {
-    frames_[i].place(n, z + i * stride, columns[i]);
+    loc_scales_[i].place(n, z + i * stride, columns[i]);
   }
 }
 
@@ -205,21 +205,21 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
   const Index n = points.size();
   const Index size = points.dimension();
   const std::span<const Column> columns = points.detail_columns();
-  Batch falls;
+  Batch half_squares;
   if (panels_.empty()) {
-    std::fill_n(falls + 0, n, 0.0);
+    std::fill_n(half_squares + 0, n, 0.0);
     for (Index i = 0; i < size; ++i) {
       HWY_DYNAMIC_DISPATCH(add_half_squares)
-      (n, frames_[i].defer_measure(columns[i], n, out), falls);
+      (n, loc_scales_[i].defer_measure(columns[i], n, out), half_squares);
     }
   } else {
     const Index rows = round_up(size, panel_rows);
     const Index stride = round_up(n, widest_tile);
-    const auto room = aligned_room(size * stride + rows * widest_tile);
+    const auto scratch = allocate_aligned(size * stride + rows * widest_tile);
     std::vector<Unscaled> y(rows);
     for (Index i = 0; i < size; ++i) {
-      double* row = room.get() + i * stride;
-      y[i] = frames_[i].defer_measure(columns[i], n, row);
+      double* row = scratch.get() + i * stride;
+      y[i] = loc_scales_[i].defer_measure(columns[i], n, row);
       if (n < stride) {
         if (y[i].x != row) {
           y[i].x = std::copy_n(y[i].x, n, row) - n;
@@ -229,9 +229,9 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
     }
     std::fill(y.begin() + size, y.end(), Unscaled{y[0].x, y[0].origin, 0});
     HWY_DYNAMIC_DISPATCH(half_squared_lengths)
-    (panels_.data(), rows, y.data(), stride, room.get() + size * stride, falls);
+    (panels_.data(), rows, y.data(), stride, scratch.get() + size * stride, half_squares);
   }
-  HWY_DYNAMIC_DISPATCH(fall_from_peak)(n, peak_, falls, out);
+  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_, half_squares, out);
 }
 
 }  // namespace relent::detail::inline kernels

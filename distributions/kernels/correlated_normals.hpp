@@ -10,8 +10,8 @@ namespace relent::detail::inline kernels {
 
 /// Draws and densities of a multivariate normal, across the points of a batch.
 ///
-/// Each coordinate has a frame whose unit is its standard deviation given the earlier ones. In
-/// those units a point is U z, for independent standard normals z and a unit lower triangular U.
+/// Each coordinate is standardised by its mean and its standard deviation given the earlier ones.
+/// In those units a point is U z, for independent standard normals z and a unit lower triangular U.
 class CorrelatedNormals {
  public:
   CorrelatedNormals(const std::vector<double>& mean, const Covariance& covariance);
@@ -22,9 +22,9 @@ class CorrelatedNormals {
   void log_density(const Points& points, double* out) const;
   /// The log density at the mean.
   [[nodiscard]] double peak() const { return peak_; }
-  [[nodiscard]] const LocScale& frame(Index coordinate) const { return frames_[coordinate]; }
+  [[nodiscard]] const LocScale& frame(Index coordinate) const { return loc_scales_[coordinate]; }
 
-  /// The rows of U that one pass over the points works on.
+  /// The number of rows of U that one pass over the points works on.
   static constexpr Index panel_rows = 4;
 
  private:
@@ -32,7 +32,7 @@ class CorrelatedNormals {
   template <class Fill>
   void from_normals(const Fill& fill, Points& out) const;
 
-  std::vector<LocScale> frames_;
+  std::vector<LocScale> loc_scales_;
   /// U below its diagonal, a panel of rows after another, and within a panel by columns up to the
   /// diagonal. Empty if U is the identity.
   std::vector<double> panels_;

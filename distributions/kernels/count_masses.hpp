@@ -8,12 +8,14 @@
 // Each takes at most `batch_size` counts, and gives -inf for one that is negative or not whole.
 namespace relent::detail::inline kernels {
 
-/// The unevaluated sum rate + rest. Rounding n p alone would cost a log mass sqrt(n) ulps.
+/// A Poisson mean to twice a double's precision, as the unevaluated sum rate + rest. Rounding n p
+/// alone would cost a log mass sqrt(n) ulps.
 struct Rate {
   double rate = 0;
   double rest = 0;
 };
 
+/// The exact product `trials` times p.
 Rate rate_of(double trials, double p);
 
 /// `out` must not be `counts`.

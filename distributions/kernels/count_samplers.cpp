@@ -41,35 +41,35 @@ struct Hat {
   double height;
 };
 
-/// Candidates that miss the squeeze are judged together, on the vector path.
+/// Candidates that fail the squeeze get the exact test together, so that it is vectorised.
 template <class Masses>
 void reject(const Hat& hat, const Masses& log_masses, RandomStream& stream, std::span<double> out) {
   const double whole = std::floor(hat.mean);
   const double shift = (hat.mean - whole) + hat.shift;
   Batch candidates;
-  Batch doubtful;
+  Batch undecided;
   Batch levels;
   Batch log_mass;
   std::array<Index, batch_size> places;
   for (Index done = 0; done < std::ssize(out);) {
     const Index n = std::min(std::ssize(out) - done, batch_size);
-    Index doubts = 0;
+    Index undecided_count = 0;
     for (Index i = 0; i < n; ++i) {
       const double u = stream.uniform() - 0.5;
       const double v = stream.uniform();
       const double margin = 0.5 - std::abs(u);
       candidates[i] = whole + std::floor((2 * hat.a / margin + hat.b) * u + shift);
       if (margin < 0.07 || v > hat.squeeze) {
-        doubtful[doubts] = candidates[i];
-        levels[doubts] = v * hat.height / (hat.a / (margin * margin) + hat.b);
-        places[doubts++] = i;
+        undecided[undecided_count] = candidates[i];
+        levels[undecided_count] = v * hat.height / (hat.a / (margin * margin) + hat.b);
+        places[undecided_count++] = i;
       }
     }
-    if (doubts > 0) {
-      log_masses(doubts, doubtful, log_mass);
+    if (undecided_count > 0) {
+      log_masses(undecided_count, undecided, log_mass);
     }
-    for (Index j = 0; j < doubts; ++j) {
-      candidates[places[j]] = std::log(levels[j]) <= log_mass[j] ? doubtful[j] : -1;
+    for (Index j = 0; j < undecided_count; ++j) {
+      candidates[places[j]] = std::log(levels[j]) <= log_mass[j] ? undecided[j] : -1;
     }
     done = std::copy_if(candidates + 0, candidates + n, out.begin() + done,
                         [](double k) { return k >= 0; }) -

@@ -12,7 +12,7 @@ namespace relent::detail::inline kernels {
 /// memory in proportion to its size.
 class Covariance {
  public:
-  /// From a matrix, its diagonal or one variance. Throws unless it is symmetric, to within
+  /// `cov` is a matrix, its diagonal or one variance. Throws unless it is symmetric, to within
   /// rounding, and positive definite.
   Covariance(const ParameterValue& cov, Index size);
 
@@ -23,11 +23,12 @@ class Covariance {
   /// the earlier coordinates.
   [[nodiscard]] double factor(Index row, Index column) const;
 
-  /// Closed forms for normals whose means are twice `half_shift` apart, as in Model.
+  /// Closed forms from the normal with this covariance to that with q. `half_shift` is half the
+  /// difference of their means, which cannot overflow.
   [[nodiscard]] double kl_to(const Covariance& q, const std::vector<double>& half_shift) const;
   [[nodiscard]] double log_affinity(const Covariance& q, const std::vector<double>& half_shift,
                                     double alpha) const;
-  /// Known in one dimension, and for equal covariances.
+  /// The result is empty except in one dimension and for equal covariances.
   [[nodiscard]] std::optional<double> total_variation(const Covariance& q,
                                                       const std::vector<double>& half_shift) const;
 

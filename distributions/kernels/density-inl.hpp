@@ -11,8 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline kernels {
 
-/// The log density where `z`, measured from an edge, is inside the support, and -inf elsewhere. NaN
-/// becomes -inf too: it arises as inf - inf at an end where the faster term always wins.
+/// `log_density` where z, the signed distance from the support's edge, is not negative, and -inf
+/// elsewhere. NaN becomes -inf too: it arises as inf - inf at an end where the density tends to 0.
 HWY_INLINE V inside(V z, V log_density) {
   return select(hn::Or(has_sign_bit(z), hn::IsNaN(log_density)), -infinity, log_density);
 }

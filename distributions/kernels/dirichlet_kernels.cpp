@@ -43,7 +43,7 @@ void divide_by_sum(std::span<Column> columns, Index n) {
   }
 }
 
-/// The same from `log_offset` alone, into points anchored at 0.
+/// As `divide_by_sum`, but from the logarithms in `log_offset`, into points anchored at 0.
 void divide_logs_by_sum(std::span<Column> columns, Index n) {
   Batch greatest;
   std::fill_n(greatest + 0, n, -infinity);
@@ -120,8 +120,8 @@ constexpr double normal_shape = 1e16;
 }  // namespace
 
 DirichletKernels::DirichletKernels(const std::vector<double>& alpha)
-    : least_(*std::min_element(alpha.begin(), alpha.end())),
-      most_(*std::max_element(alpha.begin(), alpha.end())) {
+    : min_alpha_(*std::min_element(alpha.begin(), alpha.end())),
+      max_alpha_(*std::max_element(alpha.begin(), alpha.end())) {
   CompensatedSum sum;
   for (const double a : alpha) {
     sum.add(a);
@@ -129,7 +129,7 @@ DirichletKernels::DirichletKernels(const std::vector<double>& alpha)
   total_ = sum.value();
   sum.add(-total_);
   const double total_error = sum.value();
-  rate_ = most_ < concentrated_shape ? 0 : total_;
+  rate_ = max_alpha_ < concentrated_shape ? 0 : total_;
 
   CompensatedSum constant;
   constant.add(rate_ == 0 ? log_gamma(total_) : -gamma_log_height(total_));
@@ -147,11 +147,11 @@ DirichletKernels::DirichletKernels(const std::vector<double>& alpha)
   log_constant_ = constant.value();
 }
 
-bool DirichletKernels::needs_logs() const { return least_ < 1 || most_ >= normal_shape; }
+bool DirichletKernels::needs_logs() const { return min_alpha_ < 1 || max_alpha_ >= normal_shape; }
 
 std::optional<double> DirichletKernels::gamma_shape(Index coordinate) const {
   // Below this even the logarithms overflow, and only the alphas' ratios can show in a draw.
-  const double lift = std::max(1.0, 1e-300 / most_);
+  const double lift = std::max(1.0, 1e-300 / max_alpha_);
   const double a = coordinates_[coordinate].alpha;
   return a < normal_shape ? std::optional(lift * a) : std::nullopt;
 }
@@ -185,7 +185,7 @@ void DirichletKernels::normalise(Points& out) const {
   for (Column& column : out.detail_columns()) {
     column.form = needs_logs() ? Column::Form::anchored_with_log : Column::Form::plain;
   }
-  if (most_ >= normal_shape) {
+  if (max_alpha_ >= normal_shape) {
     normalise_about_mean(out);
   } else if (needs_logs()) {
     HWY_DYNAMIC_DISPATCH(divide_logs_by_sum)(out.detail_columns(), out.size());

@@ -15,9 +15,10 @@ class DirichletKernels {
   explicit DirichletKernels(const std::vector<double>& alpha);
 
   void draw(RandomStream& stream, Points& out) const;
-  /// Of the standard gamma that a coordinate is made from. Nothing if a standard normal stands in.
+  /// A draw is independent gamma variables over their sum. This is the shape of one coordinate's
+  /// variable. It is empty if the shape is so large that a standard normal replaces the gamma.
   [[nodiscard]] std::optional<double> gamma_shape(Index coordinate) const;
-  /// Turns those variables into points.
+  /// Turns values of those independent variables into points of the simplex, in place.
   void compose(Points& points) const;
   void log_density(const Points& points, double* out) const;
   /// The sum of the alphas.
@@ -26,21 +27,21 @@ class DirichletKernels {
  private:
   struct Coordinate {
     double alpha = 0;
-    /// Present if alpha is concentrated.
+    /// It is set if alpha is at least `concentrated_shape`.
     std::optional<Centre> mean;
   };
 
   [[nodiscard]] bool needs_logs() const;
-  /// From each variable in `x`, and each gamma's log in `log_offset` if that is needed.
+  /// Divides by the sum. Each variable is in `x`, and its log in `log_offset` if `needs_logs()`.
   void normalise(Points& out) const;
   void normalise_about_mean(Points& out) const;
 
   LocScale edge_{"dirichlet", 0, 1};
   std::vector<Coordinate> coordinates_;
-  double least_ = 0;
-  double most_ = 0;
+  double min_alpha_ = 0;
+  double max_alpha_ = 0;
   double total_ = 0;
-  /// Of the gammas whose densities multiply to this one. It is 0 where that is not needed.
+  /// The rate of the gamma densities whose product is this density, or 0 if every alpha is small.
   double rate_ = 0;
   double log_constant_ = 0;
 };

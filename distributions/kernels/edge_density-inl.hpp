@@ -15,14 +15,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline kernels {
 
-/// Writes `formula(z, log_z)` inside the support, and -inf outside. A `centre` that is not null
-/// refines the logarithms.
+/// Writes `formula(z, log_z)` inside the support, and -inf outside. If `centre` is not null, it
+/// recomputes log z more accurately near z = 1.
 template <class Formula>
 HWY_INLINE void density_from_edge(const LocScale& edge, const Centre* centre, const Column& points,
                                   Index n, const Formula& formula, double* out) {
   const double origin = edge.origin();
   const double inverse = 1 / edge.scale();
-  // Draws from the same edge bring their logarithms, and need no pass of their own to be measured.
+  // Points drawn from the same edge carry their logarithms, and need no separate standardising
+  // pass.
   bool shared = centre == nullptr && points.form == Column::Form::anchored_with_log &&
                 std::isnormal(inverse) && n > 0 && points.origin[0] == origin;
   if (shared) {

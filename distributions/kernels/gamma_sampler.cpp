@@ -41,12 +41,12 @@ std::span<double> first(PerCandidate<double>& numbers, Index n) {
   return {numbers.data(), static_cast<std::size_t>(n)};
 }
 
-/// A bit for each of at most 64 candidates, which is set if the bound does not settle it.
-HWY_INLINE std::uint64_t screen(double d, double deviation, Index n, const double* normals,
-                                const Digit* digits) {
+/// A bit for each of at most 64 candidates, which is set if the squeeze does not accept it.
+HWY_INLINE std::uint64_t squeeze_test(double d, double deviation, Index n, const double* normals,
+                                      const Digit* digits) {
   const hn::Rebind<Digit, decltype(doubles)> narrow;
   const hn::Rebind<std::int32_t, decltype(doubles)> wider;
-  std::uint64_t doubts = 0;
+  std::uint64_t undecided_count = 0;
   for (Index i = 0; i < n; i += lanes) {
     const V digit = hn::PromoteTo(doubles, hn::PromoteTo(wider, hn::LoadU(narrow, digits + i)));
     const V normal = load(normals + i);
@@ -55,9 +55,9 @@ HWY_INLINE std::uint64_t screen(double d, double deviation, Index n, const doubl
     const V least = hn::Min(mul_add(normal, deviation, 1), splat(1));
     std::array<std::uint8_t, 8> bits{};
     hn::StoreMaskBits(doubles, digit * least <= bound, bits.data());
-    doubts |= std::uint64_t{bits[0]} << i;
+    undecided_count |= std::uint64_t{bits[0]} << i;
   }
-  return doubts;
+  return undecided_count;
 }
 
 /// Draws `count` standard normals, which make w when they are multiplied by `deviation`, and moves
@@ -70,23 +70,23 @@ Index draw_accepted(double d, double deviation, RandomStream& stream, Index coun
   alignas(64) PerCandidate<Digit> all_digits;
   std::memcpy(all_digits.data(), random_bits.data(), count * sizeof(Digit));
 
-  PerCandidate<Index> doubtful;
-  alignas(64) PerCandidate<double> doubtful_w;
+  PerCandidate<Index> undecided;
+  alignas(64) PerCandidate<double> undecided_w;
   alignas(64) PerCandidate<double> digits;
-  Index doubts = 0;
+  Index undecided_count = 0;
   for (Index start = 0; start < count; start += 64) {
-    std::uint64_t bits = screen(d, deviation, std::min<Index>(64, count - start), &normals[start],
-                                &all_digits[start]);
-    for (; bits != 0; bits &= bits - 1, ++doubts) {
+    std::uint64_t bits = squeeze_test(d, deviation, std::min<Index>(64, count - start),
+                                      &normals[start], &all_digits[start]);
+    for (; bits != 0; bits &= bits - 1, ++undecided_count) {
       const Index i = start + std::countr_zero(bits);
-      doubtful[doubts] = i;
-      doubtful_w[doubts] = normals[i] * deviation;
-      digits[doubts] = all_digits[i];
+      undecided[undecided_count] = i;
+      undecided_w[undecided_count] = normals[i] * deviation;
+      digits[undecided_count] = all_digits[i];
     }
   }
 
   alignas(64) PerCandidate<double> uniforms;
-  for (double& uniform : first(uniforms, doubts)) {
+  for (double& uniform : first(uniforms, undecided_count)) {
     uniform = stream.uniform();
   }
   const auto test = [=](V v, V digit, V rest, Out accepted) HWY_ATTR {
@@ -94,13 +94,14 @@ Index draw_accepted(double d, double deviation, RandomStream& stream, Index coun
     const V uniform = ((digit_base - digit) - rest) * (1 / digit_base);
     accepted = select(log_of_normal(uniform) < log_chance, 1, 0);
   };
-  transform(doubts, test, doubtful_w.data(), digits.data(), uniforms.data(), into(digits.data()));
+  transform(undecided_count, test, undecided_w.data(), digits.data(), uniforms.data(),
+            into(digits.data()));
 
   // From the back, so that whatever moves into a hole has been accepted.
-  for (Index k = doubts - 1; k >= 0; --k) {
+  for (Index k = undecided_count - 1; k >= 0; --k) {
     const bool rejected = digits[k] == 0;
     count -= rejected ? 1 : 0;
-    normals[doubtful[k]] = normals[rejected ? count : doubtful[k]];
+    normals[undecided[k]] = normals[rejected ? count : undecided[k]];
   }
   return count;
 }

@@ -14,7 +14,7 @@ Moments integrated_moments(const std::function<double(double)>& value,
     const auto term = [&](double t) { return std::pow(value(t) - centre, order) * weight(t); };
     double sum = 0;
     for (int i = 0; i < panels; ++i) {
-      sum += bridge_mass(term, range.lower + i * step, range.lower + (i + 1) * step);
+      sum += gauss_legendre(term, range.lower + i * step, range.lower + (i + 1) * step);
     }
     return sum;
   };

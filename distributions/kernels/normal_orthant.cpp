@@ -68,7 +68,7 @@ HWY_EXPORT(inverse_mills_ratio);
 HWY_EXPORT(draw_below_bound);
 
 /// φ(t) / Φ(t), which is minus the mean of a standard normal that is below t.
-double pull_below(double t) { return HWY_DYNAMIC_DISPATCH(inverse_mills_ratio)(t); }
+double reversed_hazard(double t) { return HWY_DYNAMIC_DISPATCH(inverse_mills_ratio)(t); }
 
 /// The event U z <= upper for independent standard normals z, with U unit lower triangular.
 struct Region {
@@ -85,9 +85,9 @@ Region separate(const SquareMatrix& correlation, const std::vector<double>& uppe
   Region region{SquareMatrix(size), {}, {}};
   SquareMatrix& lower = region.slopes;
   std::vector<double> variances(upper.size(), 1);
-  std::vector<double> room = upper;
+  std::vector<double> slack = upper;
   const auto bound = [&](Index variable) {
-    return room[variable] / std::sqrt(variances[variable]);
+    return slack[variable] / std::sqrt(variances[variable]);
   };
   for (Index k = 0; k < size; ++k) {
     const Index pivot = std::min_element(order.begin() + k, order.end(),
@@ -100,12 +100,12 @@ Region separate(const SquareMatrix& correlation, const std::vector<double>& uppe
     const double deviation = std::sqrt(variances[order[k]]);
     region.upper.push_back(upper[order[k]] / deviation);
     region.typical_bounds.push_back(bound(order[k]));
-    const double pull = pull_below(region.typical_bounds.back());
+    const double hazard = reversed_hazard(region.typical_bounds.back());
     for (Index i = k + 1; i < size; ++i) {
       const double shared = std::inner_product(&lower(i, 0), &lower(i, k), &lower(k, 0), 0.0);
       lower(i, k) = (correlation(order[i], order[k]) - shared) / deviation;
       variances[order[i]] = std::max(variances[order[i]] - square(lower(i, k)), epsilon);
-      room[order[i]] += lower(i, k) * pull;
+      slack[order[i]] += lower(i, k) * hazard;
     }
     for (Index j = 0; j < k; ++j) {
       lower(k, j) /= deviation;
@@ -115,7 +115,7 @@ Region separate(const SquareMatrix& correlation, const std::vector<double>& uppe
   return region;
 }
 
-/// Botev's saddle point, in each variable's bound t less its tilt. With h = pull_below(t) and
+/// Botev's saddle point, in each variable's bound t less its tilt. With h = reversed_hazard(t) and
 /// G = U U', it solves t - upper - (G - I) h = 0, and the tilt is (I - U') h.
 class SaddlePoint {
  public:
@@ -136,7 +136,7 @@ class SaddlePoint {
   [[nodiscard]] std::vector<double> tilts() const {
     constexpr int most_steps = 100;
     Trial best = trial(region_->typical_bounds);
-    for (int step = 0; step < most_steps && best.misfit > 1e-10; ++step) {
+    for (int step = 0; step < most_steps && best.squared_residual > 1e-10; ++step) {
       if (!improve(best)) {
         break;
       }
@@ -144,7 +144,7 @@ class SaddlePoint {
     std::vector<double> tilts(size_);
     for (Index i = 0; i < size_; ++i) {
       for (Index j = 0; j < i; ++j) {
-        tilts[j] -= region_->slopes(i, j) * best.pulls[i];
+        tilts[j] -= region_->slopes(i, j) * best.hazards[i];
       }
     }
     return tilts;
@@ -153,9 +153,9 @@ class SaddlePoint {
  private:
   struct Trial {
     std::vector<double> t;
-    std::vector<double> pulls;
+    std::vector<double> hazards;
     std::vector<double> residuals;
-    double misfit = 0;
+    double squared_residual = 0;
   };
 
   [[nodiscard]] double coupled(Index i, const std::vector<double>& x) const {
@@ -164,10 +164,10 @@ class SaddlePoint {
 
   [[nodiscard]] Trial trial(const std::vector<double>& t) const {
     Trial result{t, t, t};
-    std::transform(t.begin(), t.end(), result.pulls.begin(), pull_below);
+    std::transform(t.begin(), t.end(), result.hazards.begin(), reversed_hazard);
     for (Index i = 0; i < size_; ++i) {
-      result.residuals[i] = t[i] - region_->upper[i] - coupled(i, result.pulls);
-      result.misfit += square(result.residuals[i]);
+      result.residuals[i] = t[i] - region_->upper[i] - coupled(i, result.hazards);
+      result.squared_residual += square(result.residuals[i]);
     }
     return result;
   }
@@ -178,7 +178,7 @@ class SaddlePoint {
     std::vector<double> scaled(size_);
     for (Index i = 0; i < size_; ++i) {
       const double t = at.t[i];
-      roots[i] = std::sqrt(t < -1e3 ? 1 - 1 / square(t) : at.pulls[i] * (t + at.pulls[i]));
+      roots[i] = std::sqrt(t < -1e3 ? 1 - 1 / square(t) : at.hazards[i] * (t + at.hazards[i]));
       scaled[i] = roots[i] * at.residuals[i];
     }
     const auto factor = cholesky(SquareMatrix::of(size_, [&](Index i, Index j) {
@@ -194,7 +194,7 @@ class SaddlePoint {
       for (Index i = 0; i < size_; ++i) {
         t[i] -= std::ldexp(at.residuals[i] - coupled(i, scaled), -halvings);
       }
-      if (Trial next = trial(t); next.misfit < at.misfit) {
+      if (Trial next = trial(t); next.squared_residual < at.squared_residual) {
         at = std::move(next);
         return true;
       }

@@ -34,7 +34,7 @@ NormalSlice::NormalSlice(double a, double b)
       log_mass_(mode_ == 0 ? std::log(scaled_normal_mass(0, -a) + scaled_normal_mass(0, b))
                            : log_scaled_mass(std::abs(mode_), with_log(b - a))) {}
 
-double NormalSlice::reach(double drop) const {
+double NormalSlice::distance_at_drop(double drop) const {
   const double half = std::abs(mode_) / 2;
   return drop / (half + std::hypot(half, std::sqrt(drop / 2)));
 }
@@ -45,7 +45,7 @@ double NormalSlice::log_mass_below(double step, const Standard& depth) const {
   }
   const double z = mode_ + step;
   if (z <= 0) {
-    return std::isinf(z) ? -infinity : log_scaled_mass(-z, depth) - fall(step);
+    return std::isinf(z) ? -infinity : log_scaled_mass(-z, depth) - log_density_drop(step);
   }
   return std::log(scaled_normal_mass(0, -a_) + scaled_normal_mass(0, z)) + mode_ * mode_ / 2;
 }
@@ -65,7 +65,7 @@ bool NormalSlice::is_near_edge(double probability) const {
 Standard NormalSlice::quantile_depth(double probability) const {
   const double edge_step = a_ - mode_;
   // The depth if the density kept its value at the edge, and then if its logarithm kept its slope.
-  const double log_width = log_mass_ + fall(edge_step);
+  const double log_width = log_mass_ + log_density_drop(edge_step);
   const double log_flat = std::log(probability) + log_width;
   const double log_bend = log_flat + std::log(std::abs(a_));
   if (std::max(log_flat, log_bend) < -40) {
@@ -81,7 +81,7 @@ Standard NormalSlice::quantile_depth(double probability) const {
     const Standard depth = depth_at(t);
     const double step = edge_step + depth.z;
     return {{.lower = log_cdf(step, depth)},
-            depth.log_z - fall(step) - log_mass_,
+            depth.log_z - log_density_drop(step) - log_mass_,
             1 - (a_ + depth.z) * depth.z};
   };
   return depth_at(solve_tail(evaluate, 0, 0.25, probability, false));
@@ -93,9 +93,9 @@ double NormalSlice::quantile_step(double probability) const {
   }
   const double unit = std::exp(log_mass_);
   const auto evaluate = [&](double t) -> TailsAndDensity {
-    return {{.lower = log_cdf(t * unit)}, -fall(t * unit), -(mode_ + t * unit) * unit};
+    return {{.lower = log_cdf(t * unit)}, -log_density_drop(t * unit), -(mode_ + t * unit) * unit};
   };
-  const double guess = std::max(-reach(-std::log(probability)), (a_ - mode_) / 2);
+  const double guess = std::max(-distance_at_drop(-std::log(probability)), (a_ - mode_) / 2);
   return unit * solve_tail(evaluate, guess / unit, 0.25, probability, false);
 }
 
@@ -114,9 +114,9 @@ Moments NormalSlice::step_moments() const {
     return {mean, variance, third / std::pow(variance, 1.5), fourth / (variance * variance)};
   }
   const double unit = std::exp(log_mass_);
-  const double farthest = reach(60);
+  const double farthest = distance_at_drop(60);
   Moments moments = integrated_moments(
-      [](double t) { return t; }, [&](double t) { return std::exp(-fall(t * unit)); },
+      [](double t) { return t; }, [&](double t) { return std::exp(-log_density_drop(t * unit)); },
       {std::max(a_ - mode_, -farthest) / unit, std::min(b_ - mode_, farthest) / unit});
   moments.mean = a_ == -b_ ? 0 : moments.mean * unit;
   moments.variance *= unit * unit;
@@ -126,7 +126,7 @@ Moments NormalSlice::step_moments() const {
 
 double NormalSlice::entropy() const {
   const Moments step = step_moments();
-  return log_mass_ + fall(step.mean) + step.variance / 2;
+  return log_mass_ + log_density_drop(step.mean) + step.variance / 2;
 }
 
 }  // namespace relent::detail::inline kernels

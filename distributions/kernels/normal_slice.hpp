@@ -8,8 +8,8 @@ namespace relent::detail::inline kernels {
 /// The standard normal distribution restricted to [a, b].
 ///
 /// Masses are in units of the density at the mode, so they do not underflow in a far tail. A point
-/// is given by its step from the mode and its depth, or distance from a, since z itself cannot
-/// resolve a narrow or a distant slice. The upper tail is the lower tail of the slice [-b, -a].
+/// z is given as `step` = z - mode and `depth` = z - a, since z itself cannot resolve a narrow or a
+/// distant interval. For the upper tail, use the lower tail on [-b, -a].
 class NormalSlice {
  public:
   NormalSlice(double a, double b);
@@ -22,20 +22,20 @@ class NormalSlice {
 
   [[nodiscard]] double log_cdf(double step, const Standard& depth) const;
 
-  /// These three take a probability in (0, 1/2]. The first says which of the others keeps the
-  /// quantile's digits.
+  /// These three take a probability in (0, 1/2]. If `is_near_edge`, the quantile is accurate as a
+  /// distance from a, and otherwise as one from the mode.
   [[nodiscard]] bool is_near_edge(double probability) const;
   [[nodiscard]] Standard quantile_depth(double probability) const;
   [[nodiscard]] double quantile_step(double probability) const;
 
-  /// Of the step from the mode.
+  /// The moments of z - mode.
   [[nodiscard]] Moments step_moments() const;
   [[nodiscard]] double entropy() const;
 
  private:
-  [[nodiscard]] double fall(double step) const { return step * (mode_ + step / 2); }
-  /// How far from the mode the log density has fallen by this much.
-  [[nodiscard]] double reach(double drop) const;
+  [[nodiscard]] double log_density_drop(double step) const { return step * (mode_ + step / 2); }
+  /// The distance from the mode at which `log_density_drop` equals `drop`.
+  [[nodiscard]] double distance_at_drop(double drop) const;
   [[nodiscard]] double log_mass_below(double step, const Standard& depth) const;
   [[nodiscard]] double log_cdf(double step) const;
 

@@ -8,14 +8,14 @@
 
 namespace relent::detail::inline kernels {
 
-/// A table that its owner can build again at any time, with the same bits.
+/// A cache for a table that its owner can build again at any time, with the same bits.
 ///
 /// Each thread holds the last few that it built, so a long list of distributions that are used one
 /// after another takes no memory for tables. An owner keeps its table only after several builds.
 template <class Table>
 class ReusedTable {
  public:
-  /// Good until this thread next asks for a table of this type.
+  /// The reference is valid until this thread next asks for a table of this type.
   template <class Build>
   const Table& get(const Build& build) const {
     if (builds_.load(std::memory_order_relaxed) >= most_builds) {

@@ -28,7 +28,7 @@ Index look_up_kernel(std::span<const double> table, double first, Index n, const
   return done;
 }
 
-void pick_cells_kernel(std::span<const double> cells, double first, std::span<double> uniforms) {
+void alias_draws_kernel(std::span<const double> cells, double first, std::span<double> uniforms) {
   const auto size = static_cast<double>(cells.size());
   const auto kernel = [=](V u, Out out) HWY_ATTR {
     const V position = u * size;
@@ -47,15 +47,15 @@ HWY_AFTER_NAMESPACE();
 namespace relent::detail::inline kernels {
 
 HWY_EXPORT(look_up_kernel);
-HWY_EXPORT(pick_cells_kernel);
+HWY_EXPORT(alias_draws_kernel);
 
 Index look_up_leading(std::span<const double> table, double first, Index n, const double* x,
                       double* out) {
   return HWY_DYNAMIC_DISPATCH(look_up_kernel)(table, first, n, x, out);
 }
 
-void pick_cells(std::span<const double> cells, double first, std::span<double> uniforms) {
-  HWY_DYNAMIC_DISPATCH(pick_cells_kernel)(cells, first, uniforms);
+void alias_draws(std::span<const double> cells, double first, std::span<double> uniforms) {
+  HWY_DYNAMIC_DISPATCH(alias_draws_kernel)(cells, first, uniforms);
 }
 
 }  // namespace relent::detail::inline kernels

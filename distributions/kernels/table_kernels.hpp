@@ -13,6 +13,6 @@ Index look_up_leading(std::span<const double> table, double first, Index n, cons
                       double* out);
 
 /// Turns uniforms into draws from the cells of an AliasTable.
-void pick_cells(std::span<const double> cells, double first, std::span<double> uniforms);
+void alias_draws(std::span<const double> cells, double first, std::span<double> uniforms);
 
 }  // namespace relent::detail::inline kernels

@@ -12,7 +12,7 @@ void log_magnitude_each(Index n, const double* x, double* out);
 void normal_cdf_each(Index n, const double* z, double* out);
 void normal_quantile_each(Index n, const double* p, double* out);
 
-/// The sum of weight * x.
+/// The sum of weight * x[i].
 double weighted_sum(Index n, const double* x, double weight);
 
 double normal_cdf(double z);

@@ -9,14 +9,14 @@
 
 namespace relent::detail::inline math {
 
-/// The most points that one call of a built-in hook works on. A few arrays of this length stay in
-/// the first-level cache.
+/// The most points that a built-in distribution is given in one call. A few arrays of this length
+/// stay in the first-level cache.
 inline constexpr Index batch_size = 512;
 
-/// Room past a batch, which also keeps neighbouring arrays from sharing cache sets.
+/// Spare elements after a batch, which also keep neighbouring arrays from sharing cache sets.
 inline constexpr Index batch_padding = 8;
 
-/// Uninitialised room on the stack for a number per point.
+/// An uninitialised array on the stack, with a double for each point of a batch.
 class Batch {
  public:
   Batch() {}  // A defaulted one would zero `Batch{}`.

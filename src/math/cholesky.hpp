@@ -15,7 +15,7 @@ class SquareMatrix {
   [[nodiscard]] Index size() const { return size_; }
   double& operator()(Index row, Index column) { return entries_[row * size_ + column]; }
   double operator()(Index row, Index column) const { return entries_[row * size_ + column]; }
-  /// Row after row.
+  /// The entries are in row-major order.
   [[nodiscard]] double* data() { return entries_.data(); }
   [[nodiscard]] const double* data() const { return entries_.data(); }
 
@@ -36,16 +36,16 @@ class SquareMatrix {
   std::vector<double> entries_;
 };
 
-/// The lower triangular L with L L' = `symmetric`. Nothing if that is not positive definite, or is
-/// so nearly singular that rounding decides.
+/// The lower triangular L with L L' = `symmetric`. It is empty if the matrix is not positive
+/// definite, or is so nearly singular that rounding decides.
 std::optional<SquareMatrix> cholesky(SquareMatrix symmetric);
 
-/// L^-1 b and L'^-1 b.
+/// Forward and back substitution, which return L^-1 b and L'^-1 b.
 std::vector<double> solve_lower(const SquareMatrix& lower, std::vector<double> b);
 std::vector<double> solve_lower_transposed(const SquareMatrix& lower, std::vector<double> b);
 
-/// KL between normals of one mean, from the Cholesky factors of their covariances. Those
-/// covariances' `difference`, p's less q's, keeps the digits of a nearly equal pair.
+/// KL(N(0, P), N(0, Q)), from the Cholesky factors of P and Q. `difference` is P - Q, which keeps
+/// the digits of a nearly equal pair.
 double covariance_kl(const SquareMatrix& p_factor, const SquareMatrix& q_factor,
                      SquareMatrix difference);
 

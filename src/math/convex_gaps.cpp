@@ -42,8 +42,8 @@ struct Tangent {
   Wide slope = 0;
 };
 
-/// Leaves out the constant log √(2π), which no gap sees.
-Tangent gamma_rest(Wide x) {
+/// log Γ(x) - x log x + x and its slope, without the constant log √(2π), which cancels in a gap.
+Tangent log_gamma_remainder(Wide x) {
   const int steps = steps_to_stirling(x);
   const Wide moved = x + steps;
   Tangent rest{x_log_x(moved) - x_log_x(x), std::log(moved / x)};
@@ -66,7 +66,7 @@ Tangent gamma_rest(Wide x) {
 
 /// Takes the tangent at the end of greater weight, so that the two Bregman gaps are of one sign or
 /// of unlike size. That fails only if the mean is far above that end, where plain values serve.
-Wide jensen_gap_of(const Blend& x, Wide (*value)(Wide), Wide (*bregman_gap)(const Change&)) {
+Wide jensen_gap_of(const WeightedMean& x, Wide (*value)(Wide), Wide (*bregman_gap)(const Change&)) {
   const bool from_is_heavier = x.from_weight > x.to_weight;
   const Change ends = from_is_heavier ? x.ends : x.ends.reversed();
   const Wide weight = from_is_heavier ? x.to_weight : x.from_weight;
@@ -92,7 +92,7 @@ Wide cross_difference(const Change& x, const Change& y) {
                                     : difference_of_products(x.to, y.from, x.from, y.to);
 }
 
-Blend blend(const Change& ends, double from_weight) {
+WeightedMean weighted_mean(const Change& ends, double from_weight) {
   const Wide to_weight = 1.0L - from_weight;
   return {ends, from_weight, to_weight,
           from_weight > to_weight ? std::fma(to_weight, ends.step, ends.from)
@@ -103,20 +103,22 @@ Wide log_bregman_gap(const Change& x) {
   return is_small(x) ? exp_gap(x.log_growth()) : x.step / x.from - x.log_growth();
 }
 
-Wide log_jensen_gap(const Blend& x) {
+Wide log_jensen_gap(const WeightedMean& x) {
   return jensen_gap_of(
       x, [](Wide at) { return -std::log(at); }, log_bregman_gap);
 }
 
 Wide x_log_x_bregman_gap(const Change& x) { return x.to * log_bregman_gap(x.reversed()); }
 
-Wide x_log_x_jensen_gap(const Blend& x) { return jensen_gap_of(x, x_log_x, x_log_x_bregman_gap); }
+Wide x_log_x_jensen_gap(const WeightedMean& x) {
+  return jensen_gap_of(x, x_log_x, x_log_x_bregman_gap);
+}
 
-// For a small change it is the sum of the gaps of the terms of `gamma_rest`.
-Wide gamma_rest_bregman_gap(const Change& x) {
+// For a small change it is the sum of the gaps of the terms of `log_gamma_remainder`.
+Wide remainder_bregman_gap(const Change& x) {
   if (!is_small(x)) {
-    const Tangent tangent = gamma_rest(x.from);
-    return gamma_rest(x.to).value - tangent.value - tangent.slope * x.step;
+    const Tangent tangent = log_gamma_remainder(x.from);
+    return log_gamma_remainder(x.to).value - tangent.value - tangent.slope * x.step;
   }
   const auto moved_by = [&](int k) { return Change{x.from + k, x.to + k, x.step}; };
   const int steps = steps_to_stirling(std::fmin(x.from, x.to));
@@ -138,9 +140,9 @@ Wide gamma_rest_bregman_gap(const Change& x) {
   return sum;
 }
 
-Wide gamma_rest_jensen_gap(const Blend& x) {
+Wide remainder_jensen_gap(const WeightedMean& x) {
   return jensen_gap_of(
-      x, [](Wide at) { return gamma_rest(at).value; }, gamma_rest_bregman_gap);
+      x, [](Wide at) { return log_gamma_remainder(at).value; }, remainder_bregman_gap);
 }
 
 }  // namespace relent::detail::inline math

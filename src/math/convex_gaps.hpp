@@ -1,15 +1,15 @@
 #pragma once
 
+#include "math/scalar.hpp"
+
 // The two gaps of a convex function f, of which closed forms in exponential families are made:
 //   Bregman's, f(to) - f(from) - f'(from) (to - from), for KL;
 //   Jensen's, w f(from) + (1 - w) f(to) - f(w from + (1 - w) to), for the log affinity.
 // Each keeps its relative accuracy however near `to` is to `from`, and w to 0 or 1.
 namespace relent::detail::inline math {
 
-/// Holds any product of a few doubles without overflow, and has digits to spare.
-using Wide = long double;
-
-/// A positive number in p and in q, with a difference that is right even if they were rounded.
+/// A positive parameter's value in p (`from`) and in q (`to`). `step` is their difference, which
+/// stays accurate even if the two were rounded.
 struct Change {
   Wide from = 0;
   Wide to = 0;
@@ -24,27 +24,28 @@ struct Change {
 /// x.to y.from - x.from y.to
 Wide cross_difference(const Change& x, const Change& y);
 
-/// A weighted mean of the ends of a change. The weights add to 1, and one may be negative.
-struct Blend {
+/// from_weight * ends.from + to_weight * ends.to. The weights add to 1, and one may be negative.
+struct WeightedMean {
   Change ends;
   Wide from_weight = 0;
   Wide to_weight = 0;
-  /// Must be positive for a Jensen gap.
+  /// The mean must be positive for a Jensen gap.
   Wide mean = 0;
 };
 
-Blend blend(const Change& ends, double from_weight);
+WeightedMean weighted_mean(const Change& ends, double from_weight);
 
-/// Of -log x.
+/// The gaps of f(x) = -log x.
 Wide log_bregman_gap(const Change& x);
-Wide log_jensen_gap(const Blend& x);
+Wide log_jensen_gap(const WeightedMean& x);
 
-/// Of x log x - x, which is the part of log Γ(x) that grows with x.
+/// The gaps of f(x) = x log x - x, which is the part of log Γ(x) that grows with x.
 Wide x_log_x_bregman_gap(const Change& x);
-Wide x_log_x_jensen_gap(const Blend& x);
+Wide x_log_x_jensen_gap(const WeightedMean& x);
 
-/// Of the rest, log Γ(x) - x log x + x, which goes from -log x to -log(x) / 2 as x grows.
-Wide gamma_rest_bregman_gap(const Change& x);
-Wide gamma_rest_jensen_gap(const Blend& x);
+/// The gaps of the remainder f(x) = log Γ(x) - x log x + x, which goes from -log x to -log(x) / 2
+/// as x grows.
+Wide remainder_bregman_gap(const Change& x);
+Wide remainder_jensen_gap(const WeightedMean& x);
 
 }  // namespace relent::detail::inline math

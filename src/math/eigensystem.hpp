@@ -7,9 +7,9 @@
 namespace relent::detail::inline math {
 
 struct Eigensystem {
-  /// In increasing order.
+  /// The eigenvalues, in increasing order.
   std::vector<double> values{};
-  /// A unit vector per row.
+  /// Row i is the unit eigenvector of values[i].
   SquareMatrix vectors{0};
 };
 

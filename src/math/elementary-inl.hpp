@@ -30,6 +30,7 @@ inline constexpr double exponent_bias = 1023;
 struct Split {
   V exponent;
   V fraction;
+  /// 2^-exponent
   V inverse_power;
 };
 
@@ -66,7 +67,7 @@ HWY_INLINE V log_of(const Split& parts) {
   return mul_add(parts.exponent, log_two_high, parts.fraction + log_tail(parts));
 }
 
-HWY_INLINE V log_of_any(V x) {
+HWY_INLINE V log_slow_path(V x) {
   const Mask tiny = x < smallest_normal;
   Split parts = split(x * select(tiny, 0x1p54, 1));
   parts.exponent = parts.exponent - select(tiny, 54, 0);
@@ -74,7 +75,7 @@ HWY_INLINE V log_of_any(V x) {
   return select(x > 0, select(x < infinity, log_of(parts), x), not_positive);
 }
 
-/// e^x = 2^k (1 + r + curve), where k is in the low bits of `biased`.
+/// The range reduction e^x = 2^k (1 + r + curve), where k is in the low bits of `biased`.
 struct Reduced {
   V biased;
   V r;
@@ -97,9 +98,9 @@ HWY_INLINE Reduced reduce(V x) {
 HWY_INLINE V power_of_two(V biased) { return from_bits(hn::ShiftLeft<52>(bits_of(biased))); }
 
 /// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
-inline constexpr double plain_exp_limit = 708;
+inline constexpr double normal_exp_limit = 708;
 
-HWY_INLINE V exp_of_any(V x) {
+HWY_INLINE V exp_slow_path(V x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const Mask vanishes = x < -746;
   const Reduced parts = reduce(select(vanishes, 0, select(x > 710, 710, x)));
@@ -111,22 +112,22 @@ HWY_INLINE V exp_of_any(V x) {
 
 }  // namespace elementary
 
-/// For a caller that knows x to be positive, normal and finite.
+/// log x without range checks: x must be positive, finite and not subnormal.
 HWY_INLINE V log_of_normal(V x) { return elementary::log_of(elementary::split(x)); }
 
-/// 1.5 ulps.
+/// Accurate to 1.5 ulps.
 HWY_INLINE V log(V x) {
   if (HWY_LIKELY(all(hn::And(x >= smallest_normal, x < infinity)))) {
     return log_of_normal(x);
   }
-  return elementary::log_of_any(x);
+  return elementary::log_slow_path(x);
 }
 
 /// log(1 + x), 2 ulps.
 HWY_INLINE V log1p(V x) {
   const V result = elementary::log_of(elementary::split_one_plus(x));
   const Mask plain = hn::And(x > -1, x < 1e300);
-  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::log_of_any(1 + x));
+  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::log_slow_path(1 + x));
 }
 
 /// log(1 + x) - x, without cancellation near 0. 6 ulps.
@@ -138,13 +139,13 @@ HWY_INLINE V log1pmx(V x) {
   return select(hn::And(x > -1, x < 1e300), result, otherwise);
 }
 
-/// 1 ulp.
+/// Accurate to 1 ulp.
 HWY_INLINE V exp(V x) {
-  if (HWY_LIKELY(all(hn::Abs(x) < elementary::plain_exp_limit))) {
+  if (HWY_LIKELY(all(hn::Abs(x) < elementary::normal_exp_limit))) {
     const elementary::Reduced parts = elementary::reduce(x);
     return (1 + (parts.r + parts.curve)) * elementary::power_of_two(parts.biased);
   }
-  return elementary::exp_of_any(x);
+  return elementary::exp_slow_path(x);
 }
 
 /// e^x - 1, 2.5 ulps.
@@ -152,8 +153,8 @@ HWY_INLINE V expm1(V x) {
   const elementary::Reduced parts = elementary::reduce(select(x < -40, -40, x));
   const V power = elementary::power_of_two(parts.biased);
   const V result = mul_add(power, parts.r + parts.curve, power - 1);
-  const Mask plain = x < elementary::plain_exp_limit;
-  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_of_any(x));
+  const Mask plain = x < elementary::normal_exp_limit;
+  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_slow_path(x));
 }
 
 /// e^x - 1 - x, without cancellation near 0. 8 ulps.
@@ -161,8 +162,8 @@ HWY_INLINE V expm1mx(V x) {
   const elementary::Reduced parts = elementary::reduce(select(x < -40, -40, x));
   const V power = elementary::power_of_two(parts.biased);
   const V result = mul_add(power, parts.curve, mul_add(power, parts.r, power - 1) - x);
-  const Mask plain = x < elementary::plain_exp_limit;
-  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_of_any(x));
+  const Mask plain = x < elementary::normal_exp_limit;
+  return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_slow_path(x));
 }
 
 /// log(1 + e^x), 3 ulps.

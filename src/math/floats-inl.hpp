@@ -95,7 +95,7 @@ HWY_INLINE F log1p_up_to_one(F x) {
                  x);
 }
 
-HWY_INLINE F log_of_any(F x) {
+HWY_INLINE F log_slow_path(F x) {
   const FloatMask tiny = x < smallest_normal_float;
   Split parts = split(x * select(tiny, 0x1p24, 1));
   parts.exponent = parts.exponent - select(tiny, 24, 0);
@@ -103,7 +103,7 @@ HWY_INLINE F log_of_any(F x) {
   return select(x > 0, select(x < infinity, log_of(parts), x), not_positive);
 }
 
-/// e^x = 2^k growth, where k is in the low bits of `biased`.
+/// The range reduction e^x = 2^k growth, where k is in the low bits of `biased`.
 struct Reduced {
   F biased;
   F growth;
@@ -120,14 +120,14 @@ HWY_INLINE Reduced reduce(F x) {
 HWY_INLINE F power_of_two(F biased) { return from_bits(hn::ShiftLeft<23>(bits_of(biased))); }
 
 /// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
-inline constexpr double plain_exp_limit = 87;
+inline constexpr double normal_exp_limit = 87;
 
 HWY_INLINE F exp_of_plain(F x) {
   const Reduced parts = reduce(x);
   return parts.growth * power_of_two(parts.biased);
 }
 
-HWY_INLINE F exp_of_any(F x) {
+HWY_INLINE F exp_slow_path(F x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const FloatMask vanishes = x < -104;
   const Reduced parts = reduce(select(vanishes, 0, select(x > 89, 89, x)));
@@ -138,15 +138,15 @@ HWY_INLINE F exp_of_any(F x) {
 
 }  // namespace float_elementary
 
-/// For a caller that knows x to be positive, normal and finite.
+/// log x without range checks: x must be positive, finite and not subnormal.
 HWY_INLINE F log_of_normal(F x) { return float_elementary::log_of(float_elementary::split(x)); }
 
-/// 1.5 ulps.
+/// Accurate to 1.5 ulps.
 HWY_INLINE F log(F x) {
   if (HWY_LIKELY(all(hn::And(x >= float_elementary::smallest_normal_float, x < infinity)))) {
     return log_of_normal(x);
   }
-  return float_elementary::log_of_any(x);
+  return float_elementary::log_slow_path(x);
 }
 
 /// log(1 + x), 2 ulps.
@@ -154,15 +154,15 @@ HWY_INLINE F log1p(F x) {
   const F result = float_elementary::log_of(float_elementary::split_one_plus(x));
   const FloatMask plain = hn::And(x > -1, x < 1e30);
   return HWY_LIKELY(all(plain)) ? result
-                                : select(plain, result, float_elementary::log_of_any(1 + x));
+                                : select(plain, result, float_elementary::log_slow_path(1 + x));
 }
 
-/// 1.5 ulps.
+/// Accurate to 1.5 ulps.
 HWY_INLINE F exp(F x) {
-  if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::plain_exp_limit))) {
+  if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::normal_exp_limit))) {
     return float_elementary::exp_of_plain(x);
   }
-  return float_elementary::exp_of_any(x);
+  return float_elementary::exp_slow_path(x);
 }
 
 /// log(1 + e^x) and its derivative 1 / (1 + e^-x).
@@ -172,7 +172,7 @@ struct SoftplusAndSigmoid {
   Vector sigmoid;
 };
 
-/// Both from `small` = exp(-|x|), 3 ulps each.
+/// `small` is exp(-|x|). Each result is accurate to 3 ulps.
 HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x, F small) {
   // Below 2^-25, log1p is the identity, and its square would underflow slowly.
   const FloatMask matters = small > 0x1p-25;

@@ -1,6 +1,6 @@
-// Each is a gap of the log of the normaliser. The parts of its log Γ terms that grow with the
-// shapes add up to a gap between the two means, so nothing of the size of a shape is left to
-// cancel.
+// Each divergence is a Bregman or Jensen gap of the log normaliser. The parts of its log Γ terms
+// that grow with the shapes add up to a gap between the two means, so nothing of the size of a
+// shape is left to cancel.
 #include "math/gamma_divergences.hpp"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ Change inverse_mean(const Change& shape, const Change& scale) {
 }
 
 /// Weights the ends also by the shapes that they belong to.
-Blend blend_by_shape(const Change& ends, const Blend& shape, Wide mean) {
+WeightedMean reweight_by_shape(const Change& ends, const WeightedMean& shape, Wide mean) {
   return {ends, shape.from_weight * shape.ends.from / shape.mean,
           shape.to_weight * shape.ends.to / shape.mean, mean};
 }
@@ -50,53 +50,53 @@ std::vector<Change> shares_of(std::span<const Change> shapes, const Change& tota
 }  // namespace
 
 double gamma_kl(const Change& shape, const Change& scale) {
-  return static_cast<double>(gamma_rest_bregman_gap(shape) +
+  return static_cast<double>(remainder_bregman_gap(shape) +
                              shape.to * log_bregman_gap(inverse_mean(shape, scale)));
 }
 
 double gamma_log_affinity(const Change& shape, const Change& scale, double alpha) {
-  const Blend shapes = blend(shape, alpha);
+  const WeightedMean shapes = weighted_mean(shape, alpha);
   // In units of one over the product of the two scales.
-  const Wide rate = blend(scale.reversed(), alpha).mean;
+  const Wide rate = weighted_mean(scale.reversed(), alpha).mean;
   if (shapes.mean <= 0 || rate <= 0) {
     return infinity;
   }
-  const Blend inverse_means = blend_by_shape(inverse_mean(shape, scale), shapes,
-                                             rate * shape.from * shape.to / shapes.mean);
-  return static_cast<double>(0 - gamma_rest_jensen_gap(shapes) -
+  const WeightedMean inverse_means = reweight_by_shape(inverse_mean(shape, scale), shapes,
+                                                       rate * shape.from * shape.to / shapes.mean);
+  return static_cast<double>(0 - remainder_jensen_gap(shapes) -
                              shapes.mean * log_jensen_gap(inverse_means));
 }
 
 double dirichlet_kl(std::span<const Change> shapes) {
   const Change total = total_of(shapes);
   const std::vector<Change> shares = shares_of(shapes, total);
-  Wide rests = -gamma_rest_bregman_gap(total);
+  Wide rests = -remainder_bregman_gap(total);
   Wide means = 0;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    rests += gamma_rest_bregman_gap(shapes[i]);
+    rests += remainder_bregman_gap(shapes[i]);
     means += x_log_x_bregman_gap(shares[i]);
   }
   return std::max(static_cast<double>(rests + total.to * means), 0.0);
 }
 
 double dirichlet_log_affinity(std::span<const Change> shapes, double alpha) {
-  Blend total = blend(total_of(shapes), alpha);
+  WeightedMean total = weighted_mean(total_of(shapes), alpha);
   total.mean = 0;
-  std::vector<Blend> blends;
+  std::vector<WeightedMean> blends;
   blends.reserve(shapes.size());
   for (const Change& shape : shapes) {
-    blends.push_back(blend(shape, alpha));
+    blends.push_back(weighted_mean(shape, alpha));
     if (blends.back().mean <= 0) {
       return infinity;
     }
     total.mean += blends.back().mean;
   }
   const std::vector<Change> shares = shares_of(shapes, total.ends);
-  Wide rests = -gamma_rest_jensen_gap(total);
+  Wide rests = -remainder_jensen_gap(total);
   Wide means = 0;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    rests += gamma_rest_jensen_gap(blends[i]);
-    means += x_log_x_jensen_gap(blend_by_shape(shares[i], total, blends[i].mean / total.mean));
+    rests += remainder_jensen_gap(blends[i]);
+    means += x_log_x_jensen_gap(reweight_by_shape(shares[i], total, blends[i].mean / total.mean));
   }
   const auto value = static_cast<double>(0 - rests - total.mean * means);
   return alpha < 1 ? std::min(value, 0.0) : std::max(value, 0.0);

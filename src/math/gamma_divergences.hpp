@@ -13,7 +13,7 @@ namespace relent::detail::inline math {
 double gamma_kl(const Change& shape, const Change& scale);
 double gamma_log_affinity(const Change& shape, const Change& scale, double alpha);
 
-/// For two or more shapes. A beta has two.
+/// These take two or more shapes. A beta is a Dirichlet with two.
 double dirichlet_kl(std::span<const Change> shapes);
 double dirichlet_log_affinity(std::span<const Change> shapes, double alpha);
 

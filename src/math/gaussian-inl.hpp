@@ -12,9 +12,9 @@
 #include <numeric>
 #include <type_traits>
 
-#include "math/convex_gaps.hpp"
 #include "math/floats-inl.hpp"
 #include "math/gaussian.hpp"
+#include "math/scalar.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
@@ -45,11 +45,11 @@ HWY_INLINE N number(double x) {
   if constexpr (std::is_same_v<N, Wide>) {
     return x;
   } else {
-    return hn::Set(hn::DFromV<N>(), static_cast<hn::TFromV<N>>(x));
+    return splat_as<N>(x);
   }
 }
 
-/// A deviation, with a reciprocal that a loop can work out once.
+/// A standard deviation, with a reciprocal that a loop can compute once.
 template <class N>
 struct Deviation {
   N sigma;
@@ -61,15 +61,15 @@ HWY_INLINE Deviation<N> deviation(N sigma) {
   return {sigma, number<N>(1) / sigma};
 }
 
-/// A divergence and its partials. That in q_mu is the negative of that in p_mu.
+/// A divergence and its partial derivatives. That in q_mu is the negative of that in p_mu.
 template <class N>
 struct GaussianTerms {
   N value;
   N by_p_mu;
   N by_log_p_sigma;
   N by_log_q_sigma;
-  /// Twice the value is `pull`, plus 1 - alpha times u - 1 - log u, plus alpha times the same of v.
-  N pull{};
+  /// 2 value = mean_term + (1 - alpha) (u - 1 - log u) + alpha (v - 1 - log v)
+  N mean_term{};
   N u{};
   N v{};
 };
@@ -79,13 +79,13 @@ template <class N>
 HWY_INLINE GaussianTerms<N> kl_terms(N gap, const Deviation<N>& p, const Deviation<N>& q) {
   const N shift = gap * q.inverse;
   const N ratio = p.sigma * q.inverse;
-  const N stretch = (p.sigma - q.sigma) * q.inverse * (ratio + number<N>(1));
-  const N pull = shift * shift;
-  return {number<N>(0.5) * (pull + excess_over_log(ratio * ratio, stretch)),
+  const N variance_excess = (p.sigma - q.sigma) * q.inverse * (ratio + number<N>(1));
+  const N mean_term = shift * shift;
+  return {number<N>(0.5) * (mean_term + excess_over_log(ratio * ratio, variance_excess)),
           shift * q.inverse,
-          stretch,
-          number<N>(0) - (stretch + pull),
-          pull,
+          variance_excess,
+          number<N>(0) - (variance_excess + mean_term),
+          mean_term,
           ratio * ratio,
           number<N>(1)};
 }
@@ -101,8 +101,8 @@ HWY_INLINE GaussianTerms<N> geometric_js_terms(N gap, const Deviation<N>& p, con
   const N b = number<N>(1 - alpha);
   const N p_ratio = p.sigma * q.inverse;
   const N q_ratio = q.sigma * p.inverse;
-  const N p_stretch = b * ((p.sigma - q.sigma) * q.inverse * (p_ratio + one));
-  const N q_stretch = a * ((q.sigma - p.sigma) * p.inverse * (q_ratio + one));
+  const N u_less_one = b * ((p.sigma - q.sigma) * q.inverse * (p_ratio + one));
+  const N v_less_one = a * ((q.sigma - p.sigma) * p.inverse * (q_ratio + one));
   const N from_q = b * (p_ratio * p_ratio);
   const N u = from_q + a;
   const N v = a * (q_ratio * q_ratio) + b;
@@ -111,15 +111,15 @@ HWY_INLINE GaussianTerms<N> geometric_js_terms(N gap, const Deviation<N>& p, con
   const N q_share = from_q * inverse_u;
   const N q_shift = b * gap * q.inverse;
   const N p_shift = a * gap * p.inverse;
-  const N q_pull = q_share * q_shift * q_shift;
-  const N p_pull = p_share * p_shift * p_shift;
-  const N spread = b * excess_over_log(u, p_stretch) + a * excess_over_log(v, q_stretch);
-  const N spread_slope = b * q_share * p_stretch - a * p_share * q_stretch;
-  return {number<N>(0.5) * (spread + (q_pull + p_pull)),
+  const N q_mean_term = q_share * q_shift * q_shift;
+  const N p_mean_term = p_share * p_shift * p_shift;
+  const N spread = b * excess_over_log(u, u_less_one) + a * excess_over_log(v, v_less_one);
+  const N spread_slope = b * q_share * u_less_one - a * p_share * v_less_one;
+  return {number<N>(0.5) * (spread + (q_mean_term + p_mean_term)),
           b * q_share * q_shift * q.inverse + a * p_share * p_shift * p.inverse,
-          spread_slope + (p_share * q_pull - (one + q_share) * p_pull),
-          (q_share * p_pull - (one + p_share) * q_pull) - spread_slope,
-          q_pull + p_pull,
+          spread_slope + (p_share * q_mean_term - (one + q_share) * p_mean_term),
+          (q_share * p_mean_term - (one + p_share) * q_mean_term) - spread_slope,
+          q_mean_term + p_mean_term,
           u,
           v};
 }
@@ -131,38 +131,38 @@ HWY_INLINE GaussianTerms<N> gaussian_terms(N gap, const Deviation<N>& p, const D
   return alpha == 0 ? kl_terms(gap, p, q) : geometric_js_terms(gap, p, q, alpha);
 }
 
-/// With deviations within a factor of this of 1, and a gap below it, no term overflows in lanes of
-/// type N, and none that matters underflows.
+/// With sigmas within this factor of 1, and means less than this apart, no term overflows in lanes
+/// of type N, and none that matters underflows.
 template <class N>
-inline constexpr double plain_scale = sizeof(hn::TFromV<N>) == sizeof(double) ? 1e30 : 1e7;
+inline constexpr double safe_magnitude = sizeof(hn::TFromV<N>) == sizeof(double) ? 1e30 : 1e7;
 
 template <class N>
-HWY_INLINE auto is_plain_deviation(N sigma) {
-  return hn::And(sigma > number<N>(1 / plain_scale<N>), sigma < number<N>(plain_scale<N>));
+HWY_INLINE auto is_safe_sigma(N sigma) {
+  return hn::And(sigma > number<N>(1 / safe_magnitude<N>), sigma < number<N>(safe_magnitude<N>));
 }
 
 template <class N>
 HWY_INLINE auto is_plain(N gap, N p_sigma, N q_sigma) {
-  return hn::And(hn::Abs(gap) < number<N>(plain_scale<N>),
-                 hn::And(is_plain_deviation(p_sigma), is_plain_deviation(q_sigma)));
+  return hn::And(hn::Abs(gap) < number<N>(safe_magnitude<N>),
+                 hn::And(is_safe_sigma(p_sigma), is_safe_sigma(q_sigma)));
 }
 
-/// Floats cannot hold the cube of a weight that is much nearer to 0 than this.
+/// Floats cannot hold the cube of an alpha or a 1 - alpha that is much below 1e-6.
 inline bool is_plain_for_floats(double alpha) {
   return alpha == 0 || alpha == 1 || std::min(alpha, 1 - alpha) > 1e-6;
 }
 
-/// Marks with NaN the lanes that a vector could not do, so that they can be redone in wider
-/// numbers.
+/// Marks with NaN the lanes that are out of a kernel's safe range, so that `for_each` can redo them
+/// in extended precision.
 class Leftovers {
  public:
   template <class M, class N>
-  HWY_INLINE N unless(M plain, N result) {
-    if (HWY_LIKELY(all(plain))) {
+  HWY_INLINE N unless(M safe, N result) {
+    if (HWY_LIKELY(all(safe))) {
       return result;
     }
     any_ = true;
-    return select(plain, result, not_a_number);
+    return select(safe, result, not_a_number);
   }
 
   [[nodiscard]] bool empty() const { return !any_; }

@@ -136,16 +136,17 @@ class ExcessSum {
   N product_;
 };
 
-/// The sum over a whole batch, with an absolute error of about an ulp of 1 for each pair. It is NaN
-/// unless all are plain. `visit(i, terms, p, q)` sees each vector.
+/// The sum over a full batch, with an absolute error of about an ulp of 1 for each pair. It is NaN
+/// unless all pairs are in the safe range. `visit(i, terms, p, q)` sees each vector.
 template <bool IsKl, class T, class Visit>
-HWY_NOINLINE HWY_FLATTEN double quick_sum(GaussianPair<const T*> pairs, double alpha, Visit visit) {
+HWY_NOINLINE HWY_FLATTEN double single_log_sum(GaussianPair<const T*> pairs, double alpha,
+                                               Visit visit) {
   using N = Vector<T>;
   constexpr Index run = ExcessSum<N>::most_terms * lanes_of<T>;
   static_assert(batch_size % run == 0);
   double sum = 0;
   for (Index start = 0; start < batch_size; start += run) {
-    N pull = number<N>(0);
+    N mean_term = number<N>(0);
     ExcessSum<N> of_u;
     ExcessSum<N> of_v;
     for (Index i = start; i < start + run; i += lanes_of<T>) {
@@ -158,32 +159,33 @@ HWY_NOINLINE HWY_FLATTEN double quick_sum(GaussianPair<const T*> pairs, double a
       const GaussianTerms<N> terms =
           IsKl ? kl_terms(gap, p, q) : geometric_js_terms(gap, p, q, alpha);
       visit(i, terms, p, q);
-      pull = pull + terms.pull;
+      mean_term = mean_term + terms.mean_term;
       of_u.add(terms.u);
       if constexpr (!IsKl) {
         of_v.add(terms.v);
       }
     }
     T twice[lanes_of<T>];
-    store(pull + (IsKl ? of_u.total() : (1 - alpha) * of_u.total() + alpha * of_v.total()), twice);
+    store(mean_term + (IsKl ? of_u.total() : (1 - alpha) * of_u.total() + alpha * of_v.total()),
+          twice);
     sum = std::accumulate(twice, twice + lanes_of<T>, sum);
   }
   return 0.5 * sum;
 }
 
-/// The weighted sum, and its partials unless `out` is null. It is NaN unless all pairs are plain.
+/// The weighted sum, and its partials unless `out` is null. It is NaN outside the safe range.
 template <class T>
-double plain_sum(Index n, const GaussianPair<const T*>& pairs, double alpha, double weight,
-                 const GaussianPair<T*>* out) {
+double fast_sum(Index n, const GaussianPair<const T*>& pairs, double alpha, double weight,
+                const GaussianPair<T*>* out) {
   using N = Vector<T>;
   if (std::is_same_v<T, float> && !is_plain_for_floats(alpha)) {
     return not_a_number;
   }
-  alignas(64) T room[batch_size];
+  alignas(64) T scratch[batch_size];
   if (n == batch_size) {
     const auto sum_with = [&](const auto& visit) HWY_ATTR {
-      return alpha == 0 ? quick_sum<true>(pairs, alpha, visit)
-                        : quick_sum<false>(pairs, alpha, visit);
+      return alpha == 0 ? single_log_sum<true>(pairs, alpha, visit)
+                        : single_log_sum<false>(pairs, alpha, visit);
     };
     const double sum =
         out == nullptr
@@ -202,27 +204,27 @@ double plain_sum(Index n, const GaussianPair<const T*>& pairs, double alpha, dou
       return weight * sum;
     }
   } else if (out != nullptr) {
-    std::fill_n(room, n, static_cast<T>(weight));
-    partials_in_lanes(n, pairs, alpha, room, *out);
+    std::fill_n(scratch, n, static_cast<T>(weight));
+    partials_in_lanes(n, pairs, alpha, scratch, *out);
   }
-  if (!values_in_lanes(n, pairs, alpha, room).empty()) {
+  if (!values_in_lanes(n, pairs, alpha, scratch).empty()) {
     return not_a_number;
   }
   if constexpr (std::is_same_v<T, float>) {
-    return weight * sum_in_doubles(n, room);
+    return weight * sum_in_doubles(n, scratch);
   } else {
-    return weighted_sum(n, room, weight);
+    return weighted_sum(n, scratch, weight);
   }
 }
 
-double float_plain_sum(Index n, const GaussianPair<const float*>& pairs, double alpha,
-                       double weight, const GaussianPair<float*>* out) {
-  return plain_sum(n, pairs, alpha, weight, out);
+double float_fast_sum(Index n, const GaussianPair<const float*>& pairs, double alpha, double weight,
+                      const GaussianPair<float*>* out) {
+  return fast_sum(n, pairs, alpha, weight, out);
 }
 
-double double_plain_sum(Index n, const GaussianPair<const double*>& pairs, double alpha,
-                        double weight, const GaussianPair<double*>* out) {
-  return plain_sum(n, pairs, alpha, weight, out);
+double double_fast_sum(Index n, const GaussianPair<const double*>& pairs, double alpha,
+                       double weight, const GaussianPair<double*>* out) {
+  return fast_sum(n, pairs, alpha, weight, out);
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline math
@@ -235,15 +237,15 @@ HWY_EXPORT(geometric_js_kernel);
 HWY_EXPORT(partials_kernel);
 HWY_EXPORT(float_values_kernel);
 HWY_EXPORT(float_partials_kernel);
-HWY_EXPORT(float_plain_sum);
-HWY_EXPORT(double_plain_sum);
+HWY_EXPORT(float_fast_sum);
+HWY_EXPORT(double_fast_sum);
 
 namespace {
 
 GaussianPair<const double*> widened(Index n, const GaussianPair<const float*>& pairs,
-                                    GaussianPair<Batch>& room) {
-  return {widen(n, pairs.p_mu, room.p_mu), widen(n, pairs.p_sigma, room.p_sigma),
-          widen(n, pairs.q_mu, room.q_mu), widen(n, pairs.q_sigma, room.q_sigma)};
+                                    GaussianPair<Batch>& scratch) {
+  return {widen(n, pairs.p_mu, scratch.p_mu), widen(n, pairs.p_sigma, scratch.p_sigma),
+          widen(n, pairs.q_mu, scratch.q_mu), widen(n, pairs.q_sigma, scratch.q_sigma)};
 }
 
 }  // namespace
@@ -263,9 +265,9 @@ double gaussian_geometric_js_sum(Index n, const GaussianPair<const float*>& pair
                                  double weight, float* out) {
   double sum = weight * HWY_DYNAMIC_DISPATCH(float_values_kernel)(n, pairs, alpha, out);
   if (std::isnan(sum)) {
-    GaussianPair<Batch> room;
+    GaussianPair<Batch> scratch;
     Batch values;
-    sum = gaussian_geometric_js_sum(n, widened(n, pairs, room), alpha, weight, values);
+    sum = gaussian_geometric_js_sum(n, widened(n, pairs, scratch), alpha, weight, values);
     narrow(n, values, out);
   }
   return sum;
@@ -281,10 +283,10 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& p
   if (HWY_DYNAMIC_DISPATCH(float_partials_kernel)(n, pairs, alpha, upstream, out)) {
     return;
   }
-  GaussianPair<Batch> room;
+  GaussianPair<Batch> scratch;
   GaussianPair<Batch> by;
   Batch factors;
-  gaussian_geometric_js_partials(n, widened(n, pairs, room), alpha, widen(n, upstream, factors),
+  gaussian_geometric_js_partials(n, widened(n, pairs, scratch), alpha, widen(n, upstream, factors),
                                  {by.p_mu, by.p_sigma, by.q_mu, by.q_sigma});
   narrow(n, by.p_mu, out.p_mu);
   narrow(n, by.p_sigma, out.p_sigma);
@@ -295,13 +297,13 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& p
 double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
                                        double alpha, double weight,
                                        const GaussianPair<double*>* partials) {
-  return HWY_DYNAMIC_DISPATCH(double_plain_sum)(n, pairs, alpha, weight, partials);
+  return HWY_DYNAMIC_DISPATCH(double_fast_sum)(n, pairs, alpha, weight, partials);
 }
 
 double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const float*>& pairs,
                                        double alpha, double weight,
                                        const GaussianPair<float*>* partials) {
-  return HWY_DYNAMIC_DISPATCH(float_plain_sum)(n, pairs, alpha, weight, partials);
+  return HWY_DYNAMIC_DISPATCH(float_fast_sum)(n, pairs, alpha, weight, partials);
 }
 
 double gaussian_kl(const GaussianPair<double>& pair) {

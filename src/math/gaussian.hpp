@@ -15,26 +15,28 @@ struct GaussianPair {
 };
 
 /// Writes the geometric Jensen-Shannon divergence of `n` pairs, which at alpha 0 is KL. A pair with
-/// a mean that is not finite, or a deviation that is not positive and finite, gives NaN.
-/// `out` is none of the inputs.
+/// a mu that is not finite, or a sigma that is not positive and finite, gives NaN. `out` is none of
+/// the inputs.
 void gaussian_geometric_js_each(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                 double* out);
 
-/// The same for at most a batch, and it returns the sum of `weight` times each, taken in doubles.
-/// Floats are worked on as floats, unless the batch has magnitudes that need doubles.
+/// Writes at most `batch_size` divergences, and returns the sum of `weight` times each, taken in
+/// doubles. Floats are computed as floats, unless the batch has magnitudes that need doubles.
 double gaussian_geometric_js_sum(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                  double weight, double* out);
 double gaussian_geometric_js_sum(Index n, const GaussianPair<const float*>& pairs, double alpha,
                                  double weight, float* out);
 
-/// Writes `upstream` times the partial derivative in each of the four, for at most a batch.
+/// Writes `upstream` times the partial derivative in each parameter, for at most `batch_size`
+/// pairs.
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                     const double* upstream, const GaussianPair<double*>& out);
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& pairs, double alpha,
                                     const float* upstream, const GaussianPair<float*>& out);
 
-/// The weighted sum alone, which is faster, and in the same pass its partials unless that is null.
-/// It is NaN, and they mean nothing, if the batch has magnitudes that need wider numbers.
+/// Returns the weighted sum without writing each divergence, and fills `partials` unless it is
+/// null. If the batch has magnitudes that need a wider type, the sum is NaN and the partials are
+/// invalid.
 double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
                                        double alpha, double weight,
                                        const GaussianPair<double*>* partials);

@@ -6,8 +6,9 @@
 
 namespace relent::detail::inline math {
 
-/// The trapezoidal rule after the change of variable s = exp(t - e^-t). It integrates from 0 to
-/// infinity a function that is smooth except perhaps at 0, and falls off about as e^-s does.
+/// Double-exponential quadrature: the trapezoidal rule after the change of variable s = exp(t -
+/// e^-t). It integrates from 0 to infinity a function that is smooth except perhaps at 0, and falls
+/// off about as e^-s does.
 struct HalfLineRule {
   static constexpr std::size_t size = 104;
   std::array<double, size> nodes{};

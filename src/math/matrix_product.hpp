@@ -29,7 +29,7 @@ struct MatrixProduct {
   Index depth = 0;
   MatrixView<T> a;
   MatrixView<T> b;
-  /// Its rows are contiguous, and it overlaps neither a nor b.
+  /// The rows of `out` are contiguous, and it overlaps neither a nor b.
   T* out = nullptr;
   Index out_stride = 0;
   /// Optional, with a column stride of 0 or 1: {bias, 0, 1} adds a bias per column, {bias, 1, 0} a
@@ -37,7 +37,7 @@ struct MatrixProduct {
   MatrixView<T> addend = {};
 };
 
-/// The number of threads that this many multiply-adds pay for.
+/// The number of threads worth using for this many multiply-adds.
 Index threads_for_products(double multiply_adds);
 
 /// The order of each sum depends on the sizes, the strides and the instruction set, and never on

@@ -19,8 +19,8 @@ using End = Ascent::End;
 constexpr int most_steps = 200;
 /// The gradient's truncation error is about a thirtieth of the fourth power of this.
 constexpr double widest_difference = 0.005;
-/// The second difference that is aimed at, relative to the function.
-constexpr double wanted_bend = 1e-6;
+/// Finite-difference steps are sized to give this second difference, relative to the function.
+constexpr double target_second_difference = 1e-6;
 /// Smaller relative gains may be hidden by rounding.
 constexpr double least_visible_gain = 1e-12;
 /// A long step that promises less than this is on a plateau.
@@ -74,9 +74,9 @@ struct Quadratic {
   }
 };
 
-class Climber {
+class NewtonAscent {
  public:
-  Climber(const Objective& objective, Vector start)
+  NewtonAscent(const Objective& objective, Vector start)
       : objective_(&objective), size_(start.size()), widths_(size_, widest_difference) {
     const std::vector<Vector> zeros(size_, Vector(size_));
     model_ = {zeros, Vector(size_), zeros};
@@ -97,9 +97,9 @@ class Climber {
       end = End::maximum;
     }
     for (int step = 0; step < most_steps && !end && !met_infinity_; ++step) {
-      end = measure() ? advance() : End::stalled;
+      end = estimate_derivatives() ? advance() : End::stalled;
     }
-    if (end == End::maximum && !falls_all_round()) {
+    if (end == End::maximum && !is_local_maximum()) {
       end = End::stalled;
     }
     state_.end = met_infinity_ ? End::unbounded : end.value_or(End::stalled);
@@ -122,9 +122,9 @@ class Climber {
 
   [[nodiscard]] double magnitude() const { return std::max(1.0, std::abs(state_.value)); }
 
-  /// Against a wall of -inf the differences shrink until rounding passes for curvature, and so a
-  /// slope for a maximum.
-  bool falls_all_round() {
+  /// Next to a region of -inf the differences shrink until rounding error looks like curvature, and
+  /// so a slope like a maximum. This check uses steps that rounding cannot hide.
+  bool is_local_maximum() {
     for (std::size_t i = 0; i < size_; ++i) {
       const double width = std::max(widths_[i], 1e-6);
       for (const double distance : {-width, width}) {
@@ -137,12 +137,12 @@ class Climber {
     return true;
   }
 
-  bool measure_axis(std::size_t i) {
+  bool differentiate_along(std::size_t i) {
     const Vector& axis = model_.axes[i];
     for (double& width = widths_[i]; width > 1e-15; width /= 8) {
       const double up = rise(axis, width);
       const double down = rise(axis, -width);
-      if (std::abs(up + down) < 30 * wanted_bend * magnitude()) {
+      if (std::abs(up + down) < 30 * target_second_difference * magnitude()) {
         const double wide = rise(axis, 2 * width) - rise(axis, -2 * width);
         model_.slopes[i] = (8 * (up - down) - wide) / (12 * width);
         model_.hessian[i][i] = (up + down) / (width * width);
@@ -154,18 +154,19 @@ class Climber {
     return false;
   }
 
-  bool measure() {
+  bool estimate_derivatives() {
     std::vector<Vector>& hessian = model_.hessian;
     for (std::size_t i = 0; i < size_; ++i) {
-      if (!measure_axis(i)) {
+      if (!differentiate_along(i)) {
         return false;
       }
       for (std::size_t j = 0; j < i; ++j) {
         const double ratio = widths_[j] / widths_[i];
         const Vector both = moved(model_.axes[i], model_.axes[j], ratio);
-        const double bend =
+        const double curvature =
             (rise(both, widths_[i]) + rise(both, -widths_[i])) / (widths_[i] * widths_[i]);
-        const double mixed = (bend - hessian[i][i] - ratio * ratio * hessian[j][j]) / (2 * ratio);
+        const double mixed =
+            (curvature - hessian[i][i] - ratio * ratio * hessian[j][j]) / (2 * ratio);
         hessian[i][j] = hessian[j][i] = std::isfinite(mixed) ? mixed : 0;
       }
     }
@@ -181,11 +182,12 @@ class Climber {
     for (std::size_t i = 0; i < size_; ++i) {
       // Taking the size of the curvature turns a step towards a minimum into one away from it.
       const double curvature = std::max(std::abs(model_.hessian[i][i]), 1e-14);
-      const double distance = std::clamp(model_.slopes[i] / curvature, -reach_, reach_);
-      is_cut_short = is_cut_short || std::abs(distance) == reach_;
+      const double distance = std::clamp(model_.slopes[i] / curvature, -max_step_, max_step_);
+      is_cut_short = is_cut_short || std::abs(distance) == max_step_;
       step = moved(step, model_.axes[i], distance);
       gain += model_.slopes[i] * distance / 2;
-      widths_[i] = std::min(widest_difference, std::sqrt(wanted_bend * magnitude() / curvature));
+      widths_[i] = std::min(widest_difference,
+                            std::sqrt(target_second_difference * magnitude() / curvature));
     }
     state_.heading = step;
     const double length = std::sqrt(dot(step, step));
@@ -199,7 +201,7 @@ class Climber {
     }
     for (int halvings = 0; halvings < 40; ++halvings) {
       if (move_if_above(step, std::ldexp(1, -halvings), 0)) {
-        reach_ = is_cut_short && halvings == 0 ? 1.5 * reach_ : 1.5;
+        max_step_ = is_cut_short && halvings == 0 ? 1.5 * max_step_ : 1.5;
         return std::nullopt;
       }
     }
@@ -223,7 +225,7 @@ class Climber {
   Quadratic model_;
   Ascent state_;
   /// The longest step along one axis.
-  double reach_ = 1.5;
+  double max_step_ = 1.5;
   int blind_steps_ = 0;
   bool met_infinity_ = false;
 };
@@ -231,7 +233,7 @@ class Climber {
 }  // namespace
 
 Ascent maximise(const Objective& objective, std::vector<double> start) {
-  return Climber(objective, std::move(start)).climb();
+  return NewtonAscent(objective, std::move(start)).climb();
 }
 
 }  // namespace relent::detail::inline math

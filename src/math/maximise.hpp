@@ -5,7 +5,7 @@
 
 namespace relent::detail::inline math {
 
-/// May be -inf, for a point that is not allowed, or +inf.
+/// The function to maximise. It may return -inf, for a point that is not allowed, or +inf.
 using Objective = std::function<double(const std::vector<double>&)>;
 
 struct Ascent {

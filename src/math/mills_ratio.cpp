@@ -42,7 +42,7 @@ double log_mills_drop(double x, double width) {
     const double excess = hazard_excess(at);
     return excess * reach * (reach / (at + excess));
   };
-  return std::log(bridge_mass(scaled_descent, 0, 1)) + std::log(width) - 2 * std::log(reach);
+  return std::log(gauss_legendre(scaled_descent, 0, 1)) + std::log(width) - 2 * std::log(reach);
 }
 
 double scaled_normal_mass(double x, double width) {
@@ -50,7 +50,7 @@ double scaled_normal_mass(double x, double width) {
   if (fall(width) > 1) {
     return mills_ratio(x) - std::exp(-fall(width)) * mills_ratio(x + width);
   }
-  return width * bridge_mass([&](double share) { return std::exp(-fall(share * width)); }, 0, 1);
+  return width * gauss_legendre([&](double share) { return std::exp(-fall(share * width)); }, 0, 1);
 }
 
 }  // namespace relent::detail::inline math

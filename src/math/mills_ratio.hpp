@@ -1,6 +1,6 @@
 #pragma once
 
-// The normal distribution's tail in units of its density, where neither underflows.
+// Mills' ratio: the normal distribution's tail over its density, which does not underflow.
 namespace relent::detail::inline math {
 
 /// R(x) = (1 - Φ(x)) / φ(x), for x above -30.

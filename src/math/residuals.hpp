@@ -6,13 +6,13 @@
 
 namespace relent::detail::inline math {
 
-/// The means and covariances of some columns, less their least-squares fit on others. It reads as
-/// the RunningSums that it starts from.
+/// Control variates: the means and covariances of a RunningSums' columns, after subtracting their
+/// least-squares fit on the control columns. The accessors are those of RunningSums.
 class Residuals {
  public:
   explicit Residuals(const RunningSums& sums);
 
-  /// Takes from every other column its best multiple of this one, whose true mean is 0.
+  /// Subtracts from every column its least-squares multiple of `control`, whose true mean is 0.
   void regress_on(int control);
 
   [[nodiscard]] Index count() const { return count_; }

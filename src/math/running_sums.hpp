@@ -21,7 +21,7 @@ class RunningSums {
   static constexpr int max_columns = 8;
 
   RunningSums() = default;
-  /// Of one batch, whose values it may rescale.
+  /// The sums of one batch of `n` rows. It may rescale the values in place.
   RunningSums(Index n, std::span<const ScaledValues> columns);
 
   /// The bits of the result depend on the order of merging.
@@ -30,7 +30,7 @@ class RunningSums {
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] int columns() const { return columns_; }
   [[nodiscard]] double log_scale(int column) const { return log_scale_[column]; }
-  /// These two are in each column's scale.
+  /// Means and covariances are of the scaled values: a column's unit is e^log_scale(column).
   [[nodiscard]] double mean(int column) const { return mean_[column]; }
   [[nodiscard]] double covariance(int a, int b) const {
     return products_[slot(a, b)] / static_cast<double>(count_ - 1);

@@ -3,6 +3,9 @@
 // Elementary expressions that keep their relative accuracy near their zeros.
 namespace relent::detail::inline math {
 
+/// Extended precision: it holds a product of a few doubles without overflow, with digits to spare.
+using Wide = long double;
+
 constexpr double square(double x) { return x * x; }
 
 /// log(a / b) for positive a and b, even if the quotient overflows.

@@ -7,7 +7,7 @@ namespace relent::detail::inline math {
 double log_gamma(double a);
 /// log Γ(1 + a), to relative accuracy near a = 0.
 double log_gamma_one_plus(double a);
-/// log Γ(a) less Stirling's (a - 1/2) log a - a + log √(2π). About 1 / (12 a).
+/// log Γ(a) minus Stirling's (a - 1/2) log a - a + log √(2π). It is about 1 / (12 a).
 double stirling_error(double a);
 /// a (log a - ψ(a)), which falls from 1 to 1/2 as a grows.
 double scaled_digamma_gap(double a);

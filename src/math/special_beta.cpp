@@ -10,7 +10,8 @@
 namespace relent::detail::inline math {
 namespace {
 
-// Beside a huge b, the terms of the plain density cancel like a log b, so it is given up sooner.
+// Beside a huge b, the terms of the textbook density cancel like a log b, so the beta's density is
+// expanded about its mean from a smaller shape than `concentrated_shape`.
 constexpr double centred_shape = 10;
 
 BetaArgument mirrored(const BetaArgument& at) {
@@ -75,7 +76,7 @@ class IncompleteBeta {
     if (const std::optional<double> log_odds = edge_guess(b_, a_, target.upper)) {
       return -*log_odds - log_centre();
     }
-    return central_guess(std::max(a_, 1.0), std::max(b_, 1.0), probability, upper);
+    return wilson_hilferty_guess(std::max(a_, 1.0), std::max(b_, 1.0), probability, upper);
   }
 
  private:
@@ -87,39 +88,41 @@ class IncompleteBeta {
     if (std::min(a_, b_) < centred_shape) {
       return a_ * at.log_x + b_ * at.log_y + log_constant_;
     }
-    return a_ * log_ratio_less(-at.shortfall / a_, at.log_x + std::log1p(b_ / a_)) +
-           b_ * log_ratio_less(at.shortfall / b_, at.log_y + std::log1p(a_ / b_)) + log_constant_;
+    return a_ * log1pmx_given_log(-at.shortfall / a_, at.log_x + std::log1p(b_ / a_)) +
+           b_ * log1pmx_given_log(at.shortfall / b_, at.log_y + std::log1p(a_ / b_)) +
+           log_constant_;
   }
 
-  [[nodiscard]] BetaArgument short_by(double shortfall) const {
+  [[nodiscard]] BetaArgument argument_at_shortfall(double shortfall) const {
     return {(a_ - shortfall) / (a_ + b_), not_a_number, (b_ + shortfall) / (a_ + b_), not_a_number,
             shortfall};
   }
 
   /// For x <= y.
   [[nodiscard]] LogTails tails(const BetaArgument& at, double density) const {
-    if (a_ < 1 && b_ * at.x <= series_reach) {
+    if (a_ < 1 && b_ * at.x <= power_series_limit) {
       const double series = log_power_series(a_, at.x, b_ * at.x);
       return with_complement(a_ * at.log_x + log_leading_factor(a_, b_) + series, false);
     }
     const bool upper = at.shortfall < 0;
-    const double reach = bridged_deviations / std::sqrt(1 / a_ + 1 / b_);
-    if (std::min(a_, b_) < bridged_shape || std::abs(at.shortfall) >= reach) {
+    const double reach = quadrature_deviations / std::sqrt(1 / a_ + 1 / b_);
+    if (std::min(a_, b_) < quadrature_shape || std::abs(at.shortfall) >= reach) {
       return with_complement(density - log_fraction(at), upper);
     }
-    const BetaArgument end = short_by(upper ? -reach : reach);
+    const BetaArgument end = argument_at_shortfall(upper ? -reach : reach);
     const auto pdf = [this](double shortfall) {
-      const BetaArgument node = short_by(shortfall);
+      const BetaArgument node = argument_at_shortfall(shortfall);
       return std::exp(log_density(node)) / ((a_ - shortfall) * node.y);
     };
     const double beyond = std::exp(log_density(end) - log_fraction(end));
-    return with_complement(std::log(beyond + bridge_mass(pdf, at.shortfall, end.shortfall)), upper);
+    return with_complement(std::log(beyond + gauss_legendre(pdf, at.shortfall, end.shortfall)),
+                           upper);
   }
 
   /// The log of the ratio of the density of t to the tail away from the mean.
   [[nodiscard]] double log_fraction(const BetaArgument& at) const {
-    return at.shortfall >= 0 ? log_lower_fraction(a_, at.x, b_ * at.x, at.shortfall)
-                             : log_lower_fraction(b_, at.y, a_ * at.y, -at.shortfall);
+    return at.shortfall >= 0 ? log_lower_continued_fraction(a_, at.x, b_ * at.x, at.shortfall)
+                             : log_lower_continued_fraction(b_, at.y, a_ * at.y, -at.shortfall);
   }
 
   double a_;

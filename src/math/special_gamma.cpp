@@ -38,42 +38,43 @@ class IncompleteGamma {
     const double log_z = (log_lower + log_factorial_) / a_;
     return std::exp(log_z) < 0.3 * (1 + a_)
                ? log_z - std::max(log_a_, 0.0)
-               : central_guess(std::max(a_, 1.0), infinity, probability, upper);
+               : wilson_hilferty_guess(std::max(a_, 1.0), infinity, probability, upper);
   }
 
  private:
   [[nodiscard]] double log_density(const GammaArgument& at) const {
     return a_ < concentrated_shape
                ? a_ * at.log_z - at.z - (log_factorial_ - log_a_)
-               : a_ * log_ratio_less(-at.shortfall / a_, at.log_z - log_a_) + log_height_;
+               : a_ * log1pmx_given_log(-at.shortfall / a_, at.log_z - log_a_) + log_height_;
   }
 
-  [[nodiscard]] GammaArgument short_by(double shortfall) const {
+  [[nodiscard]] GammaArgument argument_at_shortfall(double shortfall) const {
     return {a_ - shortfall, not_a_number, shortfall};
   }
 
   [[nodiscard]] LogTails tails(const GammaArgument& at, double density) const {
-    if (a_ < 1 && at.z <= series_reach) {
+    if (a_ < 1 && at.z <= power_series_limit) {
       return with_complement(a_ * at.log_z - log_factorial_ + log_power_series(a_, 0, at.z), false);
     }
     const bool upper = at.shortfall < 0;
-    const double reach = bridged_deviations * std::sqrt(a_);
-    if (a_ < bridged_shape || std::abs(at.shortfall) >= reach) {
+    const double reach = quadrature_deviations * std::sqrt(a_);
+    if (a_ < quadrature_shape || std::abs(at.shortfall) >= reach) {
       return with_complement(density - log_fraction(at), upper);
     }
-    const GammaArgument end = short_by(upper ? -reach : reach);
+    const GammaArgument end = argument_at_shortfall(upper ? -reach : reach);
     const auto pdf = [this](double shortfall) {
-      const GammaArgument node = short_by(shortfall);
+      const GammaArgument node = argument_at_shortfall(shortfall);
       return std::exp(log_density(node)) / node.z;
     };
     const double beyond = std::exp(log_density(end) - log_fraction(end));
-    return with_complement(std::log(beyond + bridge_mass(pdf, at.shortfall, end.shortfall)), upper);
+    return with_complement(std::log(beyond + gauss_legendre(pdf, at.shortfall, end.shortfall)),
+                           upper);
   }
 
   /// The log of the ratio of the density of t to the tail away from the mean.
   [[nodiscard]] double log_fraction(const GammaArgument& at) const {
     if (at.shortfall >= 0) {
-      return log_lower_fraction(a_, 0, at.z, at.shortfall);
+      return log_lower_continued_fraction(a_, 0, at.z, at.shortfall);
     }
     // Legendre's fraction, with every level divided by the first denominator.
     const double size = 1 - at.shortfall;

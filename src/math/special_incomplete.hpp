@@ -5,16 +5,18 @@
 // shapes. Boost.Math 1.74's do neither.
 namespace relent::detail::inline math {
 
-/// From this shape on, densities are written about the mean, since the terms of the plain formula
-/// grow like a log a and cancel.
+/// From this shape on, densities are expanded about the mean, since the terms of the textbook
+/// formula grow like a log a and cancel.
 inline constexpr double concentrated_shape = 30;
 
+/// log P(X <= x) and log P(X > x).
 struct LogTails {
   double lower = 0;
   double upper = 0;
 };
 
-/// An argument, in each of the forms that keeps digits which the others lose.
+/// The argument z of the incomplete gamma function, in three forms: each keeps digits that the
+/// others lose.
 struct GammaArgument {
   double z = 0;
   double log_z = 0;
@@ -22,6 +24,7 @@ struct GammaArgument {
   double shortfall = 0;
 };
 
+/// The argument x of the incomplete beta function, in redundant forms as for GammaArgument.
 struct BetaArgument {
   double x = 0;
   double log_x = 0;
@@ -38,13 +41,13 @@ LogTails incomplete_gamma(double a, const GammaArgument& at);
 /// of x and y is read.
 LogTails incomplete_beta(double a, double b, const BetaArgument& at);
 
-/// Where the lower or the upper tail has the given probability, which is in (0, 1).
+/// The argument at which the lower or the upper tail has this probability, which is in (0, 1).
 GammaArgument inverse_incomplete_gamma(double a, double probability, bool upper);
 BetaArgument inverse_incomplete_beta(double a, double b, double probability, bool upper);
 
-/// log(z f(z)) at the gamma distribution's mean, for its density f.
+/// log(z f(z)) at the mean z = a, where f is the gamma density: the peak log density of log z.
 double gamma_log_height(double a);
-/// log(x (1 - x) f(x)) at the beta distribution's mean.
+/// log(x (1 - x) f(x)) at the mean, where f is the beta density: the peak log density of logit x.
 double beta_log_height(double a, double b);
 
 }  // namespace relent::detail::inline math

@@ -14,7 +14,7 @@ LogTails with_complement(double log_tail, bool upper) {
   return upper ? LogTails{other, given} : LogTails{given, other};
 }
 
-double log_ratio_less(double u, double log_ratio) {
+double log1pmx_given_log(double u, double log_ratio) {
   return u > -0.9 ? log_one_plus_less(u) : log_ratio - u;
 }
 
@@ -34,7 +34,7 @@ double log_power_series(double a, double x, double bx) {
   return std::log1p(a * sum);
 }
 
-double log_lower_fraction(double a, double x, double bx, double shortfall) {
+double log_lower_continued_fraction(double a, double x, double bx, double shortfall) {
   // Every level is divided by this, so that no term overflows.
   const double size = 1 + shortfall;
   const double shrink = 1 / size;
@@ -49,17 +49,17 @@ double log_lower_fraction(double a, double x, double bx, double shortfall) {
   return std::log(fraction * size);
 }
 
-double bridge_mass(const std::function<double(double)>& density, double from, double to) {
+double gauss_legendre(const std::function<double(double)>& density, double from, double to) {
   return boost::math::quadrature::gauss<double, 15>::integrate(density, std::min(from, to),
                                                                std::max(from, to));
 }
 
-double central_guess(double a, double b, double probability, bool upper) {
+double wilson_hilferty_guess(double a, double b, double probability, bool upper) {
   const double variance = 1 / a + 1 / b;
-  const double bend = (1 / a - 1 / b) / (3 * variance);
+  const double power = (1 / a - 1 / b) / (3 * variance);
   const double score = upper ? -normal_quantile(probability) : normal_quantile(probability);
-  const double straight = score * std::sqrt(variance) - bend * variance;
-  return bend == 0 ? straight : std::log1p(std::max(bend * straight, -0.9)) / bend;
+  const double straight = score * std::sqrt(variance) - power * variance;
+  return power == 0 ? straight : std::log1p(std::max(power * straight, -0.9)) / power;
 }
 
 // Halley's method on the log of the tail, within a bracket that is bisected when progress is slow.

@@ -42,7 +42,7 @@ double fit_shape(std::span<const double> ascending) {
   return total > 0 ? profile_shape(ascending, weighted / total) : infinity;
 }
 
-double hill_shape(std::span<const double> ascending) {
+double hill_estimate(std::span<const double> ascending) {
   const std::size_t count = std::max<std::size_t>(ascending.size() / 6, 5);
   const double base = ascending[ascending.size() - count - 1];
   double sum = 0;
@@ -74,7 +74,7 @@ std::optional<TailIndex> fit_tail_index(std::vector<double> values) {
   if (values.back() == infinity) {
     return TailIndex{infinity, points, infinity};
   }
-  const double far_shape = hill_shape(values);
+  const double far_shape = hill_estimate(values);
   const double unit = values[values.size() / 2] - threshold;
   std::for_each(values.begin(), values.end(), [=](double& x) { x = (x - threshold) / unit; });
   return TailIndex{fit_shape(values), points, far_shape};

@@ -8,12 +8,12 @@
 namespace relent::detail::inline math {
 
 struct TailIndex {
-  /// Of a generalized Pareto distribution: moments are finite below the order 1 / shape.
+  /// The shape k of a generalized Pareto distribution: moments are finite below the order 1 / k.
   double shape = 0;
-  /// How many values it rests on.
+  /// The number of values that were fitted.
   Index points = 0;
-  /// Hill's (1975) estimate of the shape, from the largest sixth of those. It is rougher and takes
-  /// the values to be distances from their centre, but is not misled by a cluster at the threshold.
+  /// Hill's (1975) estimate of the shape, from the largest sixth of those values. It is rougher and
+  /// takes them to be distances from their centre, but is not misled by a cluster at the threshold.
   double far_shape = 0;
 };
 

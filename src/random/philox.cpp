@@ -61,8 +61,8 @@ std::array<std::uint64_t, 2> single_kernel(std::uint64_t key, std::uint64_t id,
   return {hn::GetLane(join(state.c0, state.c1)), hn::GetLane(join(state.c2, state.c3))};
 }
 
-Group group_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
-  Group group;
+PhiloxGroup group_kernel(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
+  PhiloxGroup group;
   for (Index i = 0; i < counters_per_group; i += 2 * lanes) {
     // Two independent vectors hide the latency of the multiplications.
     const Words positions = hn::Iota(words, 0) + splat_word(position + i);
@@ -92,7 +92,7 @@ std::array<std::uint64_t, 2> philox(std::uint64_t key, std::uint64_t id, std::ui
   return HWY_DYNAMIC_DISPATCH(single_kernel)(key, id, position);
 }
 
-Group philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
+PhiloxGroup philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position) {
   return HWY_DYNAMIC_DISPATCH(group_kernel)(key, id, position);
 }
 

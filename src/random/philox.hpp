@@ -13,11 +13,11 @@ namespace relent::detail::inline random {
 std::array<std::uint64_t, 2> philox(std::uint64_t key, std::uint64_t id, std::uint64_t position);
 
 inline constexpr Index counters_per_group = 16;
-inline constexpr Index group_size = 2 * counters_per_group;
-using Group = std::array<std::uint64_t, group_size>;
+inline constexpr Index words_per_group = 2 * counters_per_group;
+using PhiloxGroup = std::array<std::uint64_t, words_per_group>;
 
 /// The output for consecutive counters from `position` on: the first word of each, then the second
 /// of each.
-Group philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position);
+PhiloxGroup philox_group(std::uint64_t key, std::uint64_t id, std::uint64_t position);
 
 }  // namespace relent::detail::inline random

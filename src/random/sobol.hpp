@@ -8,7 +8,7 @@
 
 namespace relent::detail::inline random {
 
-/// Sobol's sequence under one random nested scramble. Each point alone is uniform on the cube, and
+/// Sobol's sequence under one random nested (Owen) scramble. Each point is uniform on the cube, and
 /// 2^m points that start at a multiple of 2^m put one in each of 2^m equal strata of a coordinate.
 class ScrambledSobol {
  public:

@@ -31,15 +31,16 @@ HWY_INLINE void write(Words bits, double* out) {
 }
 
 template <class Number>
-HWY_INLINE void fill(const Group& seeds, std::span<Number> out) {
-  const Index whole = std::ssize(out) / generators * generators;
-  Number last[generators];
-  for (Index lane = 0; lane < generators; lane += lanes) {
+HWY_INLINE void fill(const PhiloxGroup& seeds, std::span<Number> out) {
+  const Index whole = std::ssize(out) / xoshiro_generators * xoshiro_generators;
+  Number last[xoshiro_generators];
+  for (Index lane = 0; lane < xoshiro_generators; lane += lanes) {
     const std::uint64_t* seed = seeds.data() + lane;
-    Xoshiro state{hn::LoadU(words, seed), hn::LoadU(words, seed + generators),
-                  hn::LoadU(words, seed + 2 * generators), hn::LoadU(words, seed + 3 * generators)};
+    Xoshiro state{hn::LoadU(words, seed), hn::LoadU(words, seed + xoshiro_generators),
+                  hn::LoadU(words, seed + 2 * xoshiro_generators),
+                  hn::LoadU(words, seed + 3 * xoshiro_generators)};
     HWY_UNROLL(2)
-    for (Index i = 0; i < whole; i += generators) {
+    for (Index i = 0; i < whole; i += xoshiro_generators) {
       write(state.next(), out.data() + i + lane);
     }
     write(state.next(), last + lane);
@@ -49,9 +50,9 @@ HWY_INLINE void fill(const Group& seeds, std::span<Number> out) {
 
 }  // namespace
 
-void words_kernel(const Group& seeds, std::span<std::uint64_t> out) { fill(seeds, out); }
+void words_kernel(const PhiloxGroup& seeds, std::span<std::uint64_t> out) { fill(seeds, out); }
 
-void uniforms_kernel(const Group& seeds, std::span<double> out) { fill(seeds, out); }
+void uniforms_kernel(const PhiloxGroup& seeds, std::span<double> out) { fill(seeds, out); }
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline random
 HWY_AFTER_NAMESPACE();

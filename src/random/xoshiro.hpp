@@ -13,17 +13,17 @@
 // on the counter alone. The generators take turns, which fixes the order for any width of vector.
 namespace relent::detail::inline random {
 
-inline constexpr Index generators = group_size / 4;
+inline constexpr Index xoshiro_generators = words_per_group / 4;
 
-/// Each uses the group that starts at the counter `position`. Generator j's state is the words j,
-/// j + 8, j + 16 and j + 24 of that group.
+/// Seeds the generators from `philox_group(key, id, position)`, and fills `out`. Generator j's
+/// state is the words j, j + 8, j + 16 and j + 24 of that group.
 void random_words(std::uint64_t key, std::uint64_t id, std::uint64_t position,
                   std::span<std::uint64_t> out);
 /// A word's top 52 bits k give the uniform (k + 1/2) / 2^52.
 void random_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position,
                      std::span<double> out);
 
-/// A stream hands out its words one at a time, so two of them name a fresh one to make in bulk.
+/// A stream gives one word at a time, so two of its words become the key and id of a bulk request.
 inline void random_words(RandomStream& stream, std::span<std::uint64_t> out) {
   const std::uint64_t key = stream();
   random_words(key, stream(), 0, out);

@@ -58,8 +58,8 @@ TEST_CASE("Philox gives the published answers") {
 TEST_CASE("groups hold the words of consecutive counters, across a carry") {
   test::for_each_target([] {
     constexpr std::uint64_t start = 0xFFFFFFFF - 5;
-    const Group words = philox_group(~5ULL, ~7ULL, start);
-    for (Index i = 0; i < group_size; ++i) {
+    const PhiloxGroup words = philox_group(~5ULL, ~7ULL, start);
+    for (Index i = 0; i < words_per_group; ++i) {
       const Index counter = i % counters_per_group;
       CHECK(words[i] == philox(~5ULL, ~7ULL, start + counter)[i / counters_per_group]);
     }
@@ -72,14 +72,14 @@ TEST_CASE("bulk numbers come in turn from xoshiro256++ generators that a group s
     CHECK(next_xoshiro(published) == answer);
   }
   test::for_each_target([] {
-    const Group seeds = philox_group(5, 7, 32);
+    const PhiloxGroup seeds = philox_group(5, 7, 32);
     std::array<std::uint64_t, 101> words{};
     std::array<double, 101> uniforms{};
     random_words(5, 7, 32, words);
     random_uniforms(5, 7, 32, uniforms);
-    for (Index j = 0; j < generators; ++j) {
+    for (Index j = 0; j < xoshiro_generators; ++j) {
       std::array state{seeds[j], seeds[j + 8], seeds[j + 16], seeds[j + 24]};
-      for (Index i = j; i < std::ssize(words); i += generators) {
+      for (Index i = j; i < std::ssize(words); i += xoshiro_generators) {
         CHECK(words[i] == next_xoshiro(state));
         CHECK(uniforms[i] == (static_cast<double>(words[i] >> 12) + 0.5) * 0x1p-52);
       }
