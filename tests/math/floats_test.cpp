@@ -20,11 +20,11 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE {
 
 std::vector<float> apply_float_kernel(const std::string& name, std::vector<float> x) {
-#define RELENT_KERNEL(label, expression)                                                 \
-  if (name == (label)) {                                                                 \
-    transform(                                                                           \
-        std::ssize(x), [](F v, FloatOut out) HWY_ATTR { out = (expression); }, x.data(), \
-        into(x.data()));                                                                 \
+#define RELENT_KERNEL(label, expression)                                                         \
+  if (name == (label)) {                                                                         \
+    transform(                                                                                   \
+        std::ssize(x), [](F v, VectorOut<float> out) HWY_ATTR { out = (expression); }, x.data(), \
+        into(x.data()));                                                                         \
   }
   RELENT_KERNEL("log", log(v))
   RELENT_KERNEL("log1p", log1p(v))
