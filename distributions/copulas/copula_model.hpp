@@ -27,8 +27,7 @@ struct CopulaKind {
   Copula (*make)(double theta) = nullptr;
   CopulaKernels (*kernels)() = nullptr;
   double (*entropy)(double theta) = nullptr;
-  /// A fit searches x from `search_from` to `search_to`. A change of 1 in x is a large change in
-  /// the dependence.
+  /// A fit searches over x, in which a change of 1 is a large change in the dependence.
   double (*theta_at)(double x) = nullptr;
   double search_from = 0;
   /// Whether the start of the search is the end of theta's range, and so may be the answer.

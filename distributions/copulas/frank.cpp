@@ -22,37 +22,37 @@ struct FrankTerms {
   V ratio;
 };
 
-HWY_INLINE FrankTerms frank_terms(double theta, double expm1_minus_theta, const VectorTails& u,
+/// `normaliser` is e^-theta - 1.
+HWY_INLINE FrankTerms frank_terms(double theta, double normaliser, const VectorTails& u,
                                   const VectorTails& v) {
   const V gap = theta * hn::Abs(select(u.lower > 0.5, u.upper - v.upper, u.lower - v.lower));
   const V sum = mul_add(exp(-gap), expm1(-theta * hn::Min(u.upper, v.upper)),
                         expm1(-theta * hn::Max(u.lower, v.lower)));
-  return {gap, sum * (1 / expm1_minus_theta)};
+  return {gap, sum * (1 / normaliser)};
 }
 
 void frank_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
   const double size = std::abs(theta);
-  const double expm1_minus_theta = std::expm1(-size);
-  const double constant = std::log(size / -expm1_minus_theta);
+  const double normaliser = std::expm1(-size);
+  const double constant = std::log(size / -normaliser);
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
     const FrankTerms terms =
-        frank_terms(size, expm1_minus_theta, first, theta < 0 ? second.mirrored() : second);
+        frank_terms(size, normaliser, first, theta < 0 ? second.mirrored() : second);
     return mul_add(log(terms.ratio), -2, constant - terms.gap);
   });
 }
 
 void frank_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
   const double size = std::abs(theta);
-  const double expm1_minus_theta = std::expm1(-size);
+  const double normaliser = std::expm1(-size);
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
-    const V product =
-        expm1(-size * first.lower) * (expm1(-size * second.lower) / -expm1_minus_theta);
+    const V product = expm1(-size * first.lower) * (expm1(-size * second.lower) / -normaliser);
     const V least = hn::Min(first.lower, second.lower);
     if (theta < 0) {
       return softplus(size * (least - hn::Min(first.upper, second.upper)) + log(product)) / size;
     }
     return select(product < 0.5, log1p(-product) / -size,
-                  least - log(frank_terms(size, expm1_minus_theta, first, second).ratio) / size);
+                  least - log(frank_terms(size, normaliser, first, second).ratio) / size);
   });
 }
 
@@ -60,11 +60,11 @@ void frank_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* ou
 void frank_conditional_quantile(Index n, double theta, const double* u, const double* w,
                                 double* v) {
   const double size = std::abs(theta);
-  const double expm1_minus_theta = std::expm1(-size);
+  const double normaliser = std::expm1(-size);
   const auto kernel = [=](V given, V level, Out result) HWY_ATTR {
     const V lower = theta < 0 ? 1 - given : given;
     const V upper = theta < 0 ? given : 1 - given;
-    const V factor = -expm1_minus_theta * level / mul_add(level, exp(-size * upper), 1 - level);
+    const V factor = -normaliser * level / mul_add(level, exp(-size * upper), 1 - level);
     const V scaled = size < 500 ? log1p(exp(size * lower) * factor)
                                 : softplus(mul_add(size, lower, log(factor)));
     result = inside_unit_interval(scaled * (1 / size));

@@ -18,8 +18,7 @@ struct Ranks {
   Batch log_far;
 };
 
-/// Fills `out` for the points. The marginal is continuous and univariate, with a cdf and a
-/// quantile.
+/// The marginal is continuous and univariate, with a cdf and a quantile.
 void rank(const Model& marginal, const Points& points, Ranks& out);
 
 }  // namespace relent::detail::inline copulas

@@ -147,7 +147,7 @@ CorrelatedNormals::CorrelatedNormals(const std::vector<double>& mean,
     loc_scales_.emplace_back("multivariate_normal", mean[i], covariance.factor(i, i));
     peak.add(-log_sqrt_two_pi - loc_scales_.back().log_scale());
   }
-  peak_ = peak.value();
+  peak_log_density_ = peak.value();
   if (covariance.is_diagonal()) {
     return;
   }
@@ -231,7 +231,7 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
     HWY_DYNAMIC_DISPATCH(half_squared_lengths)
     (panels_.data(), rows, y.data(), stride, scratch.get() + size * stride, half_squares);
   }
-  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_, half_squares, out);
+  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, half_squares, out);
 }
 
 }  // namespace relent::detail::inline kernels

@@ -17,11 +17,11 @@ class CorrelatedNormals {
   CorrelatedNormals(const std::vector<double>& mean, const Covariance& covariance);
 
   void draw(RandomStream& stream, Points& out) const;
-  /// Turns independent standard normals into points.
+  /// Turns independent standard normals into draws of this distribution, in place.
   void correlate(Points& points) const;
   void log_density(const Points& points, double* out) const;
   /// The log density at the mean.
-  [[nodiscard]] double peak() const { return peak_; }
+  [[nodiscard]] double peak() const { return peak_log_density_; }
   [[nodiscard]] const LocScale& frame(Index coordinate) const { return loc_scales_[coordinate]; }
 
   /// The number of rows of U that one pass over the points works on.
@@ -36,7 +36,7 @@ class CorrelatedNormals {
   /// U below its diagonal, a panel of rows after another, and within a panel by columns up to the
   /// diagonal. Empty if U is the identity.
   std::vector<double> panels_;
-  double peak_ = 0;
+  double peak_log_density_ = 0;
 };
 
 }  // namespace relent::detail::inline kernels

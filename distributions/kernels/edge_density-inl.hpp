@@ -22,8 +22,7 @@ HWY_INLINE void density_from_edge(const LocScale& edge, const Centre* centre, co
                                   Index n, const Formula& formula, double* out) {
   const double origin = edge.origin();
   const double inverse = 1 / edge.scale();
-  // Points drawn from the same edge carry their logarithms, and need no separate standardising
-  // pass.
+  // Points drawn from the same edge carry their logarithms, and need no standardising pass.
   bool shared = centre == nullptr && points.form == Column::Form::anchored_with_log &&
                 std::isnormal(inverse) && n > 0 && points.origin[0] == origin;
   if (shared) {

@@ -22,8 +22,7 @@ double kl_term(const MassPair& pair);
 /// alpha p + (1 - alpha) q - p^alpha q^(1 - alpha)
 double affinity_gap(const MassPair& pair, double alpha);
 
-/// Divergences between two multinomials with the same number of trials. The p's sum to 1, as do the
-/// q's.
+/// Divergences between two multinomials of equally many trials. Each side's masses sum to 1.
 double kl_of_trials(double trials, std::span<const MassPair> pairs);
 double log_affinity_of_trials(double trials, std::span<const MassPair> pairs, double alpha);
 

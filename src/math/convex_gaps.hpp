@@ -43,8 +43,7 @@ Wide log_jensen_gap(const WeightedMean& x);
 Wide x_log_x_bregman_gap(const Change& x);
 Wide x_log_x_jensen_gap(const WeightedMean& x);
 
-/// The gaps of the remainder f(x) = log Γ(x) - x log x + x, which goes from -log x to -log(x) / 2
-/// as x grows.
+/// The gaps of f(x) = log Γ(x) - x log x + x, which goes from -log x to -log(x) / 2 as x grows.
 Wide remainder_bregman_gap(const Change& x);
 Wide remainder_jensen_gap(const WeightedMean& x);
 

@@ -166,14 +166,23 @@ HWY_INLINE V expm1mx(V x) {
   return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_slow_path(x));
 }
 
-/// log(1 + e^x), 3 ulps.
-HWY_INLINE V softplus(V x) {
-  const V small = exp(-hn::Abs(x));
+/// log(1 + e^x) and its derivative 1 / (1 + e^-x).
+template <class Vector>
+struct SoftplusAndSigmoid {
+  Vector softplus;
+  Vector sigmoid;
+};
+
+/// `small` is exp(-|x|). Each result is accurate to 3 ulps.
+HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x, V small) {
   // Below 2^-54, log1p is the identity, and its square would underflow slowly.
-  const Mask negligible = hn::Not(small > 0x1p-54);
-  const V rest = elementary::log_of(elementary::split_one_plus(select(negligible, 0, small)));
-  return select(x > 0, x, 0) + select(negligible, small, rest);
+  const Mask matters = small > 0x1p-54;
+  const V rest = elementary::log_of(elementary::split_one_plus(select(matters, small, 0)));
+  return {select(x > 0, x, 0) + select(matters, rest, small),
+          select(x > 0, 1, small) / (1 + small)};
 }
+
+HWY_INLINE V softplus(V x) { return softplus_and_sigmoid(x, exp(-hn::Abs(x))).softplus; }
 
 struct SinCos {
   V sin;

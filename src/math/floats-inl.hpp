@@ -165,26 +165,10 @@ HWY_INLINE F exp(F x) {
   return float_elementary::exp_slow_path(x);
 }
 
-/// log(1 + e^x) and its derivative 1 / (1 + e^-x).
-template <class Vector>
-struct SoftplusAndSigmoid {
-  Vector softplus;
-  Vector sigmoid;
-};
-
-/// `small` is exp(-|x|). Each result is accurate to 3 ulps.
+/// As for doubles, with the threshold 2^-25 below which log1p is the identity.
 HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x, F small) {
-  // Below 2^-25, log1p is the identity, and its square would underflow slowly.
   const FloatMask matters = small > 0x1p-25;
   const F rest = float_elementary::log1p_up_to_one(select(matters, small, 0));
-  return {select(x > 0, x, 0) + select(matters, rest, small),
-          select(x > 0, 1, small) / (1 + small)};
-}
-
-/// The same for doubles, so that one kernel serves both.
-HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x, V small) {
-  const Mask matters = small > 0x1p-54;
-  const V rest = elementary::log_of(elementary::split_one_plus(select(matters, small, 0)));
   return {select(x > 0, x, 0) + select(matters, rest, small),
           select(x > 0, 1, small) / (1 + small)};
 }

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <type_traits>
 
 #include "math/floats-inl.hpp"
 #include "math/gaussian.hpp"
@@ -40,12 +39,13 @@ inline Wide excess_over_log(Wide x, Wide x_less_one) {
                                     : x_less_one - std::log(x);
 }
 
+/// A constant as a vector or as a Wide.
 template <class N>
 HWY_INLINE N number(double x) {
-  if constexpr (std::is_same_v<N, Wide>) {
-    return x;
-  } else {
+  if constexpr (RealVector<N>) {
     return splat_as<N>(x);
+  } else {
+    return x;
   }
 }
 
@@ -152,8 +152,7 @@ inline bool is_plain_for_floats(double alpha) {
   return alpha == 0 || alpha == 1 || std::min(alpha, 1 - alpha) > 1e-6;
 }
 
-/// Marks with NaN the lanes that are out of a kernel's safe range, so that `for_each` can redo them
-/// in extended precision.
+/// Marks with NaN the lanes outside a kernel's safe range, for `for_each` to redo as Wide.
 class Leftovers {
  public:
   template <class M, class N>

@@ -27,16 +27,14 @@ double gaussian_geometric_js_sum(Index n, const GaussianPair<const double*>& pai
 double gaussian_geometric_js_sum(Index n, const GaussianPair<const float*>& pairs, double alpha,
                                  double weight, float* out);
 
-/// Writes `upstream` times the partial derivative in each parameter, for at most `batch_size`
-/// pairs.
+/// Writes `upstream` times each parameter's partial derivative, for at most `batch_size` pairs.
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& pairs, double alpha,
                                     const double* upstream, const GaussianPair<double*>& out);
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& pairs, double alpha,
                                     const float* upstream, const GaussianPair<float*>& out);
 
-/// Returns the weighted sum without writing each divergence, and fills `partials` unless it is
-/// null. If the batch has magnitudes that need a wider type, the sum is NaN and the partials are
-/// invalid.
+/// Returns only the weighted sum, which is faster, and fills `partials` unless it is null. If the
+/// batch has magnitudes that need a wider type, the sum is NaN and the partials are invalid.
 double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
                                        double alpha, double weight,
                                        const GaussianPair<double*>* partials);

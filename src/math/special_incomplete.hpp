@@ -15,8 +15,7 @@ struct LogTails {
   double upper = 0;
 };
 
-/// The argument z of the incomplete gamma function, in three forms: each keeps digits that the
-/// others lose.
+/// The incomplete gamma's argument z, in three forms: each keeps digits that the others lose.
 struct GammaArgument {
   double z = 0;
   double log_z = 0;

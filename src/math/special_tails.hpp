@@ -64,9 +64,8 @@ double continued_fraction(double first, const Term& term) {
   return value;
 }
 
-/// Near the mean a continued fraction needs more terms the larger the shapes are, but three
-/// standard deviations away it does not. From this shape on, the mass in between is found by
-/// quadrature.
+/// From this shape on, a continued fraction converges slowly near the mean. It is then evaluated
+/// `quadrature_deviations` standard deviations away, and the mass in between is integrated.
 inline constexpr double quadrature_shape = 1000;
 inline constexpr double quadrature_deviations = 3;
 
