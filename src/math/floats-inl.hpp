@@ -9,15 +9,12 @@
 #define RELENT_MATH_FLOATS_INL
 #endif
 
-#include <algorithm>
 #include <bit>
-#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <numbers>
 
 #include "math/elementary-inl.hpp"
-#include "math/partial_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
@@ -29,9 +26,7 @@ using FloatWords = hn::Vec<hn::ScalableTag<std::int32_t>>;
 using FloatMask = hn::Mask<hn::ScalableTag<float>>;
 inline constexpr Index float_lanes = hn::MaxLanes(floats);
 
-/// A number that meets an F, here and below, is rounded to a float first.
-HWY_INLINE F splat_float(double x) { return hn::Set(floats, static_cast<float>(x)); }
-HWY_INLINE F splat_float(F x) { return x; }
+HWY_INLINE F splat_float(double x) { return splat_as<F>(x); }
 HWY_INLINE FloatWords splat_float_word(std::int32_t x) { return hn::Set(float_words, x); }
 HWY_INLINE F load(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE void store(F x, float* to) { hn::StoreU(x, floats, to); }
@@ -39,96 +34,12 @@ HWY_INLINE FloatWords bits_of(F x) { return hn::BitCast(float_words, x); }
 HWY_INLINE F from_bits(FloatWords x) { return hn::BitCast(floats, x); }
 
 HWY_INLINE F operator-(F a) { return hn::Neg(a); }
-HWY_INLINE F operator+(F a, double b) { return a + splat_float(b); }
-HWY_INLINE F operator+(double a, F b) { return splat_float(a) + b; }
-HWY_INLINE F operator-(F a, double b) { return a - splat_float(b); }
-HWY_INLINE F operator-(double a, F b) { return splat_float(a) - b; }
-HWY_INLINE F operator*(F a, double b) { return a * splat_float(b); }
-HWY_INLINE F operator*(double a, F b) { return splat_float(a) * b; }
-HWY_INLINE F operator/(F a, double b) { return a / splat_float(b); }
-HWY_INLINE F operator/(double a, F b) { return splat_float(a) / b; }
-HWY_INLINE FloatMask operator<(F a, double b) { return a < splat_float(b); }
-HWY_INLINE FloatMask operator<=(F a, double b) { return a <= splat_float(b); }
-HWY_INLINE FloatMask operator>(F a, double b) { return a > splat_float(b); }
-HWY_INLINE FloatMask operator>=(F a, double b) { return a >= splat_float(b); }
-HWY_INLINE FloatMask equal(F a, double b) { return hn::Eq(a, splat_float(b)); }
-
 HWY_INLINE bool all(FloatMask mask) { return hn::AllTrue(floats, mask); }
 HWY_INLINE bool any(FloatMask mask) { return !hn::AllFalse(floats, mask); }
 
 template <class Yes, class No>
 HWY_INLINE F select(FloatMask mask, Yes yes, No no) {
-  return hn::IfThenElse(mask, splat_float(yes), splat_float(no));
-}
-
-template <class A, class B, class C>
-requires(std::same_as<A, F> || std::same_as<B, F> || std::same_as<C, F>) HWY_INLINE F
-    mul_add(A a, B b, C c) {
-  return hn::MulAdd(splat_float(a), splat_float(b), splat_float(c));
-}
-
-template <class... Rest>
-HWY_INLINE F polynomial(F x, double first, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return splat_float(first);
-  } else {
-    return mul_add(polynomial(x, rest...), x, first);
-  }
-}
-
-struct FloatOut {
-  float* to;
-  HWY_INLINE void operator=(F x) const { store(x, to); }
-};
-
-HWY_INLINE FloatOut into(float* array) { return {array}; }
-
-namespace float_loop {
-
-template <class Array>
-concept FloatArray = std::same_as<Array, FloatOut> || std::convertible_to<Array, const float*>;
-
-HWY_INLINE F at(const float* array, Index i) { return load(array + i); }
-HWY_INLINE FloatOut at(FloatOut array, Index i) { return {array.to + i}; }
-
-template <class Kernel, class... Arrays>
-HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... arrays) {
-  for (Index i = 0; i < n; i += float_lanes) {
-    kernel(at(arrays, i)...);
-  }
-}
-
-struct PaddedInput {
-  PaddedInput(const float* from, Index n) {
-    store(select(hn::FirstN(floats, n), load_first(from, n), from[0]), padded);
-  }
-  [[nodiscard]] const float* array() const { return padded; }
-  float padded[float_lanes];
-};
-
-struct PaddedOutput {
-  ~PaddedOutput() { store_first(load(padded), to, n); }
-  FloatOut array() { return {padded}; }
-  float* to;
-  Index n;
-  float padded[float_lanes] = {};
-};
-
-inline PaddedInput pad(const float* array, Index start, Index n) { return {array + start, n}; }
-inline PaddedOutput pad(FloatOut array, Index start, Index n) { return {array.to + start, n}; }
-
-}  // namespace float_loop
-
-/// For arrays of floats: the kernel gets an F for each input and a FloatOut for each `into(array)`.
-template <class Kernel, class... Arrays>
-requires(float_loop::FloatArray<Arrays>&&...) HWY_INLINE
-    void transform(Index n, const Kernel& kernel, const Arrays&... arrays) {
-  const Index rest = n % float_lanes;
-  float_loop::whole_vectors(n - rest, kernel, arrays...);
-  if (rest > 0) {
-    float_loop::whole_vectors(float_lanes, kernel,
-                              float_loop::pad(arrays, n - rest, rest).array()...);
-  }
+  return hn::IfThenElse(mask, splat_as<F>(yes), splat_as<F>(no));
 }
 
 namespace float_elementary {
@@ -184,7 +95,7 @@ HWY_INLINE F log1p_up_to_one(F x) {
                  x);
 }
 
-HWY_INLINE F log_of_any(F x) {
+HWY_INLINE F log_slow_path(F x) {
   const FloatMask tiny = x < smallest_normal_float;
   Split parts = split(x * select(tiny, 0x1p24, 1));
   parts.exponent = parts.exponent - select(tiny, 24, 0);
@@ -192,7 +103,7 @@ HWY_INLINE F log_of_any(F x) {
   return select(x > 0, select(x < infinity, log_of(parts), x), not_positive);
 }
 
-/// e^x = 2^k growth, where k is in the low bits of `biased`.
+/// The range reduction e^x = 2^k growth, where k is in the low bits of `biased`.
 struct Reduced {
   F biased;
   F growth;
@@ -209,14 +120,14 @@ HWY_INLINE Reduced reduce(F x) {
 HWY_INLINE F power_of_two(F biased) { return from_bits(hn::ShiftLeft<23>(bits_of(biased))); }
 
 /// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
-inline constexpr double plain_exp_limit = 87;
+inline constexpr double normal_exp_limit = 87;
 
 HWY_INLINE F exp_of_plain(F x) {
   const Reduced parts = reduce(x);
   return parts.growth * power_of_two(parts.biased);
 }
 
-HWY_INLINE F exp_of_any(F x) {
+HWY_INLINE F exp_slow_path(F x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const FloatMask vanishes = x < -104;
   const Reduced parts = reduce(select(vanishes, 0, select(x > 89, 89, x)));
@@ -227,15 +138,15 @@ HWY_INLINE F exp_of_any(F x) {
 
 }  // namespace float_elementary
 
-/// For a caller that knows x to be positive, normal and finite.
+/// log x without range checks: x must be positive, finite and not subnormal.
 HWY_INLINE F log_of_normal(F x) { return float_elementary::log_of(float_elementary::split(x)); }
 
-/// 1.5 ulps.
+/// Accurate to 1.5 ulps.
 HWY_INLINE F log(F x) {
   if (HWY_LIKELY(all(hn::And(x >= float_elementary::smallest_normal_float, x < infinity)))) {
     return log_of_normal(x);
   }
-  return float_elementary::log_of_any(x);
+  return float_elementary::log_slow_path(x);
 }
 
 /// log(1 + x), 2 ulps.
@@ -243,37 +154,21 @@ HWY_INLINE F log1p(F x) {
   const F result = float_elementary::log_of(float_elementary::split_one_plus(x));
   const FloatMask plain = hn::And(x > -1, x < 1e30);
   return HWY_LIKELY(all(plain)) ? result
-                                : select(plain, result, float_elementary::log_of_any(1 + x));
+                                : select(plain, result, float_elementary::log_slow_path(1 + x));
 }
 
-/// 1.5 ulps.
+/// Accurate to 1.5 ulps.
 HWY_INLINE F exp(F x) {
-  if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::plain_exp_limit))) {
+  if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::normal_exp_limit))) {
     return float_elementary::exp_of_plain(x);
   }
-  return float_elementary::exp_of_any(x);
+  return float_elementary::exp_slow_path(x);
 }
 
-/// log(1 + e^x) and its derivative 1 / (1 + e^-x).
-template <class Vector>
-struct SoftplusAndSigmoid {
-  Vector softplus;
-  Vector sigmoid;
-};
-
-/// Both from `small` = exp(-|x|), 3 ulps each.
+/// As for doubles, with the threshold 2^-25 below which log1p is the identity.
 HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x, F small) {
-  // Below 2^-25, log1p is the identity, and its square would underflow slowly.
   const FloatMask matters = small > 0x1p-25;
   const F rest = float_elementary::log1p_up_to_one(select(matters, small, 0));
-  return {select(x > 0, x, 0) + select(matters, rest, small),
-          select(x > 0, 1, small) / (1 + small)};
-}
-
-/// The same for doubles, so that one kernel serves both.
-HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x, V small) {
-  const Mask matters = small > 0x1p-54;
-  const V rest = elementary::log_of(elementary::split_one_plus(select(matters, small, 0)));
   return {select(x > 0, x, 0) + select(matters, rest, small),
           select(x > 0, 1, small) / (1 + small)};
 }
