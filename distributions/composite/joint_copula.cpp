@@ -1,15 +1,12 @@
-// Two continuous marginals joined by a copula.
-#include "distributions/composite/joint_copula.hpp"
-
+// Two continuous marginals joined by a copula with density c: p(x, y) = c(F(x), G(y)) f(x) g(y).
 #include <cmath>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "core/checks.hpp"
-#include "distributions/composite/parts.hpp"
-#include "distributions/copulas/fit_theta.hpp"
-#include "distributions/families/families.hpp"
+#include "distributions/composite/composite.hpp"
+#include "distributions/copulas/copula_model.hpp"
 #include "relent/composite.hpp"
 
 namespace relent {
@@ -37,12 +34,12 @@ void check_marginals(const std::vector<AnyDistribution>& marginals) {
   }
 }
 
-class JointCopulaModel final : public CopulaParts {
+class JointCopulaModel final : public Model, public CubeMap {
  public:
-  JointCopulaModel(std::vector<AnyDistribution> parts, const Copula& link)
-      : CopulaParts(joint_copula_family(), {std::move(parts), link}) {
+  JointCopulaModel(std::vector<AnyDistribution> given, const Copula& link)
+      : Model(joint_copula_family(), {std::move(given), link}) {
     check_marginals(marginals());
-    require_parts("joint_copula", "marginals", marginals());
+    require_nestable("joint_copula", "marginals", marginals());
   }
 
   [[nodiscard]] Index dimension() const override { return 2; }
@@ -52,14 +49,10 @@ class JointCopulaModel final : public CopulaParts {
     return Access::built_in_model(marginals()[coordinate]);
   }
 
-  void from_uniforms(const double* first, const double* second, Points& out) const override {
-    const Index n = out.size();
-    Batch dependent;
-    copula().detail_model().conditional_quantile(n, first, second, dependent);
-    Points x = coordinate_of(out, 0);
-    Points y = coordinate_of(out, 1);
-    marginal(0).quantile({first, static_cast<std::size_t>(n)}, x);
-    marginal(1).quantile(dependent.first(n), y);
+  [[nodiscard]] SharedMap cube_map() const override { return {SharedMap(), this}; }
+  [[nodiscard]] Index width() const override { return 2; }
+  void map(Uniforms uniforms, Points& out, double* /*log_weights*/) const override {
+    from_uniforms(uniforms[0], uniforms[1], out);
   }
 
   void draw(RandomStream& stream, Points& out) const override {
@@ -109,24 +102,24 @@ class JointCopulaModel final : public CopulaParts {
                            : std::nullopt;
   }
 
-  /// In two stages, each by maximum likelihood: the marginals, and then theta.
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const override {
-    std::vector<AnyDistribution> parts;
-    for (Index i = 0; i < 2; ++i) {
-      const std::vector<double> column = data.column(i);
-      try {
-        parts.push_back(fit_part(marginals()[i], {column, 1}, held.within("marginals", i)));
-      } catch (const std::invalid_argument& error) {
-        refuse("joint_copula: marginals[" + std::to_string(i) + "]: " + error.what());
-      }
-    }
-    const bool keeps_theta = held.within("copula").holds("theta");
-    return JointCopula(
-        parts, keeps_theta ? copula() : fit_theta(copula().detail_model().kind(), parts, data));
+ private:
+  [[nodiscard]] const std::vector<AnyDistribution>& marginals() const {
+    return arguments()[0].distributions();
+  }
+  [[nodiscard]] const Copula& copula() const { return arguments()[1].copula(); }
+
+  /// Conditional inversion (the inverse Rosenblatt transform) of two uniform numbers for each
+  /// point.
+  void from_uniforms(const double* first, const double* second, Points& out) const {
+    const Index n = out.size();
+    Batch dependent;
+    copula().detail_model().conditional_quantile(n, first, second, dependent);
+    Points x = coordinate_of(out, 0);
+    Points y = coordinate_of(out, 1);
+    marginal(0).quantile({first, static_cast<std::size_t>(n)}, x);
+    marginal(1).quantile(dependent.first(n), y);
   }
 
- private:
   [[nodiscard]] const Model& marginal(Index coordinate) const {
     return Access::model(marginals()[coordinate]);
   }
@@ -141,10 +134,6 @@ class JointCopulaModel final : public CopulaParts {
   }
 };
 
-AnyDistribution make_joint_copula(const Arguments& arguments) {
-  return JointCopula(arguments[0].distributions(), arguments[1].copula());
-}
-
 }  // namespace
 
 const Family& joint_copula_family() {
@@ -152,7 +141,9 @@ const Family& joint_copula_family() {
   static const Family family{
       .name = "joint_copula",
       .parameters = {{"marginals", {}, {Kind::distributions}}, {"copula", {}, {Kind::copula}}},
-      .make = make_joint_copula};
+      .make = [](const Arguments& arguments) -> AnyDistribution {
+        return JointCopula(arguments[0].distributions(), arguments[1].copula());
+      }};
   return family;
 }
 

@@ -1,6 +1,4 @@
 // A weighted sum of densities. Each point picks its own component, so a batch is in random order.
-#include "distributions/composite/mixture.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,9 +9,8 @@
 
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
+#include "distributions/composite/composite.hpp"
 #include "distributions/composite/mixture_numerics.hpp"
-#include "distributions/composite/parts.hpp"
-#include "distributions/families/families.hpp"
 #include "distributions/kernels/composite_kernels.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
@@ -22,6 +19,9 @@
 namespace relent {
 namespace detail::inline composite {
 
+namespace {
+
+/// Moves `count` points to their positions among `n`, in the wider of the two columns' forms.
 void scatter(Column& from, Index count, const Position* positions, Column& to, Index n) {
   widen(to, n, from.form);
   widen(from, count, to.form);
@@ -41,20 +41,79 @@ void scatter(Column& from, Index count, const Position* positions, Column& to, I
   }
 }
 
-namespace {
+/// The first number picks a component, and its place within that one's slice of [0, 1] is uniform
+/// again.
+class MixtureMap final : public CubeMap {
+ public:
+  explicit MixtureMap(const Model& mixture) {
+    CompensatedSum below;
+    for (const Component& component : mixture.mixture_components()) {
+      const double from = below.value();
+      below.add(component.weight);
+      slices_.push_back({component.model->cube_map(), component.weight, from, below.value()});
+      width_ = std::max(width_, slices_.back().inner->width());
+    }
+    slices_.back().to = infinity;
+  }
 
-constexpr std::string_view mixture_name = "mixture";
+  [[nodiscard]] Index width() const override { return width_; }
 
-void require_one_space(const std::vector<AnyDistribution>& parts) {
-  const AnyDistribution& first = parts.front();
-  for (std::size_t k = 1; k < parts.size(); ++k) {
+  void map(Uniforms uniforms, Points& out, double* log_weights) const override {
+    const Index n = out.size();
+    for (Index c = 0; c < out.dimension(); ++c) {
+      std::ranges::fill(out.values(c), 0.0);
+    }
+    PointBuffer buffer(out.dimension(), n);
+    const auto room = std::make_unique_for_overwrite<double[]>(width_ * n);
+    const Uniforms own{room.get(), n};
+    std::array<Position, batch_size> positions;
+    Batch own_log_weights;
+    for (const auto& [inner, weight, from, to] : slices_) {
+      const Index count = positions_within(n, uniforms[0], from, to, positions.data());
+      if (count == 0) {
+        continue;
+      }
+      for (Index row = 0; row < inner->width(); ++row) {
+        for (Index i = 0; i < count; ++i) {
+          own[row][i] = uniforms[row][positions[i]];
+        }
+      }
+      for (Index i = 0; i < count; ++i) {
+        own[0][i] = std::clamp((own[0][i] - from) / weight, least_uniform, 1 - least_uniform);
+        own_log_weights[i] = 0;
+      }
+      Points mapped = buffer.first(count);
+      inner->map(own, mapped, own_log_weights);
+      for (Index c = 0; c < out.dimension(); ++c) {
+        scatter(mapped.detail_columns()[c], count, positions.data(), out.detail_columns()[c], n);
+      }
+      for (Index i = 0; i < count; ++i) {
+        log_weights[positions[i]] += own_log_weights[i];
+      }
+    }
+  }
+
+ private:
+  struct Slice {
+    SharedMap inner;
+    double weight;
+    double from;
+    double to;
+  };
+  std::vector<Slice> slices_;
+  Index width_ = 0;
+};
+
+void require_one_space(const std::vector<AnyDistribution>& components) {
+  const AnyDistribution& first = components.front();
+  for (std::size_t k = 1; k < components.size(); ++k) {
     const std::string subject = "mixture: components[" + std::to_string(k) + "] must ";
-    if (parts[k].dimension() != first.dimension()) {
+    if (components[k].dimension() != first.dimension()) {
       refuse(subject + "have the dimension of the first, " + std::to_string(first.dimension()) +
-             ", but it has " + std::to_string(parts[k].dimension()));
+             ", but it has " + std::to_string(components[k].dimension()));
     }
     for (Index i = 0; i < first.dimension(); ++i) {
-      if (parts[k].space_of(i) != first.space_of(i)) {
+      if (components[k].space_of(i) != first.space_of(i)) {
         refuse(subject +
                "be on the same kind of space as the first (continuous, discrete or a "
                "simplex), but they differ in coordinate " +
@@ -65,7 +124,7 @@ void require_one_space(const std::vector<AnyDistribution>& parts) {
 }
 
 /// Whether a's log density ends up above b's by an unbounded amount.
-bool outlasts(const Decay& a, const Decay& b) {
+bool has_heavier_tail(const Decay& a, const Decay& b) {
   std::map<std::tuple<double, double, double>, long double, std::greater<>> difference;
   Decay terms = a;
   for (Term term : b) {
@@ -83,25 +142,25 @@ bool outlasts(const Decay& a, const Decay& b) {
   return leading != difference.end() && leading->second > 0;
 }
 
-class MixtureModel final : public MixtureParts {
+class MixtureModel final : public Model {
  public:
   // The arguments keep the weights as given, since rescaling twice could change their last bits.
   MixtureModel(std::vector<double> given, std::vector<AnyDistribution> all)
-      : MixtureParts(mixture_family(), {std::move(given), std::move(all)}) {
-    const std::vector<AnyDistribution>& parts = arguments()[1].distributions();
-    require_parts(mixture_name, "components", parts);
-    if (arguments()[0].vector().size() != parts.size()) {
+      : Model(mixture_family(), {std::move(given), std::move(all)}) {
+    const std::vector<AnyDistribution>& components = arguments()[1].distributions();
+    require_nestable("mixture", "components", components);
+    if (arguments()[0].vector().size() != components.size()) {
       refuse("mixture: weights and components must be of one length, but theirs are " +
              std::to_string(arguments()[0].vector().size()) + " and " +
-             std::to_string(parts.size()));
+             std::to_string(components.size()));
     }
     const std::vector<double> weights =
-        require_probabilities(mixture_name, "weights", arguments()[0].vector());
-    require_one_space(parts);
+        require_probabilities("mixture", "weights", arguments()[0].vector());
+    require_one_space(components);
     CompensatedSum below;
-    for (std::size_t k = 0; k < parts.size(); ++k) {
+    for (std::size_t k = 0; k < components.size(); ++k) {
       if (weights[k] > 0) {
-        components_.push_back({weights[k], std::log(weights[k]), &Access::model(parts[k])});
+        components_.push_back({weights[k], std::log(weights[k]), &Access::model(components[k])});
         thresholds_.push_back(below.value());
         below.add(weights[k]);
       }
@@ -109,7 +168,9 @@ class MixtureModel final : public MixtureParts {
     thresholds_.push_back(infinity);
   }
 
-  [[nodiscard]] const std::vector<Component>& components() const override { return components_; }
+  [[nodiscard]] std::span<const Component> mixture_components() const override {
+    return components_;
+  }
   [[nodiscard]] Index dimension() const override { return first().dimension(); }
   [[nodiscard]] Space space_of(Index coordinate) const override {
     return first().space_of(coordinate);
@@ -128,6 +189,11 @@ class MixtureModel final : public MixtureParts {
     }
     return std::make_shared<const MixtureModel>(std::move(weights), std::move(marginals));
   }
+
+  [[nodiscard]] bool has_cube_map() const override {
+    return std::ranges::all_of(components_, &Model::has_cube_map, &Component::model);
+  }
+  [[nodiscard]] SharedMap cube_map() const override { return std::make_shared<MixtureMap>(*this); }
 
   void draw(RandomStream& stream, Points& out) const override {
     const Index n = out.size();
@@ -272,7 +338,7 @@ class MixtureModel final : public MixtureParts {
       }
       intervals.insert(intervals.end(), set->begin(), set->end());
     }
-    return merged(std::move(intervals), space_of(coordinate));
+    return interval_union(std::move(intervals), space_of(coordinate));
   }
 
   [[nodiscard]] std::optional<Interval> support_of(Index coordinate) const override {
@@ -282,9 +348,9 @@ class MixtureModel final : public MixtureParts {
 
   [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
     const bool is_atom = space_of(0) == Space::discrete && std::isfinite(at);
-    const auto leads_there = [&](const Interval& part) {
-      return part.lower <= at && at <= part.upper &&
-             (is_atom || at != (direction == Tail::upper ? part.lower : part.upper));
+    const auto leads_there = [&](const Interval& interval) {
+      return interval.lower <= at && at <= interval.upper &&
+             (is_atom || at != (direction == Tail::upper ? interval.lower : interval.upper));
     };
     std::optional<Decay> slowest;
     for (const Component& component : components_) {
@@ -296,7 +362,7 @@ class MixtureModel final : public MixtureParts {
       if (!own) {
         return std::nullopt;
       }
-      if (!slowest || outlasts(*own, *slowest)) {
+      if (!slowest || has_heavier_tail(*own, *slowest)) {
         slowest = own;
       }
     }
@@ -307,8 +373,8 @@ class MixtureModel final : public MixtureParts {
     std::vector<double> points;
     for (const Component& component : components_) {
       std::ranges::copy(component.model->kinks(), std::back_inserter(points));
-      for (const Interval& part : component.model->support_set(0).value_or(SupportSet{})) {
-        points.insert(points.end(), {part.lower, part.upper});
+      for (const Interval& interval : component.model->support_set(0).value_or(SupportSet{})) {
+        points.insert(points.end(), {interval.lower, interval.upper});
       }
     }
     const Interval ends = support();
@@ -320,30 +386,30 @@ class MixtureModel final : public MixtureParts {
 
   // Long doubles hold the fourth power of any double.
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
-    std::vector<Moments> parts;
+    std::vector<Moments> moments;
     for (const Component& component : components_) {
       const std::optional<Moments> own = component.model->moments_of(coordinate);
       if (!own || components_.size() == 1) {
         return own;
       }
-      parts.push_back(*own);
+      moments.push_back(*own);
     }
     long double mean = 0;
     long double total = 0;
-    for (std::size_t k = 0; k < parts.size(); ++k) {
-      mean += static_cast<long double>(components_[k].weight) * parts[k].mean;
+    for (std::size_t k = 0; k < moments.size(); ++k) {
+      mean += static_cast<long double>(components_[k].weight) * moments[k].mean;
       total += components_[k].weight;
     }
     mean /= total;
     long double second = 0;
     long double third = 0;
     long double fourth = 0;
-    for (std::size_t k = 0; k < parts.size(); ++k) {
+    for (std::size_t k = 0; k < moments.size(); ++k) {
       const long double weight = components_[k].weight / total;
-      const long double d = std::isfinite(mean) ? parts[k].mean - mean : 0;
-      const long double v = parts[k].variance;
-      const long double own_third = v == 0 ? 0 : parts[k].skewness * v * std::sqrt(v);
-      const long double own_fourth = v == 0 ? 0 : (parts[k].excess_kurtosis + 3.0L) * v * v;
+      const long double d = std::isfinite(mean) ? moments[k].mean - mean : 0;
+      const long double v = moments[k].variance;
+      const long double own_third = v == 0 ? 0 : moments[k].skewness * v * std::sqrt(v);
+      const long double own_fourth = v == 0 ? 0 : (moments[k].excess_kurtosis + 3.0L) * v * v;
       second += weight * (v + d * d);
       third += weight * (own_third + d * (3 * v + d * d));
       fourth += weight * (std::isinf(own_fourth)
@@ -362,11 +428,6 @@ class MixtureModel final : public MixtureParts {
     return dimension() == 1 ? mixture_entropy(*this) : std::nullopt;
   }
 
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const override {
-    return fit_mixture(*this, data, held);
-  }
-
  private:
   [[nodiscard]] const Model& first() const { return *components_.front().model; }
 
@@ -375,25 +436,9 @@ class MixtureModel final : public MixtureParts {
   std::vector<double> thresholds_;
 };
 
-AnyDistribution make_mixture(const Arguments& arguments) {
-  return Mixture(arguments[0].vector(), arguments[1].distributions());
-}
-
 }  // namespace
 
-std::vector<const Model*> leaves_of(const MixtureParts& mixture) {
-  std::vector<const Model*> leaves;
-  for (const Component& component : mixture.components()) {
-    if (const MixtureParts* inner = as_mixture(*component.model)) {
-      std::ranges::copy(leaves_of(*inner), std::back_inserter(leaves));
-    } else {
-      leaves.push_back(component.model);
-    }
-  }
-  return leaves;
-}
-
-SupportSet merged(std::vector<Interval> intervals, Space space) {
+SupportSet interval_union(std::vector<Interval> intervals, Space space) {
   std::ranges::sort(intervals, {}, &Interval::lower);
   const double step = space == Space::discrete ? 1 : 0;
   SupportSet set;
@@ -410,9 +455,11 @@ SupportSet merged(std::vector<Interval> intervals, Space space) {
 const Family& mixture_family() {
   using Kind = ParameterValue::Kind;
   static const Family family{
-      .name = mixture_name,
+      .name = "mixture",
       .parameters = {{"weights", {}, {Kind::vector}}, {"components", {}, {Kind::distributions}}},
-      .make = make_mixture};
+      .make = [](const Arguments& arguments) -> AnyDistribution {
+        return Mixture(arguments[0].vector(), arguments[1].distributions());
+      }};
   return family;
 }
 

@@ -18,23 +18,24 @@ namespace {
 constexpr double left_out = 2e-16;
 
 /// -p log p, times e^log_measure.
-double surprise(double log_density, double log_measure) {
+double entropy_term(double log_density, double log_measure) {
   return std::isfinite(log_density) ? -log_density * std::exp(log_density + log_measure) : 0;
 }
 
-std::optional<double> by_summation(const Model& mixture, const std::vector<const Model*>& leaves) {
+std::optional<double> by_summation(const Model& mixture,
+                                   const std::vector<const Model*>& components) {
   constexpr double most_terms = 1e8;
   std::vector<Interval> ranges;
-  for (const Model* leaf : leaves) {
-    const double from = leaf->tail_quantile(left_out, Tail::lower).x();
-    const double to = leaf->tail_quantile(left_out, Tail::upper).x();
-    for (const Interval& part : leaf->support_set(0).value_or(SupportSet{{from, to}})) {
-      if (part.lower <= to && part.upper >= from) {
-        ranges.push_back({std::max(from, part.lower), std::min(to, part.upper)});
+  for (const Model* component : components) {
+    const double from = component->tail_quantile(left_out, Tail::lower).x();
+    const double to = component->tail_quantile(left_out, Tail::upper).x();
+    for (const Interval& interval : component->support_set(0).value_or(SupportSet{{from, to}})) {
+      if (interval.lower <= to && interval.upper >= from) {
+        ranges.push_back({std::max(from, interval.lower), std::min(to, interval.upper)});
       }
     }
   }
-  ranges = merged(ranges, Space::discrete);
+  ranges = interval_union(ranges, Space::discrete);
   double terms = 0;
   for (const Interval& range : ranges) {
     terms += range.upper - range.lower + 1;
@@ -54,23 +55,23 @@ std::optional<double> by_summation(const Model& mixture, const std::vector<const
       }
       mixture.log_density(points, log_mass.first(n));
       for (Index i = 0; i < n; ++i) {
-        sum.add(surprise(log_mass[i], 0));
+        sum.add(entropy_term(log_mass[i], 0));
       }
     });
   }
   return sum.value();
 }
 
-/// The points anchor + side * e^t.
-class Ray {
+/// Integrates -p log p over the points anchor + side * e^t.
+class LogDistanceIntegral {
  public:
-  Ray(const Model& model, double anchor, double side)
+  LogDistanceIntegral(const Model& model, double anchor, double side)
       : model_(&model), anchor_(anchor), side_(side) {}
 
-  /// Up to t = `end`, or to the last landmark if that is infinite.
-  double integral(const std::vector<Point>& landmarks, double end) {
+  /// Up to t = `end`, or to the last quantile if that is infinite.
+  double integral(const std::vector<Point>& quantiles, double end) {
     std::vector<double> cuts;
-    for (const Point& point : landmarks) {
+    for (const Point& point : quantiles) {
       const double distance = (point.origin - anchor_) + point.offset;
       const bool by_log = point.origin == anchor_ || std::isinf(point.offset);
       const double t = by_log ? point.log_offset : std::log(std::abs(distance));
@@ -123,7 +124,7 @@ class Ray {
     model_->log_density(points, log_density);
     double sum = 0;
     for (Index i = 0; i < nodes; ++i) {
-      sum += Gauss::weights()[i / 2] * surprise(log_density[i], column.log_offset[i]);
+      sum += Gauss::weights()[i / 2] * entropy_term(log_density[i], column.log_offset[i]);
     }
     return half * sum;
   }
@@ -134,15 +135,15 @@ class Ray {
   PointBuffer buffer_{1, nodes};
 };
 
-double by_integration(const Model& mixture, const std::vector<const Model*>& leaves) {
+double by_integration(const Model& mixture, const std::vector<const Model*>& components) {
   std::vector<double> anchors = mixture.kinks();
-  std::vector<Point> landmarks;
-  for (const Model* leaf : leaves) {
-    anchors.insert(anchors.end(), {leaf->support().lower, leaf->support().upper,
-                                   leaf->tail_quantile(0.5, Tail::lower).origin});
+  std::vector<Point> quantiles;
+  for (const Model* component : components) {
+    anchors.insert(anchors.end(), {component->support().lower, component->support().upper,
+                                   component->tail_quantile(0.5, Tail::lower).origin});
     for (const double probability : {left_out, 1e-8, 1e-3, 0.2}) {
-      landmarks.push_back(leaf->tail_quantile(probability, Tail::lower));
-      landmarks.push_back(leaf->tail_quantile(probability, Tail::upper));
+      quantiles.push_back(component->tail_quantile(probability, Tail::lower));
+      quantiles.push_back(component->tail_quantile(probability, Tail::upper));
     }
   }
   std::erase_if(anchors, [](double anchor) { return !std::isfinite(anchor); });
@@ -151,23 +152,23 @@ double by_integration(const Model& mixture, const std::vector<const Model*>& lea
   anchors.erase(std::unique(anchors.begin(), anchors.end()), anchors.end());
   double sum = 0;
   for (std::size_t i = 1; i + 1 < anchors.size(); ++i) {
-    sum += Ray(mixture, anchors[i], -1)
-               .integral(landmarks, std::log(anchors[i] / 2 - anchors[i - 1] / 2));
-    sum += Ray(mixture, anchors[i], 1)
-               .integral(landmarks, std::log(anchors[i + 1] / 2 - anchors[i] / 2));
+    sum += LogDistanceIntegral(mixture, anchors[i], -1)
+               .integral(quantiles, std::log(anchors[i] / 2 - anchors[i - 1] / 2));
+    sum += LogDistanceIntegral(mixture, anchors[i], 1)
+               .integral(quantiles, std::log(anchors[i + 1] / 2 - anchors[i] / 2));
   }
   return sum;
 }
 
 }  // namespace
 
-std::optional<double> mixture_entropy(const MixtureParts& mixture) {
-  const std::vector<const Model*> leaves = leaves_of(mixture);
-  if (!std::ranges::all_of(leaves, &Model::has_tail_quantile)) {
+std::optional<double> mixture_entropy(const Model& mixture) {
+  const std::vector<const Model*> components = flattened_components(mixture);
+  if (!std::ranges::all_of(components, &Model::has_tail_quantile)) {
     return std::nullopt;
   }
-  return mixture.space() == Space::discrete ? by_summation(mixture, leaves)
-                                            : by_integration(mixture, leaves);
+  return mixture.space() == Space::discrete ? by_summation(mixture, components)
+                                            : by_integration(mixture, components);
 }
 
 }  // namespace relent::detail::inline composite

@@ -75,15 +75,15 @@ double first_crossing(const std::function<double(double)>& f, Interval guess, bo
 
 }  // namespace
 
-Point mixture_quantile(const MixtureParts& mixture, double probability, Tail tail) {
+Point mixture_quantile(const Model& mixture, double probability, Tail tail) {
   Interval guess{infinity, -infinity};
   std::vector<double> anchors;
-  for (const Model* leaf : leaves_of(mixture)) {
-    const Interval ends = leaf->support();
+  for (const Model* component : flattened_components(mixture)) {
+    const Interval ends = component->support();
     anchors.insert(anchors.end(), {ends.lower, ends.upper});
-    if (leaf->has_tail_quantile()) {
-      const Point own = probability <= 0.5 ? leaf->tail_quantile(probability, tail)
-                                           : leaf->tail_quantile(1 - probability, Tail::upper);
+    if (component->has_tail_quantile()) {
+      const Point own = probability <= 0.5 ? component->tail_quantile(probability, tail)
+                                           : component->tail_quantile(1 - probability, Tail::upper);
       guess = {std::min(guess.lower, own.x()), std::max(guess.upper, own.x())};
       anchors.push_back(own.origin);
     }

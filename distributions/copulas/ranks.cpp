@@ -5,7 +5,6 @@
 #include <cmath>
 #include <span>
 
-#include "distributions/model/parametric_model.hpp"
 #include "math/arrays.hpp"
 #include "math/constants.hpp"
 #include "math/half_line.hpp"
@@ -105,8 +104,7 @@ void rank(const Model& marginal, const Points& points, Ranks& out) {
   // path.
   constexpr double least_by_subtraction = 1.0 / 64;
   // A user's class has no upper tail but 1 - cdf.
-  const double least_upper =
-      dynamic_cast<const ParametricModel*>(&marginal) != nullptr ? Ranks::far : 1e-5;
+  const double least_upper = marginal.is_built_in() ? Ranks::far : 1e-5;
   for (Index i = 0; i < n; ++i) {
     out.upper[i] = 1 - out.lower[i];
     if (out.lower[i] >= Ranks::far && out.upper[i] >= least_by_subtraction) [[likely]] {

@@ -1,23 +1,14 @@
-// The beta distribution. A draw is a ratio of gammas, anchored at its nearer edge if it could round
-// onto one. The log density is within about 1e-12, and tails and quantiles within a relative 1e-12.
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <memory>
-#include <optional>
+// The beta distribution:
+//   f(z) = z^(a - 1) (1 - z)^(b - 1) / B(a, b) on [0, 1].
+// A draw is a ratio of gammas, anchored at its nearer edge if it could round onto one. The log
+// density is within about 1e-12, and tails and quantiles within a relative 1e-12.
 
-#include "core/checks.hpp"
-#include "distributions/families/families.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/families/standard_gamma.hpp"
-#include "distributions/fit/fit_rules.hpp"
 #include "distributions/kernels/beta_kernels.hpp"
 #include "distributions/kernels/centre.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/univariate.hpp"
-#include "math/gamma_divergences.hpp"
 #include "math/special.hpp"
 #include "math/special_incomplete.hpp"
-#include "relent/continuous.hpp"
 
 namespace relent {
 namespace detail::inline families {
@@ -32,40 +23,68 @@ Centre mean_from(const LocScale& edge, double near, double far) {
   return {edge, mean, (std::fma(-mean, sum, near) - mean * sum_error) / sum};
 }
 
-/// Starts from the shapes that match the mean and the variance.
-FitRules::Found estimate_beta(const FitSample& data, FitValues& values) {
-  if (values.loc) {
-    const double mean = data.mean();
-    const double deviation = data.deviation_about(mean);
-    const double below = mean - *values.loc;
-    const double above = fill(values.scale, data.most() + deviation - *values.loc) - below;
-    const double sum = (below / deviation) * (above / deviation) - 1;
-    fill(values.shapes[0], sum * below / (below + above));
-    fill(values.shapes[1], sum * above / (below + above));
-  }
-  return FitRules::Found::start;
-}
-
-class BetaModel final : public ContinuousFamily, public SlowQuantile {
+class BetaModel final : public ContinuousFamily {
  public:
   BetaModel(double a, double b, double loc, double scale)
       : ContinuousFamily(beta_family(), {require_positive("beta", "a", a),
                                          require_positive("beta", "b", b), loc, scale}),
         a_(a),
         b_(b),
-        upper_(upper_edge("beta", 1, loc)),
-        log_constant_(-frame().log_scale()) {
+        upper_(upper_edge(1)),
+        log_constant_(-log_scale()) {
     require_finite("beta", "a + b", a + b);
     if (std::min(a, b) < concentrated_shape) {
       log_constant_ -= log_beta(a, b);
     } else {
-      mean_ = Mean{mean_from(frame(), a, b), mean_from(upper_, b, a)};
+      mean_ = Mean{mean_from(loc_scale(), a, b), mean_from(upper_, b, a)};
       log_constant_ += beta_log_height(a, b) + std::log1p(a / b) + std::log1p(b / a);
     }
   }
 
+ private:
+  struct Mean {
+    Centre from_lower;
+    Centre from_upper;
+  };
+
+  [[nodiscard]] Interval bounds() const override { return {loc(), upper_.origin()}; }
+
+  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
+    return end == Tail::upper ? &upper_ : nullptr;
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    if (mean_) {
+      std::fill_n(out, n, log_constant_);
+      Batch offsets;
+      mean_->from_lower.add_log_factor(a_, upper_.for_other_frames(points, n, offsets), n, out);
+      mean_->from_upper.add_log_factor(b_, points, n, out);
+    } else {
+      beta_log_density(a_, b_, log_constant_, loc_scale(), upper_, points, n, out);
+    }
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    Batch x;
+    Batch y;
+    Batch offsets;
+    const Column from_below = upper_.for_other_frames(points, n, offsets);
+    loc_scale().measure(from_below, n, x);
+    upper_.measure(points, n, y);
+    if (mean_) {
+      mean_->from_lower.deviation(from_below, n, x, out);
+    }
+    beta_slope(a_, b_, n, x, y, mean_ ? out : nullptr, out);
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    draw_beta(a_, b_, loc_scale(), upper_, stream, n, out);
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
+
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard x = frame().measure(upper_.for_other_frames(point));
+    const Standard x = loc_scale().measure(upper_.for_other_frames(point));
     const Standard y = upper_.measure(point);
     if (std::signbit(x.z) || std::signbit(y.z)) {
       return std::signbit(x.z) == (tail == Tail::lower) ? 0 : 1;
@@ -84,70 +103,11 @@ class BetaModel final : public ContinuousFamily, public SlowQuantile {
     if (mean_ && std::abs(u) < 0.5) {
       return (low ? mean_->from_lower : mean_->from_upper).place(u);
     }
-    return low ? frame().place({at.x, at.log_x}) : upper_.place({at.y, at.log_y});
+    return low ? loc_scale().place({at.x, at.log_x}) : upper_.place({at.y, at.log_y});
   }
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto shapes = shapes_against(q);
-    return shapes ? std::optional(dirichlet_kl(*shapes)) : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto shapes = shapes_against(q);
-    return shapes ? std::optional(dirichlet_log_affinity(*shapes, alpha)) : std::nullopt;
-  }
-
- private:
-  struct Mean {
-    Centre from_lower;
-    Centre from_upper;
-  };
-
-  /// If `q` is a beta with the same loc and scale.
-  [[nodiscard]] std::optional<std::array<Change, 2>> shapes_against(const Model& q) const {
-    const auto* other = dynamic_cast<const BetaModel*>(&q);
-    if (other == nullptr || other->frame().origin() != frame().origin() ||
-        other->frame().scale() != frame().scale()) {
-      return std::nullopt;
-    }
-    return std::array{Change{a_, other->a_}, Change{b_, other->b_}};
-  }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
-    return edge_decay(end == Tail::lower ? a_ : b_);
-  }
-
-  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
-    return end == Tail::upper ? &upper_ : nullptr;
-  }
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), upper_.origin()}; }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    draw_beta(a_, b_, frame(), upper_, stream, n, out);
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    if (mean_) {
-      std::fill_n(out, n, log_constant_);
-      Batch offsets;
-      mean_->from_lower.add_log_factor(a_, upper_.for_other_frames(points, n, offsets), n, out);
-      mean_->from_upper.add_log_factor(b_, points, n, out);
-    } else {
-      beta_log_density(a_, b_, log_constant_, frame(), upper_, points, n, out);
-    }
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    Batch x;
-    Batch y;
-    Batch offsets;
-    const Column from_below = upper_.for_other_frames(points, n, offsets);
-    frame().measure(from_below, n, x);
-    upper_.measure(points, n, y);
-    if (mean_) {
-      mean_->from_lower.deviation(from_below, n, x, out);
-    }
-    beta_slope(a_, b_, n, x, y, mean_ ? out : nullptr, out);
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+    return edge_expansion(end == Tail::lower ? a_ : b_);
   }
 
   // In ratios, since products of the shapes overflow and underflow.
@@ -167,8 +127,6 @@ class BetaModel final : public ContinuousFamily, public SlowQuantile {
     return std::isinf(parts) ? parts : parts - standard_gamma_entropy(sum) - mean_log_sum;
   }
 
-  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_beta}; }
-
   double a_;
   double b_;
   LocScale upper_;
@@ -180,9 +138,7 @@ class BetaModel final : public ContinuousFamily, public SlowQuantile {
 }  // namespace
 
 const Family& beta_family() {
-  static const Family family{.name = "beta",
-                             .parameters = shapes_loc_scale({"a", "b"}),
-                             .make = make_from_numbers<Beta, 4>};
+  static const Family family = loc_scale_family<Beta>({"beta"}, "a", "b");
   return family;
 }
 

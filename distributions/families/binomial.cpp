@@ -1,15 +1,13 @@
-// The binomial distribution.
-#include <array>
+// The binomial distribution:
+//   P(loc + k) = C(n, k) p^k (1 - p)^(n - k).
 #include <cmath>
 #include <memory>
 
 #include "core/checks.hpp"
 #include "distributions/families/count_family.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/fit/fit.hpp"
 #include "distributions/kernels/count_masses.hpp"
 #include "distributions/kernels/count_samplers.hpp"
-#include "distributions/kernels/mass_pairs.hpp"
 #include "relent/discrete.hpp"
 
 namespace relent {
@@ -23,41 +21,17 @@ class BinomialModel final : public CountFamily {
         n_(require_whole("binomial", "n", n, 0)),
         p_(require_probability("binomial", "p", p)) {}
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto pairs = outcomes_beside(q);
-    return pairs ? std::optional(kl_of_trials(n_, *pairs)) : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto pairs = outcomes_beside(q);
-    return pairs ? std::optional(log_affinity_of_trials(n_, *pairs, alpha)) : std::nullopt;
-  }
-
  private:
-  [[nodiscard]] std::optional<std::array<MassPair, 2>> outcomes_beside(const Model& q) const {
-    const auto* other = dynamic_cast<const BinomialModel*>(&q);
-    if (other == nullptr || other->n_ != n_ || other->loc() != loc()) {
-      return std::nullopt;
-    }
-    return std::array{MassPair{p_, other->p_}, MassPair{1 - p_, 1 - other->p_, other->p_ - p_}};
-  }
-
   [[nodiscard]] Interval count_bounds() const override {
     return {p_ == 1 ? n_ : 0, p_ == 0 ? 0 : n_};
   }
 
-  [[nodiscard]] Moments count_moments() const override {
-    const double variance = n_ * p_ * (1 - p_);
-    return {n_ * p_, variance, (1 - 2 * p_) / std::sqrt(variance),
-            (1 - 6 * p_ * (1 - p_)) / variance};
+  void log_masses(Index n, const double* counts, double* out) const override {
+    binomial_log_masses(n_, p_, n, counts, out);
   }
 
   void draw_counts(RandomStream& stream, std::span<double> out) const override {
     draw_binomial(n_, p_, stream, out);
-  }
-
-  void log_masses(Index n, const double* counts, double* out) const override {
-    binomial_log_masses(n_, p_, n, counts, out);
   }
 
   [[nodiscard]] LogTails count_tails(double count) const override {
@@ -67,16 +41,10 @@ class BinomialModel final : public CountFamily {
     return {tails.upper, tails.lower};
   }
 
-  [[nodiscard]] double greatest_fitted_count(const FixedParameters& held) const override {
-    if (!held.holds("n", true)) {
-      refuse("fit of binomial: n must be held fixed, since its likelihood often has no maximum");
-    }
-    return n_;
-  }
-
-  [[nodiscard]] AnyDistribution fitted_at(double origin, double mean_count,
-                                          const FixedParameters& held) const override {
-    return Binomial(n_, held.holds("p") || n_ == 0 ? p_ : std::fmin(1, mean_count / n_), origin);
+  [[nodiscard]] Moments count_moments() const override {
+    const double variance = n_ * p_ * (1 - p_);
+    return {n_ * p_, variance, (1 - 2 * p_) / std::sqrt(variance),
+            (1 - 6 * p_ * (1 - p_)) / variance};
   }
 
   double n_;

@@ -1,4 +1,6 @@
-// The categorical distribution. Each tail is summed from its own end.
+// The categorical distribution:
+//   P(k) = p[k].
+// Each tail is summed from its own end.
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -8,8 +10,7 @@
 #include "core/compensated_sum.hpp"
 #include "distributions/families/count_family.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/fit/fit.hpp"
-#include "distributions/kernels/mass_pairs.hpp"
+#include "distributions/kernels/alias_table.hpp"
 #include "distributions/kernels/table_kernels.hpp"
 #include "relent/discrete.hpp"
 
@@ -45,10 +46,41 @@ class CategoricalModel final : public UnivariateFamily {
     std::fill(up_to_.begin() + static_cast<Index>(support_.back().upper), up_to_.end(), 1.0);
   }
 
+  [[nodiscard]] std::span<const double> probabilities() const { return p_; }
+
+ private:
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::discrete; }
+
+  [[nodiscard]] Interval bounds() const override {
+    return {support_.front().lower, support_.back().upper};
+  }
 
   [[nodiscard]] std::optional<SupportSet> support_set(Index /*coordinate*/) const override {
     return support_;
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const auto size = static_cast<double>(p_.size());
+    const Index done = look_up_leading(log_p_, 0, n, points.x, out);
+    std::transform(points.x + done, points.x + n, out + done, [&](double x) {
+      const Index k = x >= 0 && x < size ? static_cast<Index>(x) : 0;
+      return static_cast<double>(k) == x ? log_p_[k] : -infinity;
+    });
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    out.form = Column::Form::plain;
+    sampler_.draw(stream, std::span(out.x, n));
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return count_map(*this); }
+
+  // From the cdf's own sums, so that each of its values leads back to its category.
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    std::transform(probabilities.begin(), probabilities.end(), out.values().begin(), [&](double p) {
+      return p <= 0 ? bounds().lower : p >= 1 ? bounds().upper : tail_quantile(p, Tail::lower).x();
+    });
+    return true;
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
@@ -65,14 +97,6 @@ class CategoricalModel final : public UnivariateFamily {
       return tail == Tail::lower ? sum < probability : sum > probability;
     });
     return exactly(static_cast<double>(found - sums.begin()));
-  }
-
-  // From the cdf's own sums, so that each of its values leads back to its category.
-  bool quantile(std::span<const double> probabilities, Points& out) const override {
-    std::transform(probabilities.begin(), probabilities.end(), out.values().begin(), [&](double p) {
-      return p <= 0 ? bounds().lower : p >= 1 ? bounds().upper : tail_quantile(p, Tail::lower).x();
-    });
-    return true;
   }
 
   [[nodiscard]] std::optional<Moments> moments_of(Index /*coordinate*/) const override {
@@ -99,64 +123,6 @@ class CategoricalModel final : public UnivariateFamily {
     return sum.value();
   }
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto* other = dynamic_cast<const CategoricalModel*>(&q);
-    return other != nullptr ? std::optional(kl_of_trials(1, pair_masses(p_, other->p_)))
-                            : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto* other = dynamic_cast<const CategoricalModel*>(&q);
-    return other != nullptr
-               ? std::optional(log_affinity_of_trials(1, pair_masses(p_, other->p_), alpha))
-               : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
-    const auto* other = dynamic_cast<const CategoricalModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    CompensatedSum sum;
-    for (const MassPair& pair : pair_masses(p_, other->p_)) {
-      sum.add(std::abs(pair.difference));
-    }
-    return std::min(sum.value() / 2, 1.0);
-  }
-
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const override {
-    std::vector<double> shares(p_.size());
-    for (const double value : data.values) {
-      require_whole("fit of categorical", "each number in the data", value, 0,
-                    static_cast<double>(p_.size() - 1));
-      ++shares[static_cast<Index>(value)];
-    }
-    for (double& share : shares) {
-      share /= static_cast<double>(data.size());
-    }
-    return Categorical(held.holds("p") ? arguments()[0].vector() : shares);
-  }
-
- private:
-  [[nodiscard]] Interval bounds() const override {
-    return {support_.front().lower, support_.back().upper};
-  }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    out.form = Column::Form::plain;
-    sampler_.draw(stream, std::span(out.x, n));
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    const auto size = static_cast<double>(p_.size());
-    const Index done = look_up_leading(log_p_, 0, n, points.x, out);
-    std::transform(points.x + done, points.x + n, out + done, [&](double x) {
-      const Index k = x >= 0 && x < size ? static_cast<Index>(x) : 0;
-      return static_cast<double>(k) == x ? log_p_[k] : -infinity;
-    });
-  }
-
   std::vector<double> p_;
   std::vector<double> log_p_;
   std::vector<double> up_to_;
@@ -165,16 +131,18 @@ class CategoricalModel final : public UnivariateFamily {
   SupportSet support_;
 };
 
-AnyDistribution make_categorical(const Arguments& arguments) {
-  return Categorical(arguments[0].vector());
-}
-
 }  // namespace
+
+std::span<const double> categorical_probabilities(const Model& model) {
+  return static_cast<const CategoricalModel&>(model).probabilities();
+}
 
 const Family& categorical_family() {
   static const Family family{.name = "categorical",
                              .parameters = {{"p", {}, {ParameterValue::Kind::vector}}},
-                             .make = make_categorical};
+                             .make = [](const Arguments& arguments) -> AnyDistribution {
+                               return Categorical(arguments[0].vector());
+                             }};
   return family;
 }
 

@@ -1,77 +1,58 @@
-// The chi-square distribution: the gamma distribution with half the shape and twice the scale.
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <memory>
-#include <optional>
-
-#include "core/checks.hpp"
+// The chi-square distribution:
+//   f(z) = z^(df / 2 - 1) e^(-z / 2) / (2^(df / 2) Γ(df / 2)) for z >= 0.
+// It is the gamma distribution with half the shape and twice the scale.
 #include "core/text.hpp"
-#include "distributions/families/families.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/families/standard_gamma.hpp"
-#include "distributions/fit/fit_rules.hpp"
-#include "distributions/fit/gamma_fit.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/univariate.hpp"
-#include "relent/continuous.hpp"
 
 namespace relent {
 namespace detail::inline families {
 namespace {
 
-LocScale doubled(const LocScale& frame) {
-  if (frame.scale() > largest_double / 2) {
+LocScale doubled(const LocScale& loc_scale) {
+  if (loc_scale.scale() > largest_double / 2) {
     refuse("chi_square: scale must be at most half the largest double, got " +
-           format_number(frame.scale()));
+           format_number(loc_scale.scale()));
   }
-  return frame.at(0, 2);
+  return loc_scale.at(0, 2);
 }
 
-FitRules::Found estimate_chi_square(const FitSample& data, FitValues& values) {
-  const auto times = [](std::optional<double> value, double factor) {
-    return value ? std::optional(*value * factor) : std::nullopt;
-  };
-  FitValues gamma = values;
-  gamma.shapes[0] = times(values.shapes[0], 0.5);
-  gamma.scale = times(values.scale, 2);
-  const FitRules::Found found = estimate_gamma(data, gamma);
-  values.shapes[0] = values.shapes[0] ? values.shapes[0] : times(gamma.shapes[0], 2);
-  values.scale = values.scale ? values.scale : times(gamma.scale, 0.5);
-  return found;
-}
-
-class ChiSquareModel final : public GammaShapedFamily, public SlowQuantile {
+class ChiSquareModel final : public ContinuousFamily {
  public:
   ChiSquareModel(double df, double loc, double scale)
-      : GammaShapedFamily(chi_square_family(),
-                          {require_positive("chi_square", "df", df), loc, scale}),
-        a_(std::max(df / 2, std::numeric_limits<double>::denorm_min())),
-        law_(a_, doubled(frame())) {}
-
-  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    return law_.tail_probability(point, tail);
-  }
-
-  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
-    return law_.tail_quantile(probability, tail);
-  }
+      : ContinuousFamily(chi_square_family(),
+                         {require_positive("chi_square", "df", df), loc, scale}),
+        a_(gamma_parameters(*this).shape),
+        gamma_(a_, doubled(loc_scale())) {}
 
  private:
-  [[nodiscard]] ShapeAndScale as_gamma() const override { return {a_, 2 * frame().scale()}; }
-
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    law_.draw(stream, n, out);
-  }
+  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    law_.log_density(points, n, out);
+    gamma_.log_density(points, n, out);
   }
 
   void standard_slope(const Column& points, Index n, double* out) const override {
-    law_.slope(points, n, out);
+    gamma_.slope(points, n, out);
     std::transform(out, out + n, out, [](double slope) { return slope / 2; });
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    gamma_.draw(stream, n, out);
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    return gamma_.tail_probability(point, tail);
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    return gamma_.tail_quantile(probability, tail);
+  }
+
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+    return gamma_expansion(gamma_parameters(*this), end);
   }
 
   [[nodiscard]] Moments standard_moments() const override {
@@ -85,19 +66,14 @@ class ChiSquareModel final : public GammaShapedFamily, public SlowQuantile {
     return standard_gamma_entropy(a_) + log_two;
   }
 
-  [[nodiscard]] FitRules fit_rules() const override { return {estimate_chi_square}; }
-
   double a_;
-  StandardGamma law_;
+  StandardGamma gamma_;
 };
 
 }  // namespace
 
 const Family& chi_square_family() {
-  static const Family family{.name = "chi_square",
-                             .aliases = {"chi2"},
-                             .parameters = shapes_loc_scale({"df"}),
-                             .make = make_from_numbers<ChiSquare, 3>};
+  static const Family family = loc_scale_family<ChiSquare>({"chi_square", "chi2"}, "df");
   return family;
 }
 

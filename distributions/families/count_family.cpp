@@ -5,9 +5,7 @@
 #include <string>
 
 #include "core/checks.hpp"
-#include "core/compensated_sum.hpp"
 #include "core/text.hpp"
-#include "distributions/fit/fit.hpp"
 #include "distributions/kernels/count_masses.hpp"
 #include "distributions/kernels/table_kernels.hpp"
 #include "math/arrays.hpp"
@@ -18,32 +16,6 @@ namespace {
 
 constexpr Index least_tabulated_batch = 32;
 constexpr double greatest_tabulated_variance = 1e4;
-/// Further below the data than this, a step in loc moves the likelihood less than rounding does.
-constexpr double furthest_fitted_loc = 0x1p16;
-
-/// The least whole number in `range` from which on `holds` is true, or else the upper end. The cost
-/// is logarithmic in the error of the guess.
-template <class Predicate>
-double least_where(Interval range, double guess, const Predicate& holds) {
-  double below = range.lower - 1;
-  double above = range.upper;
-  double next = std::clamp(guess, range.lower, std::max(range.lower, above - 1));
-  for (double step = std::max(1.0, epsilon * next); below < next && next < above; step *= 2) {
-    const bool is_above = holds(next);
-    (is_above ? above : below) = next;
-    const double middle = std::floor(below + 0.5 * (above - below));
-    next = is_above ? std::max(middle, next - step) : std::min(middle, next + step);
-  }
-  return above;
-}
-
-double mean_above(std::span<const double> values, double origin) {
-  CompensatedSum sum;
-  for (const double value : values) {
-    sum.add(value - origin);
-  }
-  return sum.value() / static_cast<double>(values.size());
-}
 
 }  // namespace
 
@@ -127,7 +99,7 @@ void CountFamily::log_density_batch(const Column& points, Index n, double* out) 
 double CountFamily::tail_probability(const Point& point, Tail tail) const {
   const double count = std::floor(point.x()) - loc_;
   const Interval range = count_bounds();
-  // No member has a mass that a double can hold beyond 1e30.
+  // No model has a mass that a double can hold beyond 1e30.
   if (count < range.lower || count >= std::min(range.upper, 1e30)) {
     return (count < range.lower) == (tail == Tail::upper) ? 1 : 0;
   }
@@ -177,38 +149,6 @@ std::optional<double> CountFamily::known_entropy() const {
   const LogMasses masses = [this](Index n, const double* k, double* out) { log_masses(n, k, out); };
   const Moments moments = count_moments();
   return count_cross_entropy(moments.mean, moments.variance, masses, masses);
-}
-
-AnyDistribution CountFamily::fitted(const Observations& data, const FixedParameters& held) const {
-  const std::string owner = "fit of " + std::string(family().name);
-  const double greatest = greatest_fitted_count(held);
-  const bool holds_loc = held.holds("loc", true);
-  const auto [least, most] = std::minmax_element(data.values.begin(), data.values.end());
-  const double highest_loc = holds_loc ? loc_ : *least;
-  for (const double value : data.values) {
-    require_whole(owner, "each number in the data", value, std::floor(highest_loc),
-                  highest_loc + greatest);
-  }
-  const auto below_by = [&](double shift) {
-    return fitted_at(highest_loc - shift, mean_above(data.values, highest_loc - shift), held);
-  };
-  if (holds_loc) {
-    return below_by(0);
-  }
-  const auto likelihood = [&](double shift) {
-    const std::vector<double> logs = below_by(shift).log_pdf(data.values);
-    return mean_above(logs, 0);
-  };
-  const bool is_open = greatest == infinity;
-  const Interval shifts{0, is_open ? furthest_fitted_loc : greatest - (*most - *least)};
-  const double best = least_where(shifts, 0, [&](double shift) {
-    return likelihood(shift) > -infinity && likelihood(shift + 1) <= likelihood(shift);
-  });
-  if (is_open && best == shifts.upper) {
-    refuse(owner + ": the likelihood still rises with loc " + format_number(best) +
-           " below the data, so hold loc fixed");
-  }
-  return below_by(best);
 }
 
 }  // namespace relent::detail::inline families

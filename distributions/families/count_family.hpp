@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
@@ -16,33 +18,46 @@ inline constexpr double largest_whole = 0x1p53;
 double require_whole(std::string_view owner, std::string_view name, double value, double least,
                      double most = largest_whole);
 
+/// The least whole number in `range` from which on `is_reached` is true, or else the upper end. The
+/// cost is logarithmic in the error of the guess.
+template <class Predicate>
+double least_where(Interval range, double guess, const Predicate& is_reached) {
+  double below = range.lower - 1;
+  double above = range.upper;
+  double next = std::clamp(guess, range.lower, std::max(range.lower, above - 1));
+  for (double step = std::max(1.0, epsilon * next); below < next && next < above; step *= 2) {
+    const bool is_above = is_reached(next);
+    (is_above ? above : below) = next;
+    const double middle = std::floor(below + 0.5 * (above - below));
+    next = is_above ? std::max(middle, next - step) : std::min(middle, next + step);
+  }
+  return above;
+}
+
 /// A Poisson or binomial count, plus `loc`, which is the last parameter.
 class CountFamily : public UnivariateFamily {
  public:
   [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::discrete; }
   [[nodiscard]] bool has_smooth_masses() const final { return true; }
+  [[nodiscard]] SharedMap cube_map() const final { return count_map(*this); }
   bool quantile(std::span<const double> probabilities, Points& out) const final;
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const final;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const final;
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const final;
   [[nodiscard]] std::optional<double> known_entropy() const final;
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const final;
 
  protected:
   CountFamily(const Family& family, const Arguments& arguments);
   [[nodiscard]] double loc() const { return loc_; }
 
+  // These describe the count, before loc is added.
+
   [[nodiscard]] virtual Interval count_bounds() const = 0;
   [[nodiscard]] virtual Moments count_moments() const = 0;
   virtual void draw_counts(RandomStream& stream, std::span<double> out) const = 0;
   virtual void log_masses(Index n, const double* counts, double* out) const = 0;
-  /// For a count within the bounds, and below the upper one.
+  /// Both tails at a count that is within the bounds, and below the upper one.
   [[nodiscard]] virtual LogTails count_tails(double count) const = 0;
-  /// The greatest count that a fitted member could give.
-  [[nodiscard]] virtual double greatest_fitted_count(const FixedParameters& held) const = 0;
-  [[nodiscard]] virtual AnyDistribution fitted_at(double origin, double mean_count,
-                                                  const FixedParameters& held) const = 0;
 
  private:
   /// The counts that hold all but 1e-18 of the mass.
@@ -54,7 +69,8 @@ class CountFamily : public UnivariateFamily {
   [[nodiscard]] Interval bounds() const final;
   void draw_batch(RandomStream& stream, Index n, Column& out) const final;
   void log_density_batch(const Column& points, Index n, double* out) const final;
-  /// Not for a short batch or a wide law. Draws depend on this, so it must not depend on past use.
+  /// Whether a batch of n uses the tables, which a short batch or a wide distribution does not.
+  /// Draws depend on the answer, so it must not depend on past use.
   [[nodiscard]] bool is_tabulated(Index n) const;
   [[nodiscard]] const Table& table() const;
   [[nodiscard]] const AliasTable& sampler() const;

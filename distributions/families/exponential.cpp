@@ -1,14 +1,9 @@
-// The exponential distribution. Draws are by inversion, and both tails and their quantiles are
-// within 3 ulps of their values at the rounded z.
-#include <cmath>
-#include <memory>
-
-#include "distributions/families/families.hpp"
+// The exponential distribution:
+//   f(z) = e^-z for z >= 0.
+// Draws are by inversion, and both tails and their quantiles are within 3 ulps of their values at
+// the rounded z.
+#include "distributions/families/prelude.hpp"
 #include "distributions/families/standard_gamma.hpp"
-#include "distributions/fit/fit_rules.hpp"
-#include "distributions/model/univariate.hpp"
-#include "math/total_variation.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -51,18 +46,35 @@ HWY_EXPORT(exponential_log_density);
 HWY_EXPORT(exponential_cdf);
 HWY_EXPORT(exponential_quantile);
 
-FitRules::Found estimate_exponential(const FitSample& data, FitValues& values) {
-  fill(values.scale, data.distances_from(fill(values.loc, data.least())).mean());
-  return FitRules::Found::maximum;
-}
-
-class ExponentialModel final : public GammaShapedFamily {
+class ExponentialModel final : public ContinuousFamily {
  public:
   ExponentialModel(double loc, double scale)
-      : GammaShapedFamily(exponential_family(), {loc, scale}) {}
+      : ContinuousFamily(exponential_family(), {loc, scale}) {}
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    loc_scale().measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(exponential_log_density)(n, out, -log_scale(), out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    loc_scale().measure(points, n, out);
+    for (Index i = 0; i < n; ++i) {
+      out[i] = std::signbit(out[i]) ? 0 : -1;
+    }
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    stream.uniform(z.first(n));
+    HWY_DYNAMIC_DISPATCH(exponential_from_uniform)(n, z);
+    loc_scale().place_from_edge(n, z, out);
+  }
 
   bool cumulative(const Points& points, std::span<double> out) const override {
-    frame().measure(points.detail_columns()[0], points.size(), out.data());
+    loc_scale().measure(points.detail_columns()[0], points.size(), out.data());
     HWY_DYNAMIC_DISPATCH(exponential_cdf)(points.size(), out.data(), out.data());
     return true;
   }
@@ -70,66 +82,33 @@ class ExponentialModel final : public GammaShapedFamily {
   bool quantile(std::span<const double> probabilities, Points& out) const override {
     Batch z;
     HWY_DYNAMIC_DISPATCH(exponential_quantile)(out.size(), probabilities.data(), z);
-    frame().place_from_edge(out.size(), z, out.detail_columns()[0]);
+    loc_scale().place_from_edge(out.size(), z, out.detail_columns()[0]);
     return true;
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const double z = frame().measure(point).z;
+    const double z = loc_scale().measure(point).z;
     const double past_edge = z > 0 ? z : 0;
     return tail == Tail::lower ? -std::expm1(-past_edge) : std::exp(-past_edge);
   }
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
-    return frame().place(tail == Tail::lower ? -std::log1p(-probability) : -std::log(probability));
+    return loc_scale().place(tail == Tail::lower ? -std::log1p(-probability)
+                                                 : -std::log(probability));
   }
 
-  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
-    const auto* other = dynamic_cast<const ExponentialModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    return exponential_total_variation(Wide{other->frame().origin()} - frame().origin(),
-                                       {frame().scale(), other->frame().scale()});
-  }
-
- private:
-  [[nodiscard]] ShapeAndScale as_gamma() const override { return {1, frame().scale()}; }
-
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch z;
-    stream.uniform(z.first(n));
-    HWY_DYNAMIC_DISPATCH(exponential_from_uniform)(n, z);
-    frame().place_from_edge(n, z, out);
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    frame().measure(points, n, out);
-    HWY_DYNAMIC_DISPATCH(exponential_log_density)(n, out, -frame().log_scale(), out);
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    frame().measure(points, n, out);
-    for (Index i = 0; i < n; ++i) {
-      out[i] = std::signbit(out[i]) ? 0 : -1;
-    }
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+    return gamma_expansion(gamma_parameters(*this), end);
   }
 
   [[nodiscard]] Moments standard_moments() const override { return {1, 1, 2, 6}; }
   [[nodiscard]] double standard_entropy() const override { return 1; }
-
-  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_exponential}; }
 };
 
 }  // namespace
 
 const Family& exponential_family() {
-  static const Family family{.name = "exponential",
-                             .aliases = {"expon"},
-                             .parameters = shapes_loc_scale(),
-                             .make = make_from_numbers<Exponential, 2>};
+  static const Family family = loc_scale_family<Exponential>({"exponential", "expon"});
   return family;
 }
 

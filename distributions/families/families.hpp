@@ -1,6 +1,10 @@
 #pragma once
 
-#include "distributions/model/family.hpp"
+#include <span>
+
+#include "distributions/kernels/covariance.hpp"
+#include "distributions/kernels/normal_slice.hpp"
+#include "distributions/model/model.hpp"
 
 // The list of built-in families, in alphabetical order. Each NAME has its own file, which defines
 // NAME_family().
@@ -39,5 +43,16 @@ namespace relent::detail::inline families {
 #define RELENT_DECLARE_FAMILY(name) const Family& name##_family();
 RELENT_FAMILIES(RELENT_DECLARE_FAMILY)
 #undef RELENT_DECLARE_FAMILY
+
+// What closed forms need beyond a model's arguments. Each takes a model of its own family only.
+
+/// The probabilities, rescaled to sum to 1.
+std::span<const double> categorical_probabilities(const Model& model);
+std::span<const double> multinomial_probabilities(const Model& model);
+/// The covariance of a multivariate normal, and the normal distribution of its first coordinate.
+const Covariance& covariance_of(const Model& model);
+const Model& first_normal_marginal(const Model& model);
+/// The standard form, reflected if need be so that `end` is its lower end.
+const NormalSlice& truncated_normal_slice(const Model& model, Tail end);
 
 }  // namespace relent::detail::inline families

@@ -1,25 +1,14 @@
-// The generalized extreme value distribution. With y = 1 - c z, the level log(y) / c is the log of
-// a standard exponential variable, and tends to -z as c tends to 0. The support ends where y is 0,
-// and near there y is measured from that edge.
-#include <algorithm>
-#include <cmath>
-#include <memory>
+// The generalized extreme value distribution:
+//   f(z) = y^(1 / c - 1) exp(-y^(1 / c)) for y = 1 - c z > 0.
+// The level log(y) / c is the log of a standard exponential variable, and tends to -z as c tends to
+// 0. The support ends where y is 0, and near there y is measured from that edge.
 #include <numbers>
-#include <optional>
-#include <string_view>
-#include <vector>
 
-#include "core/checks.hpp"
-#include "distributions/families/families.hpp"
-#include "distributions/fit/fit_rules.hpp"
-#include "distributions/fit/generalized_extreme_fit.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/kernels/integrated_moments.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/univariate.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
 #include "math/zeta.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -117,29 +106,29 @@ HWY_EXPORT(extreme_draws);
 HWY_EXPORT(extreme_edge_draws);
 
 // Up to this |c|, every draw has a y between 1e-4 and 1e4.
-constexpr double mild_shape = 0.25;
+constexpr double mild_extreme_c = 0.25;
 
 double standard_at(double c, double level) {
   return std::abs(c * level) < epsilon / 4 ? -level : -std::expm1(c * level) / c;
 }
 
-/// The frame of the edge, looking into the support, unless it is beyond the doubles.
-std::optional<LocScale> edge_of(const LocScale& frame, double c) {
+/// Measures from the edge into the support, unless the edge is beyond the doubles.
+std::optional<LocScale> edge_of(const LocScale& loc_scale, double c) {
   const double z = 1 / c;
   if (std::isinf(z)) {
     return std::nullopt;
   }
-  const LocScale edge = frame.at(z, c > 0 ? -1 : 1).at(std::fma(c, z, -1) / std::abs(c), 1);
+  const LocScale edge = loc_scale.at(z, c > 0 ? -1 : 1).at(std::fma(c, z, -1) / std::abs(c), 1);
   return std::isfinite(edge.origin()) ? std::optional(edge) : std::nullopt;
 }
 
-class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuantile {
+class GeneralizedExtremeModel final : public ContinuousFamily {
  public:
   GeneralizedExtremeModel(double c, double loc, double scale)
       : ContinuousFamily(generalized_extreme_family(),
                          {require_finite("generalized_extreme", "c", c), loc, scale}),
         c_(c),
-        edge_(edge_of(frame(), c)) {
+        edge_(edge_of(loc_scale(), c)) {
     if (edge_) {
       (c > 0 ? bounds_.upper : bounds_.lower) = edge_->origin();
       // Points could not say which of two equal origins they are measured from.
@@ -148,6 +137,43 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
       }
     }
   }
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return bounds_; }
+
+  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
+    return edge_ && (edge_->scale() < 0) == (end == Tail::upper) ? &*edge_ : nullptr;
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    levels(points, n, out);
+    HWY_DYNAMIC_DISPATCH(extreme_log_density)(n, c_, log_scale(), out, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    levels(points, n, out);
+    HWY_DYNAMIC_DISPATCH(extreme_slope)(n, c_, out, out);
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    stream.uniform(z.first(n));
+    if (std::abs(c_) <= mild_extreme_c) {
+      HWY_DYNAMIC_DISPATCH(extreme_draws)(n, c_, z, z);
+      loc_scale().place(n, z, out);
+    } else if (edge_) {
+      Batch log_z;
+      HWY_DYNAMIC_DISPATCH(extreme_edge_draws)(n, c_, z, z, log_z);
+      edge_->place(n, z, log_z, out);
+    } else {
+      for (Index i = 0; i < n; ++i) {
+        set_point(out, i,
+                  tail_quantile(std::min(z[i], 1 - z[i]), z[i] < 0.5 ? Tail::lower : Tail::upper));
+      }
+    }
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   bool cumulative(const Points& points, std::span<double> out) const override {
     levels(points.detail_columns()[0], points.size(), out.data());
@@ -175,65 +201,17 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
       return edge_->place({std::exp(log_distance), log_distance});
     }
     const double z = standard_at(c_, level);
-    return std::isinf(z) ? frame().place({z, log_distance}) : frame().place(z);
+    return std::isinf(z) ? loc_scale().place({z, log_distance}) : loc_scale().place(z);
   }
 
-  // Between Gumbel distributions.
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const GeneralizedExtremeModel* other = comparable(q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    const double scale = other->frame().scale();
-    const double ratio = frame().scale() / scale;
-    const double log_ratio = log_of_ratio(frame().scale(), scale);
-    const double excess = (frame().scale() - scale) / scale;
-    const double linear = std::numbers::egamma * excess;
-    const double curve = std::abs(excess) < series_radius ? log_gamma_series(excess)
-                         : ratio > 1e300                  ? infinity
-                         : ratio < 0.5 ? log_gamma_one_plus(ratio) - log_ratio + linear
-                                       : log_gamma_one_plus(excess) + linear;
-    if (std::isinf(curve)) {
-      return infinity;
-    }
-    const double exponent = (curve - linear + log_ratio) - shift_from(*other);
-    return std::isinf(exponent) ? infinity : curve + expm1mx(exponent);
-  }
-
-  // Gumbel distributions of one scale are exponential ones in e^(-x / scale).
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const GeneralizedExtremeModel* other = comparable(q);
-    if (other == nullptr || other->frame().scale() != frame().scale()) {
-      return std::nullopt;
-    }
-    return -jensen_gap(alpha, shift_from(*other));
-  }
-
- private:
-  [[nodiscard]] const GeneralizedExtremeModel* comparable(const Model& q) const {
-    const auto* other = dynamic_cast<const GeneralizedExtremeModel*>(&q);
-    return other != nullptr && c_ == 0 && other->c_ == 0 ? other : nullptr;
-  }
-
-  [[nodiscard]] double shift_from(const GeneralizedExtremeModel& other) const {
-    return other.frame().measure(exactly(frame().origin())).z;
-  }
-
-  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
-    return edge_ && (edge_->scale() < 0) == (end == Tail::upper) ? &*edge_ : nullptr;
-  }
-  [[nodiscard]] Interval bounds() const override { return bounds_; }
-
-  [[nodiscard]] FitRules fit_rules() const override { return generalized_extreme_fit_rules(); }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
-    const long double scale = frame().scale();
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+    const long double scale = this->scale();
     if (c_ == 0) {
-      const long double height = std::exp(frame().origin() / scale);
+      const long double height = std::exp(loc() / scale);
       if (end == Tail::upper) {
         return Decay{{-1 / scale, 1}};
       }
-      const Term wall{.coefficient = -height, .rate = 1 / frame().scale()};
+      const Term wall{.coefficient = -height, .rate = 1 / this->scale()};
       return std::isnormal(height) ? std::optional(Decay{wall, {1 / scale, 1}}) : std::nullopt;
     }
     const bool at_edge = (end == Tail::upper) == (c_ > 0);
@@ -242,9 +220,9 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
       return std::nullopt;
     }
     const long double exponent = 1.0L / c_;
-    Decay decay{power_law(at_edge ? 1 : -1), power_law(at_edge ? -exponent : exponent)};
+    Decay terms{power_law(at_edge ? 1 : -1), power_law(at_edge ? -exponent : exponent)};
     if (end == Tail::upper) {
-      return decay;
+      return terms;
     }
     // -y^(1 / c), where y is |c| / scale times 1 / t at the edge, and times t + edge away from it.
     constexpr double most_terms = 1000;
@@ -254,66 +232,10 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
       return std::nullopt;
     }
     for (int k = 0; k < power && coefficient != 0; ++k) {
-      decay.push_back({coefficient, power - k});
+      terms.push_back({coefficient, power - k});
       coefficient *= at_edge ? 0 : edge * (exponent - k) / (k + 1);
     }
-    return decay;
-  }
-
-  /// NaN stands for a point beyond the edge.
-  void levels(const Column& points, Index n, double* out) const {
-    Batch z;
-    Batch distance;
-    frame().measure(edge_ ? edge_->for_other_frames(points, n, distance) : points, n, z);
-    if (!HWY_DYNAMIC_DISPATCH(extreme_levels)(n, c_, z, out) && edge_) {
-      return;
-    }
-    if (edge_) {
-      Batch log_distance;
-      edge_->measure(points, n, distance, log_distance);
-      HWY_DYNAMIC_DISPATCH(extreme_edge_levels)(n, c_, z, distance, log_distance, out);
-    }
-    // The true edge can be a little outside the one that is reported.
-    for (Index i = 0; i < n; ++i) {
-      const bool beyond = points.x[i] < bounds_.lower || points.x[i] > bounds_.upper;
-      if (beyond && (points.form == Column::Form::plain || points.offset[i] == 0)) {
-        out[i] = not_a_number;
-      }
-    }
-  }
-
-  [[nodiscard]] double probability_at(double level, Tail tail) const {
-    const double beyond_edge = c_ > 0 ? 0 : infinity;
-    const double hazard = std::isnan(level) ? beyond_edge : std::exp(level);
-    return tail == Tail::lower ? std::exp(-hazard) : -std::expm1(-hazard);
-  }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch z;
-    stream.uniform(z.first(n));
-    if (std::abs(c_) <= mild_shape) {
-      HWY_DYNAMIC_DISPATCH(extreme_draws)(n, c_, z, z);
-      frame().place(n, z, out);
-    } else if (edge_) {
-      Batch log_z;
-      HWY_DYNAMIC_DISPATCH(extreme_edge_draws)(n, c_, z, z, log_z);
-      edge_->place(n, z, log_z, out);
-    } else {
-      for (Index i = 0; i < n; ++i) {
-        set_point(out, i,
-                  tail_quantile(std::min(z[i], 1 - z[i]), z[i] < 0.5 ? Tail::lower : Tail::upper));
-      }
-    }
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    levels(points, n, out);
-    HWY_DYNAMIC_DISPATCH(extreme_log_density)(n, c_, frame().log_scale(), out, out);
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    levels(points, n, out);
-    HWY_DYNAMIC_DISPATCH(extreme_slope)(n, c_, out, out);
+    return terms;
   }
 
   // The mean of y^k is Γ(1 + k c). Near c = 0 their differences cancel like c^4.
@@ -349,6 +271,34 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
     return 1 + std::numbers::egamma * (1 - c_);
   }
 
+  /// NaN stands for a point beyond the edge.
+  void levels(const Column& points, Index n, double* out) const {
+    Batch z;
+    Batch distance;
+    loc_scale().measure(edge_ ? edge_->for_other_frames(points, n, distance) : points, n, z);
+    if (!HWY_DYNAMIC_DISPATCH(extreme_levels)(n, c_, z, out) && edge_) {
+      return;
+    }
+    if (edge_) {
+      Batch log_distance;
+      edge_->measure(points, n, distance, log_distance);
+      HWY_DYNAMIC_DISPATCH(extreme_edge_levels)(n, c_, z, distance, log_distance, out);
+    }
+    // The true edge can be a little outside the one that is reported.
+    for (Index i = 0; i < n; ++i) {
+      const bool beyond = points.x[i] < bounds_.lower || points.x[i] > bounds_.upper;
+      if (beyond && (points.form == Column::Form::plain || points.offset[i] == 0)) {
+        out[i] = not_a_number;
+      }
+    }
+  }
+
+  [[nodiscard]] double probability_at(double level, Tail tail) const {
+    const double beyond_edge = c_ > 0 ? 0 : infinity;
+    const double hazard = std::isnan(level) ? beyond_edge : std::exp(level);
+    return tail == Tail::lower ? std::exp(-hazard) : -std::expm1(-hazard);
+  }
+
   double c_;
   std::optional<LocScale> edge_;
   Interval bounds_{-infinity, infinity};
@@ -357,10 +307,8 @@ class GeneralizedExtremeModel final : public ContinuousFamily, public SlowQuanti
 }  // namespace
 
 const Family& generalized_extreme_family() {
-  static const Family family{.name = "generalized_extreme",
-                             .aliases = {"genextreme"},
-                             .parameters = shapes_loc_scale({"c"}),
-                             .make = make_from_numbers<GeneralizedExtreme, 3>};
+  static const Family family =
+      loc_scale_family<GeneralizedExtreme>({"generalized_extreme", "genextreme"}, "c");
   return family;
 }
 

@@ -1,24 +1,16 @@
-// The inverse Gaussian distribution, in terms of the deviation u = z / mu - 1 and the score
-// u / sqrt(z), whose square is that of a standard normal. Its tails are written with Mills' ratio,
-// since the usual formula has a factor e^(2 / mu) that overflows.
-#include <algorithm>
-#include <cmath>
-#include <memory>
+// The inverse Gaussian distribution:
+//   f(z) = exp(-(z - mu)^2 / (2 mu^2 z)) / sqrt(2 π z^3) for z > 0.
+// It is computed in terms of the deviation u = z / mu - 1 and the score u / sqrt(z), whose square
+// is that of a standard normal. Its tails are written with Mills' ratio, since the usual formula
+// has a factor e^(2 / mu) that overflows.
 #include <numbers>
-#include <optional>
 
-#include "core/checks.hpp"
-#include "core/compensated_sum.hpp"
-#include "distributions/families/families.hpp"
-#include "distributions/fit/fit_rules.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/kernels/centre.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/univariate.hpp"
 #include "math/arrays.hpp"
 #include "math/mills_ratio.hpp"
 #include "math/scalar.hpp"
 #include "math/special_tails.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -84,7 +76,7 @@ HWY_EXPORT(inverse_gauss_log_density);
 HWY_EXPORT(inverse_gauss_slope);
 
 // Below this mu, every quantile is within a factor of 2 of the mean.
-constexpr double narrow_inverse_gauss = 0x1p-12;
+constexpr double narrow_inverse_gauss_mu = 0x1p-12;
 
 /// `gap` is 2 / sqrt(z).
 LogTails tails_at(double score, double gap) {
@@ -115,39 +107,52 @@ double mean_logarithm(double mu) {
   return std::log(mu) - std::exp(x) * integral;
 }
 
-FitRules::Found estimate_inverse_gauss(const FitSample& data, FitValues& values) {
-  if (!values.loc) {
-    return FitRules::Found::start;
-  }
-  const FitSample distances = data.distances_from(*values.loc);
-  const double mean = distances.mean();
-  CompensatedSum sum;
-  for (const double x : distances.values()) {
-    sum.add((x - mean) / x * ((x - mean) / mean));
-  }
-  // The mean times the mean reciprocal, less 1.
-  const double spread = sum.value() / static_cast<double>(distances.values().size());
-  std::optional<double>& mu = values.shapes[0];
-  if (mu) {
-    const double root = std::hypot(0.5, std::sqrt(1 + spread) / *mu);
-    fill(values.scale, mean * (0.5 + root) / (1 + spread));
-  } else {
-    mu = mean / fill(values.scale, mean / spread);
-  }
-  return FitRules::Found::maximum;
-}
-
-class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
+class InverseGaussModel final : public ContinuousFamily {
  public:
   InverseGaussModel(double mu, double loc, double scale)
       : ContinuousFamily(inverse_gauss_family(),
                          {require_positive("inverse_gauss", "mu", mu), loc, scale}),
         mu_(mu),
         log_mu_(std::log(mu)),
-        centre_(mu < narrow_inverse_gauss ? std::optional(Centre(frame(), mu)) : std::nullopt) {}
+        centre_(mu < narrow_inverse_gauss_mu ? std::optional(Centre(loc_scale(), mu))
+                                             : std::nullopt) {}
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    Batch log_z;
+    Batch u;
+    loc_scale().measure(points, n, out, log_z);
+    deviations(points, n, out, u);
+    const double log_constant = -log_sqrt_two_pi - log_scale();
+    HWY_DYNAMIC_DISPATCH(inverse_gauss_log_density)(n, log_mu_, log_constant, out, log_z, u, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    Batch u;
+    loc_scale().measure(points, n, out);
+    deviations(points, n, out, u);
+    HWY_DYNAMIC_DISPATCH(inverse_gauss_slope)(n, mu_, out, u, out);
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch draws;
+    Batch choices;
+    stream.normal(draws.first(n));
+    stream.uniform(choices.first(n));
+    HWY_DYNAMIC_DISPATCH(inverse_gauss_draws)(n, mu_, centre_.has_value(), draws, choices, draws);
+    if (centre_) {
+      centre_->place(n, draws, out);
+    } else {
+      loc_scale().place_from_edge(n, draws, out);
+    }
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = frame().measure(point);
+    const Standard at = loc_scale().measure(point);
     if (at.z <= 0) {
       return tail == Tail::lower ? 0 : 1;
     }
@@ -179,7 +184,16 @@ class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
       return centre_->place(std::expm1(t));
     }
     const double z = mu_ * std::exp(t / 2) * std::exp(t / 2);
-    return frame().place({z, std::isnormal(z) ? std::log(z) : t + log_mu_});
+    return loc_scale().place({z, std::isnormal(z) ? std::log(z) : t + log_mu_});
+  }
+
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+    return end == Tail::lower ? Decay{{-0.5L * scale(), 1}, power_law(1.5)}
+                              : Decay{{-0.5L / (mean() * mu_), 1}, power_law(-1.5)};
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    return {mu_, mu_ * mu_ * mu_, 3 * std::sqrt(mu_), 15 * mu_};
   }
 
   // The scale can bring back into range a variance whose standard form is not.
@@ -190,65 +204,12 @@ class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
     return moments;
   }
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const InverseGaussModel* other = comparable(q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    const double log_ratio = log_of_ratio(other->frame().scale(), frame().scale());
-    const long double shift = mean_less(*other);
-    return (expm1mx(log_ratio) +
-            static_cast<double>(shift * shift / (mean() * other->mean() * other->mu_))) /
-           2;
-  }
-
-  // The log density is linear in x and 1 / x, so p^alpha q^(1 - alpha) is of the family too.
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const InverseGaussModel* other = comparable(q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    const auto blend = [alpha](long double own, long double others) {
-      return alpha * own + (1.0L - alpha) * others;
-    };
-    const long double rate = blend(1 / (mean() * mu_), 1 / (other->mean() * other->mu_));
-    const long double scale = blend(frame().scale(), other->frame().scale());
-    if (rate < 0 || scale <= 0) {
-      return infinity;
-    }
-    const long double linear = blend(1.0L / mu_, 1.0L / other->mu_);
-    const long double root = std::sqrt(rate * scale);
-    const long double shift = mean_less(*other);
-    // root^2 - linear^2
-    const long double excess =
-        alpha * (1.0L - alpha) * shift * shift / (mean() * other->mean() * mu_ * other->mu_);
-    return -jensen_gap(alpha, log_of_ratio(frame().scale(), other->frame().scale())) / 2 -
-           static_cast<double>(linear > 0 ? excess / (root + linear) : root - linear);
-  }
-
- private:
-  [[nodiscard]] const InverseGaussModel* comparable(const Model& q) const {
-    const auto* other = dynamic_cast<const InverseGaussModel*>(&q);
-    return other != nullptr && other->frame().origin() == frame().origin() ? other : nullptr;
+  [[nodiscard]] double standard_entropy() const override {
+    return 0.5 + log_sqrt_two_pi + 1.5 * mean_logarithm(mu_);
   }
 
   /// Measured from loc.
-  [[nodiscard]] long double mean() const { return static_cast<long double>(mu_) * frame().scale(); }
-
-  [[nodiscard]] long double mean_less(const InverseGaussModel& other) const {
-    const auto rounding = [](const InverseGaussModel& model) {
-      return std::fmal(model.mu_, model.frame().scale(), -model.mean());
-    };
-    return (mean() - other.mean()) + (rounding(*this) - rounding(other));
-  }
-
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
-  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_inverse_gauss}; }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
-    return end == Tail::lower ? Decay{{-0.5L * frame().scale(), 1}, power_law(1.5)}
-                              : Decay{{-0.5L / (mean() * mu_), 1}, power_law(-1.5)};
-  }
+  [[nodiscard]] long double mean() const { return static_cast<long double>(mu_) * scale(); }
 
   void deviations(const Column& points, Index n, const double* z, double* u) const {
     if (centre_) {
@@ -256,43 +217,6 @@ class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
     } else {
       HWY_DYNAMIC_DISPATCH(inverse_gauss_deviations)(n, mu_, z, u);
     }
-  }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch draws;
-    Batch choices;
-    stream.normal(draws.first(n));
-    stream.uniform(choices.first(n));
-    HWY_DYNAMIC_DISPATCH(inverse_gauss_draws)(n, mu_, centre_.has_value(), draws, choices, draws);
-    if (centre_) {
-      centre_->place(n, draws, out);
-    } else {
-      frame().place_from_edge(n, draws, out);
-    }
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    Batch log_z;
-    Batch u;
-    frame().measure(points, n, out, log_z);
-    deviations(points, n, out, u);
-    const double log_constant = -log_sqrt_two_pi - frame().log_scale();
-    HWY_DYNAMIC_DISPATCH(inverse_gauss_log_density)(n, log_mu_, log_constant, out, log_z, u, out);
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    Batch u;
-    frame().measure(points, n, out);
-    deviations(points, n, out, u);
-    HWY_DYNAMIC_DISPATCH(inverse_gauss_slope)(n, mu_, out, u, out);
-  }
-
-  [[nodiscard]] Moments standard_moments() const override {
-    return {mu_, mu_ * mu_ * mu_, 3 * std::sqrt(mu_), 15 * mu_};
-  }
-
-  [[nodiscard]] double standard_entropy() const override {
-    return 0.5 + log_sqrt_two_pi + 1.5 * mean_logarithm(mu_);
   }
 
   double mu_;
@@ -303,10 +227,7 @@ class InverseGaussModel final : public ContinuousFamily, public SlowQuantile {
 }  // namespace
 
 const Family& inverse_gauss_family() {
-  static const Family family{.name = "inverse_gauss",
-                             .aliases = {"invgauss"},
-                             .parameters = shapes_loc_scale({"mu"}),
-                             .make = make_from_numbers<InverseGauss, 3>};
+  static const Family family = loc_scale_family<InverseGauss>({"inverse_gauss", "invgauss"}, "mu");
   return family;
 }
 

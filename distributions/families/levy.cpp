@@ -1,12 +1,9 @@
-// The Lévy distribution: z is one over the square of a standard normal, and is drawn as that.
-#include <algorithm>
-#include <cmath>
-#include <memory>
-
-#include "distributions/families/families.hpp"
+// The Lévy distribution:
+//   f(z) = exp(-1 / (2 z)) / sqrt(2 π z^3) for z > 0.
+// Here z is one over the square of a standard normal, and is drawn as that.
 #include "distributions/families/powered_gamma.hpp"
+#include "distributions/families/prelude.hpp"
 #include "math/arrays.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -38,27 +35,23 @@ namespace {
 HWY_EXPORT(levy_from_scores);
 HWY_EXPORT(levy_scores);
 
-FitRules::Found estimate_levy(const FitSample& data, FitValues& values) {
-  if (!values.loc) {
-    return FitRules::Found::start;
-  }
-  // The harmonic mean, in units of the least distance so that no reciprocal overflows.
-  const double least = data.least() - *values.loc;
-  double sum = 0;
-  for (const double x : data.values()) {
-    sum += least / (x - *values.loc);
-  }
-  fill(values.scale, least * (static_cast<double>(data.values().size()) / sum));
-  return FitRules::Found::maximum;
-}
-
 class LevyModel final : public PoweredGammaFamily {
  public:
   LevyModel(double loc, double scale)
       : PoweredGammaFamily(levy_family(), loc, scale, 0.5, Power::reciprocal) {}
 
+ private:
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    // Keeps draws finite. A normal's square is below it with a chance of 1e-20.
+    constexpr double least_square = 1e-40;
+    Batch z;
+    stream.normal(z.first(n));
+    HWY_DYNAMIC_DISPATCH(levy_from_scores)(n, least_square, z);
+    loc_scale().place_from_edge(n, z, out);
+  }
+
   bool cumulative(const Points& points, std::span<double> out) const override {
-    frame().measure(points.detail_columns()[0], points.size(), out.data());
+    loc_scale().measure(points.detail_columns()[0], points.size(), out.data());
     HWY_DYNAMIC_DISPATCH(levy_scores)(points.size(), out.data());
     normal_cdf_each(points.size(), out.data(), out.data());
     for (double& half : out) {
@@ -78,32 +71,19 @@ class LevyModel final : public PoweredGammaFamily {
                    [](double p) { return p / 2; });
     normal_quantile_each(n, z, z);
     HWY_DYNAMIC_DISPATCH(levy_from_scores)(n, 0, z);
-    frame().place_from_edge(n, z, out.detail_columns()[0]);
+    loc_scale().place_from_edge(n, z, out.detail_columns()[0]);
     return true;
-  }
-
- private:
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    // Keeps draws finite. A normal's square is below it with a chance of 1e-20.
-    constexpr double least_square = 1e-40;
-    Batch z;
-    stream.normal(z.first(n));
-    HWY_DYNAMIC_DISPATCH(levy_from_scores)(n, least_square, z);
-    frame().place_from_edge(n, z, out);
   }
 
   [[nodiscard]] Moments standard_moments() const override {
     return {infinity, infinity, not_a_number, not_a_number};
   }
-
-  [[nodiscard]] FitRules fit_rules() const override { return {estimate_levy}; }
 };
 
 }  // namespace
 
 const Family& levy_family() {
-  static const Family family{
-      .name = "levy", .parameters = shapes_loc_scale(), .make = make_from_numbers<Levy, 2>};
+  static const Family family = loc_scale_family<Levy>({"levy"});
   return family;
 }
 

@@ -1,20 +1,12 @@
-// The lognormal distribution: the normal's kernels, applied to log z. For a small s that logarithm
-// is taken from the deviation about the median, since rounding z would cost a factor of 1 / s.
-#include <cmath>
-#include <memory>
-#include <optional>
-
-#include "core/checks.hpp"
-#include "distributions/families/families.hpp"
-#include "distributions/fit/fit_rules.hpp"
+// The lognormal distribution:
+//   f(z) = exp(-log(z)^2 / (2 s^2)) / (s z sqrt(2 π)) for z > 0.
+// It uses the normal's kernels, applied to log z. For a small s that logarithm is taken from the
+// deviation about the median, since rounding z would cost a factor of 1 / s.
+#include "distributions/families/prelude.hpp"
 #include "distributions/kernels/centre.hpp"
-#include "distributions/model/univariate.hpp"
 #include "math/arrays.hpp"
 #include "math/convex_gaps.hpp"
-#include "math/gaussian.hpp"
 #include "math/scalar.hpp"
-#include "math/total_variation.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -78,28 +70,36 @@ HWY_EXPORT(lognormal_scores);
 HWY_EXPORT(lognormal_from_scores);
 
 // Below this s, every quantile is within a factor of 2 of the median.
-constexpr double narrow_lognormal = 1.0 / 64;
-
-FitRules::Found estimate_lognormal(const FitSample& data, FitValues& values) {
-  if (!values.loc) {
-    return FitRules::Found::start;
-  }
-  // Logarithms near 0 keep the digits of a small s.
-  const double unit = values.scale.value_or(data.quantile(0.5) - *values.loc);
-  const FitSample logs = data.logs_from(*values.loc, unit);
-  const double centre = values.scale ? 0 : logs.mean();
-  fill(values.scale, unit * std::exp(centre));
-  fill(values.shapes[0], logs.deviation_about(centre));
-  return FitRules::Found::maximum;
-}
+constexpr double narrow_lognormal_s = 1.0 / 64;
 
 class LognormalModel final : public ContinuousFamily {
  public:
   LognormalModel(double s, double loc, double scale)
       : ContinuousFamily(lognormal_family(), {require_positive("lognormal", "s", s), loc, scale}),
         s_(s),
-        log_constant_(-log_sqrt_two_pi - std::log(s) - frame().log_scale()),
-        median_(s < narrow_lognormal ? std::optional(Centre(frame(), 1)) : std::nullopt) {}
+        log_constant_(-log_sqrt_two_pi - std::log(s) - log_scale()),
+        median_(s < narrow_lognormal_s ? std::optional(Centre(loc_scale(), 1)) : std::nullopt) {}
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const Centre* centre = median_ ? &*median_ : nullptr;
+    HWY_DYNAMIC_DISPATCH(lognormal_log_density)
+    (loc_scale(), centre, points, n, s_, log_constant_, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    Batch log_z;
+    measure(points, n, out, log_z);
+    HWY_DYNAMIC_DISPATCH(lognormal_slope)(n, s_, out, log_z, out);
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch score;
+    stream.normal(score.first(n));
+    place_scores(n, score, out);
+  }
 
   bool cumulative(const Points& points, std::span<double> out) const override {
     Batch log_z;
@@ -117,7 +117,7 @@ class LognormalModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = frame().measure(point);
+    const Standard at = loc_scale().measure(point);
     const double log_z = median_ ? median_->refined_log(point, at) : at.log_z;
     const double score = std::signbit(at.z) ? -infinity : log_z / s_;
     return normal_cdf(tail == Tail::lower ? score : -score);
@@ -126,59 +126,41 @@ class LognormalModel final : public ContinuousFamily {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     const double score = normal_quantile(probability);
     const double log_z = s_ * (tail == Tail::lower ? score : -score);
-    return median_ ? median_->place(std::expm1(log_z)) : frame().place({std::exp(log_z), log_z});
+    return median_ ? median_->place(std::expm1(log_z))
+                   : loc_scale().place({std::exp(log_z), log_z});
+  }
+
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+    const Wide precision = 1 / (Wide{s_} * s_);
+    const Wide exponent = std::log(Wide{scale()}) * precision - 1;
+    return Decay{{.coefficient = -precision / 2, .log_power = 2},
+                 power_law(end == Tail::upper ? exponent : -exponent)};
+  }
+
+  [[nodiscard]] Moments standard_moments() const override {
+    // In powers of the squared coefficient of variation, so that nothing cancels for a small s.
+    const double w = std::expm1(s_ * s_);
+    const double variation = s_ < epsilon ? s_ : std::sqrt(w);
+    return {std::exp(s_ * s_ / 2), w * (1 + w), (3 + w) * variation,
+            w * (16 + w * (15 + w * (6 + w)))};
   }
 
   // A small scale can bring back into range a mean or a variance whose standard form overflows.
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
     std::optional<Moments> moments = ContinuousFamily::moments_of(coordinate);
     if (s_ > 1 && std::isinf(moments->variance)) {
-      moments->mean = frame().origin() + std::exp(s_ * s_ / 2 + frame().log_scale());
-      moments->variance = -std::expm1(-s_ * s_) * std::exp(2 * (s_ * s_ + frame().log_scale()));
+      moments->mean = loc() + std::exp(s_ * s_ / 2 + log_scale());
+      moments->variance = -std::expm1(-s_ * s_) * std::exp(2 * (s_ * s_ + log_scale()));
     }
     return moments;
   }
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto logs = logarithms_against(q);
-    return logs ? std::optional(gaussian_kl(*logs)) : std::nullopt;
+  [[nodiscard]] double standard_entropy() const override {
+    return 0.5 + log_sqrt_two_pi + std::log(s_);
   }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto logs = logarithms_against(q);
-    return logs ? std::optional(gaussian_log_affinity(*logs, alpha)) : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
-    const auto logs = logarithms_against(q);
-    if (!logs) {
-      return std::nullopt;
-    }
-    return normal_total_variation(logs->q_mu - logs->p_mu, {logs->p_sigma, logs->q_sigma});
-  }
-
- private:
-  /// The two normals, if `q` is a lognormal with the same loc.
-  [[nodiscard]] std::optional<GaussianPair<double>> logarithms_against(const Model& q) const {
-    const auto* other = dynamic_cast<const LognormalModel*>(&q);
-    if (other == nullptr || other->frame().origin() != frame().origin()) {
-      return std::nullopt;
-    }
-    return GaussianPair<double>{log_of_ratio(frame().scale(), other->frame().scale()), s_, 0,
-                                other->s_};
-  }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
-    const Wide precision = 1 / (Wide{s_} * s_);
-    const Wide exponent = std::log(Wide{frame().scale()}) * precision - 1;
-    return Decay{{.coefficient = -precision / 2, .log_power = 2},
-                 power_law(end == Tail::upper ? exponent : -exponent)};
-  }
-
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
 
   void measure(const Column& points, Index n, double* z, double* log_z) const {
-    frame().measure(points, n, z, log_z);
+    loc_scale().measure(points, n, z, log_z);
     if (median_) {
       median_->refine_logs(points, n, z, log_z);
     }
@@ -191,40 +173,9 @@ class LognormalModel final : public ContinuousFamily {
     } else {
       Batch z;
       HWY_DYNAMIC_DISPATCH(lognormal_from_scores)(n, s_, score, z, score);
-      frame().place(n, z, score, out);
+      loc_scale().place(n, z, score, out);
     }
   }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch score;
-    stream.normal(score.first(n));
-    place_scores(n, score, out);
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    const Centre* centre = median_ ? &*median_ : nullptr;
-    HWY_DYNAMIC_DISPATCH(lognormal_log_density)(frame(), centre, points, n, s_, log_constant_, out);
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    Batch log_z;
-    measure(points, n, out, log_z);
-    HWY_DYNAMIC_DISPATCH(lognormal_slope)(n, s_, out, log_z, out);
-  }
-
-  [[nodiscard]] Moments standard_moments() const override {
-    // In powers of the squared coefficient of variation, so that nothing cancels for a small s.
-    const double w = std::expm1(s_ * s_);
-    const double variation = s_ < epsilon ? s_ : std::sqrt(w);
-    return {std::exp(s_ * s_ / 2), w * (1 + w), (3 + w) * variation,
-            w * (16 + w * (15 + w * (6 + w)))};
-  }
-
-  [[nodiscard]] double standard_entropy() const override {
-    return 0.5 + log_sqrt_two_pi + std::log(s_);
-  }
-
-  [[nodiscard]] FitRules fit_rules() const override { return {.estimate = estimate_lognormal}; }
 
   double s_;
   double log_constant_;
@@ -234,10 +185,7 @@ class LognormalModel final : public ContinuousFamily {
 }  // namespace
 
 const Family& lognormal_family() {
-  static const Family family{.name = "lognormal",
-                             .aliases = {"lognorm"},
-                             .parameters = shapes_loc_scale({"s"}),
-                             .make = make_from_numbers<Lognormal, 3>};
+  static const Family family = loc_scale_family<Lognormal>({"lognormal", "lognorm"}, "s");
   return family;
 }
 

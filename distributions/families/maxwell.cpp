@@ -1,12 +1,9 @@
-// The Maxwell distribution: z^2 / 2 is gamma with shape 3/2, and is drawn as that.
-#include <cmath>
-#include <memory>
-
-#include "distributions/families/families.hpp"
+// The Maxwell distribution:
+//   f(z) = sqrt(2 / π) z^2 exp(-z^2 / 2) for z >= 0.
+// Here z^2 / 2 is gamma with shape 3/2, and is drawn as that.
 #include "distributions/families/powered_gamma.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -32,7 +29,7 @@ HWY_EXPORT(maxwell_from_gamma);
 
 constexpr double gamma_shape = 1.5;
 
-class MaxwellModel final : public PoweredGammaFamily, public SlowQuantile {
+class MaxwellModel final : public PoweredGammaFamily {
  public:
   MaxwellModel(double loc, double scale)
       : PoweredGammaFamily(maxwell_family(), loc, scale, gamma_shape, Power::square) {}
@@ -42,8 +39,10 @@ class MaxwellModel final : public PoweredGammaFamily, public SlowQuantile {
     Batch z;
     draw_standard_gamma(gamma_shape, stream, n, z, nullptr);
     HWY_DYNAMIC_DISPATCH(maxwell_from_gamma)(n, z);
-    frame().place_from_edge(n, z, out);
+    loc_scale().place_from_edge(n, z, out);
   }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   [[nodiscard]] Moments standard_moments() const override {
     const double mean = std::sqrt(8 / pi);
@@ -51,15 +50,12 @@ class MaxwellModel final : public PoweredGammaFamily, public SlowQuantile {
     return {mean, variance, mean * (1 - 2 * variance) / std::pow(variance, 1.5),
             (160 / pi - 384 / (pi * pi) - 12) / (variance * variance)};
   }
-
-  [[nodiscard]] FitRules fit_rules() const override { return {estimate_from_squares<3>}; }
 };
 
 }  // namespace
 
 const Family& maxwell_family() {
-  static const Family family{
-      .name = "maxwell", .parameters = shapes_loc_scale(), .make = make_from_numbers<Maxwell, 2>};
+  static const Family family = loc_scale_family<Maxwell>({"maxwell"});
   return family;
 }
 

@@ -1,5 +1,7 @@
-// The multinomial distribution. Its counts are independent Poisson counts given their sum, which
-// yields the log mass and the entropy. Draws are a chain of binomials.
+// The multinomial distribution:
+//   P(k) = n! Π p[i]^k[i] / k[i]! for counts k that sum to n.
+// Its counts are independent Poisson counts given their sum, which yields the log mass and the
+// entropy. Draws are a chain of binomials.
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -10,12 +12,9 @@
 #include "core/compensated_sum.hpp"
 #include "distributions/families/count_family.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/fit/fit.hpp"
 #include "distributions/kernels/binomial_chain.hpp"
 #include "distributions/kernels/count_masses.hpp"
 #include "distributions/kernels/count_samplers.hpp"
-#include "distributions/kernels/mass_pairs.hpp"
-#include "distributions/model/cube_map.hpp"
 #include "relent/discrete.hpp"
 #include "relent/multivariate.hpp"
 
@@ -23,16 +22,14 @@ namespace relent {
 namespace detail::inline families {
 namespace {
 
-constexpr std::string_view multinomial_name = "multinomial";
-
-class MultinomialModel final : public ParametricModel, public CubeMap {
+class MultinomialModel final : public Model, public CubeMap {
  public:
   MultinomialModel(double n, std::vector<double> p)
-      : ParametricModel(multinomial_family(), {n, std::move(p)}),
-        n_(require_whole(multinomial_name, "n", n, 0)),
-        p_(require_probabilities(multinomial_name, "p", arguments()[1].vector())),
-        order_(require_count(multinomial_name, "the length of p", std::ssize(p_), 1,
-                             limits::dimension)),
+      : Model(multinomial_family(), {n, std::move(p)}),
+        n_(require_whole("multinomial", "n", n, 0)),
+        p_(require_probabilities("multinomial", "p", arguments()[1].vector())),
+        order_(
+            require_count("multinomial", "the length of p", std::ssize(p_), 1, limits::dimension)),
         share_of_rest_(p_.size()) {
     std::iota(order_.begin(), order_.end(), 0);
     std::sort(order_.begin(), order_.end(),
@@ -45,6 +42,7 @@ class MultinomialModel final : public ParametricModel, public CubeMap {
   }
 
   [[nodiscard]] Index dimension() const override { return std::ssize(p_); }
+  [[nodiscard]] std::span<const double> probabilities() const { return p_; }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::discrete; }
 
   [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
@@ -63,6 +61,7 @@ class MultinomialModel final : public ParametricModel, public CubeMap {
     }
   }
 
+  [[nodiscard]] SharedMap cube_map() const override { return {SharedMap(), this}; }
   [[nodiscard]] Index width() const override { return std::max<Index>(dimension() - 1, 1); }
 
   void map(Uniforms uniforms, Points& out, double* log_weights) const override {
@@ -126,52 +125,6 @@ class MultinomialModel final : public ParametricModel, public CubeMap {
     return std::max(sum.value(), 0.0);
   }
 
-  // With unequal n the two share no point, which the supports of single coordinates do not show.
-
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto* other = dynamic_cast<const MultinomialModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    return other->n_ == n_ ? kl_of_trials(n_, pair_masses(p_, other->p_)) : infinity;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto* other = dynamic_cast<const MultinomialModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    return other->n_ == n_ ? log_affinity_of_trials(n_, pair_masses(p_, other->p_), alpha)
-                           : (alpha - 1) * infinity;
-  }
-
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const override {
-    constexpr std::string_view owner = "fit of multinomial";
-    const auto total = [&](Index k) {
-      const auto point = data.values.subspan(k * dimension(), dimension());
-      return std::accumulate(point.begin(), point.end(), 0.0);
-    };
-    const double n = held.holds("n", true) ? n_ : total(0);
-    std::vector<double> shares(p_.size());
-    for (Index k = 0; k < data.size(); ++k) {
-      for (Index i = 0; i < dimension(); ++i) {
-        shares[i] +=
-            require_whole(owner, "each number in the data", data.values[k * dimension() + i], 0);
-      }
-      if (total(k) != n) {
-        refuse_value(owner, "the sum of each point", "n = " + ParameterValue(n).spec(), total(k));
-      }
-    }
-    if (held.holds("p") || n == 0) {
-      return Multinomial(n, arguments()[1].vector());
-    }
-    for (double& share : shares) {
-      share /= n * static_cast<double>(data.size());
-    }
-    return Multinomial(n, shares);
-  }
-
  private:
   double n_;
   std::vector<double> p_;
@@ -180,16 +133,18 @@ class MultinomialModel final : public ParametricModel, public CubeMap {
   std::vector<double> share_of_rest_;
 };
 
-AnyDistribution make_multinomial(const Arguments& arguments) {
-  return Multinomial(arguments[0].number(), arguments[1].vector());
-}
-
 }  // namespace
 
+std::span<const double> multinomial_probabilities(const Model& model) {
+  return static_cast<const MultinomialModel&>(model).probabilities();
+}
+
 const Family& multinomial_family() {
-  static const Family family{.name = multinomial_name,
+  static const Family family{.name = "multinomial",
                              .parameters = {{"n"}, {"p", {}, {ParameterValue::Kind::vector}}},
-                             .make = make_multinomial};
+                             .make = [](const Arguments& arguments) -> AnyDistribution {
+                               return Multinomial(arguments[0].number(), arguments[1].vector());
+                             }};
   return family;
 }
 

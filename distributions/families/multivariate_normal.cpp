@@ -1,5 +1,7 @@
-// The multivariate normal distribution. The log density is as accurate as the covariance's
-// condition allows. The cdf is exact for a diagonal covariance, and otherwise quasi-Monte Carlo.
+// The multivariate normal distribution:
+//   p(x) = exp(-(x - mean)' cov^-1 (x - mean) / 2) / sqrt(det(2 π cov)).
+// The log density is as accurate as the covariance's condition allows. The cdf is exact for a
+// diagonal covariance, and otherwise quasi-Monte Carlo.
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -7,13 +9,10 @@
 #include <utility>
 
 #include "core/checks.hpp"
-#include "core/compensated_sum.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/fit/fit.hpp"
 #include "distributions/kernels/correlated_normals.hpp"
 #include "distributions/kernels/normal_orthant.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/parametric_model.hpp"
+#include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
@@ -26,66 +25,25 @@ namespace {
 
 using Kind = ParameterValue::Kind;
 
-constexpr std::string_view multivariate_normal_name = "multivariate_normal";
-
 Index checked_dimension(const std::vector<double>& mean) {
-  require_count(multivariate_normal_name, "the length of mean", std::ssize(mean), 1,
+  require_count("multivariate_normal", "the length of mean", std::ssize(mean), 1,
                 limits::dimension);
   for (std::size_t i = 0; i < mean.size(); ++i) {
-    require_finite(multivariate_normal_name, "mean[" + std::to_string(i) + "]", mean[i]);
+    require_finite("multivariate_normal", "mean[" + std::to_string(i) + "]", mean[i]);
   }
   return std::ssize(mean);
 }
 
-/// Measured from the first value, so that equal values have exactly that mean.
-double mean_of(const std::vector<double>& values) {
-  CompensatedSum half_shift;
-  for (const double value : values) {
-    half_shift.add((0.5 * value - 0.5 * values[0]) / static_cast<double>(values.size()));
-  }
-  return (values[0] + half_shift.value()) + half_shift.value();
-}
-
-/// The mean square of the data about `mean`, as a value of the given kind.
-ParameterValue scatter(const Observations& data, const std::vector<double>& mean, Kind kind) {
-  const Index size = data.dimension;
-  Matrix deviations(size);
-  for (Index i = 0; i < size; ++i) {
-    deviations[i] = data.column(i);
-    for (double& value : deviations[i]) {
-      value = (value - mean[i]) / std::sqrt(static_cast<double>(data.size()));
-    }
-  }
-  const auto entry = [&](Index i, Index j) {
-    CompensatedSum sum;
-    for (Index k = 0; k < data.size(); ++k) {
-      sum.add(deviations[i][k] * deviations[j][k]);
-    }
-    return sum.value();
-  };
-  if (kind == Kind::matrix) {
-    Matrix rows(size, std::vector<double>(size));
-    for (Index i = 0; i < size; ++i) {
-      for (Index j = 0; j <= i; ++j) {
-        rows[i][j] = rows[j][i] = entry(i, j);
-      }
-    }
-    return rows;
-  }
-  std::vector<double> variances(size);
-  for (Index i = 0; i < size; ++i) {
-    variances[i] = entry(i, i);
-  }
-  return kind == Kind::vector ? ParameterValue(variances) : ParameterValue(mean_of(variances));
-}
-
-class MultivariateNormalModel final : public ParametricModel, public Composed {
+class MultivariateNormalModel final : public Model {
  public:
   MultivariateNormalModel(std::vector<double> centre, const ParameterValue& cov)
-      : ParametricModel(multivariate_normal_family(), {std::move(centre), cov}),
+      : Model(multivariate_normal_family(), {std::move(centre), cov}),
         covariance_(cov, checked_dimension(mean())),
         normals_(mean(), covariance_),
         first_marginal_(Normal(mean()[0], covariance_.factor(0, 0))) {}
+
+  [[nodiscard]] const Covariance& covariance() const { return covariance_; }
+  [[nodiscard]] const Model& normal() const { return Access::model(first_marginal_); }
 
   [[nodiscard]] Index dimension() const override { return covariance_.size(); }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::continuous; }
@@ -98,10 +56,10 @@ class MultivariateNormalModel final : public ParametricModel, public Composed {
 
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }
 
-  [[nodiscard]] AnyDistribution ingredient(Index /*coordinate*/) const override {
-    return Normal(0, 1);
+  [[nodiscard]] SharedMap cube_map() const override {
+    return transformed_product_map(std::vector<AnyDistribution>(dimension(), Normal(0, 1)),
+                                   [this](Points& points) { normals_.correlate(points); });
   }
-  void compose(Points& points) const override { normals_.correlate(points); }
 
   void log_density(const Points& points, std::span<double> out) const override {
     normals_.log_density(points, out.data());
@@ -128,55 +86,6 @@ class MultivariateNormalModel final : public ParametricModel, public Composed {
     return 0.5 * static_cast<double>(dimension()) - normals_.peak();
   }
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto* other = dynamic_cast<const MultivariateNormalModel*>(&q);
-    if (other == nullptr) {
-      return dimension() == 1 ? normal().kl_to(q) : std::nullopt;
-    }
-    return covariance_.kl_to(other->covariance_, half_shift(*other));
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto* other = dynamic_cast<const MultivariateNormalModel*>(&q);
-    if (other == nullptr) {
-      return dimension() == 1 ? normal().log_affinity(q, alpha) : std::nullopt;
-    }
-    return covariance_.log_affinity(other->covariance_, half_shift(*other), alpha);
-  }
-
-  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
-    const auto* other = dynamic_cast<const MultivariateNormalModel*>(&q);
-    if (other == nullptr) {
-      return dimension() == 1 ? normal().total_variation(q) : std::nullopt;
-    }
-    return covariance_.total_variation(other->covariance_, half_shift(*other));
-  }
-
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const override {
-    std::vector<double> centre = mean();
-    if (!held.holds("mean")) {
-      for (Index i = 0; i < dimension(); ++i) {
-        centre[i] = mean_of(data.column(i));
-      }
-    }
-    const ParameterValue& cov = arguments()[1];
-    if (held.holds("cov")) {
-      return MultivariateNormal(centre, cov);
-    }
-    const Index fewest =
-        (cov.kind() == Kind::matrix ? dimension() : 1) + (held.holds("mean") ? 0 : 1);
-    require_count(multivariate_normal_name, "the number of points to fit cov", data.size(), fewest,
-                  limits::samples);
-    try {
-      return MultivariateNormal(centre, scatter(data, centre, cov.kind()));
-    } catch (const std::invalid_argument& error) {
-      refuse(std::string("fit: the data have no spread in some direction, or too much for a "
-                         "double, so no covariance fits them (") +
-             error.what() + ")");
-    }
-  }
-
   // In one dimension it is a normal, and has every hook of one.
 
   bool quantile(std::span<const double> probabilities, Points& out) const override {
@@ -197,15 +106,6 @@ class MultivariateNormalModel final : public ParametricModel, public Composed {
 
  private:
   [[nodiscard]] const std::vector<double>& mean() const { return arguments()[0].vector(); }
-  [[nodiscard]] const Model& normal() const { return Access::model(first_marginal_); }
-
-  /// Halved, because the whole difference of the means may overflow.
-  [[nodiscard]] std::vector<double> half_shift(const MultivariateNormalModel& q) const {
-    std::vector<double> shift(dimension());
-    std::transform(mean().begin(), mean().end(), q.mean().begin(), shift.begin(),
-                   [](double a, double b) { return 0.5 * a - 0.5 * b; });
-    return shift;
-  }
 
   void independent_cdf(const Points& points, std::span<double> out) const {
     std::fill(out.begin(), out.end(), 1.0);
@@ -225,7 +125,7 @@ class MultivariateNormalModel final : public ParametricModel, public Composed {
     std::vector<double> upper(dimension());
     for (Index k = 0; k < points.size(); ++k) {
       for (Index i = 0; i < dimension(); ++i) {
-        upper[i] = LocScale(multivariate_normal_name, mean()[i], deviation(i))
+        upper[i] = LocScale("multivariate_normal", mean()[i], deviation(i))
                        .measure(point_at(points.detail_columns()[i], k))
                        .z;
       }
@@ -238,17 +138,23 @@ class MultivariateNormalModel final : public ParametricModel, public Composed {
   AnyDistribution first_marginal_;
 };
 
-AnyDistribution make_multivariate_normal(const Arguments& arguments) {
-  return MultivariateNormal(arguments[0].vector(), arguments[1]);
-}
-
 }  // namespace
 
+const Covariance& covariance_of(const Model& model) {
+  return static_cast<const MultivariateNormalModel&>(model).covariance();
+}
+
+const Model& first_normal_marginal(const Model& model) {
+  return static_cast<const MultivariateNormalModel&>(model).normal();
+}
+
 const Family& multivariate_normal_family() {
-  static const Family family{.name = multivariate_normal_name,
+  static const Family family{.name = "multivariate_normal",
                              .parameters = {{"mean", {}, {Kind::vector}},
                                             {"cov", 1, {Kind::number, Kind::vector, Kind::matrix}}},
-                             .make = make_multivariate_normal};
+                             .make = [](const Arguments& arguments) -> AnyDistribution {
+                               return MultivariateNormal(arguments[0].vector(), arguments[1]);
+                             }};
   return family;
 }
 

@@ -1,14 +1,13 @@
-// The Poisson distribution.
+// The Poisson distribution:
+//   P(loc + k) = e^-mu mu^k / k!.
 #include <cmath>
 #include <memory>
 
 #include "core/checks.hpp"
 #include "distributions/families/count_family.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/fit/fit.hpp"
 #include "distributions/kernels/count_masses.hpp"
 #include "distributions/kernels/count_samplers.hpp"
-#include "distributions/kernels/mass_pairs.hpp"
 #include "relent/discrete.hpp"
 
 namespace relent {
@@ -24,40 +23,15 @@ class PoissonModel final : public CountFamily {
     }
   }
 
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const PoissonModel* other = aligned(q);
-    return other != nullptr ? std::optional(kl_term({mu_, other->mu_})) : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const PoissonModel* other = aligned(q);
-    return other != nullptr ? std::optional(-affinity_gap({mu_, other->mu_}, alpha)) : std::nullopt;
-  }
-
  private:
-  [[nodiscard]] const PoissonModel* aligned(const Model& q) const {
-    const auto* other = dynamic_cast<const PoissonModel*>(&q);
-    return other != nullptr && other->loc() == loc() ? other : nullptr;
-  }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
-    return Decay{{.coefficient = -1, .power = 1, .log_power = 1},
-                 {.coefficient = 1 + std::log(static_cast<long double>(mu_)), .power = 1},
-                 power_law(loc() - 0.5)};
-  }
-
   [[nodiscard]] Interval count_bounds() const override { return {0, mu_ > 0 ? infinity : 0}; }
 
-  [[nodiscard]] Moments count_moments() const override {
-    return {mu_, mu_, 1 / std::sqrt(mu_), 1 / mu_};
+  void log_masses(Index n, const double* counts, double* out) const override {
+    poisson_log_masses({mu_}, n, counts, out);
   }
 
   void draw_counts(RandomStream& stream, std::span<double> out) const override {
     draw_poisson(mu_, stream, out);
-  }
-
-  void log_masses(Index n, const double* counts, double* out) const override {
-    poisson_log_masses({mu_}, n, counts, out);
   }
 
   [[nodiscard]] LogTails count_tails(double count) const override {
@@ -65,13 +39,14 @@ class PoissonModel final : public CountFamily {
     return {tails.upper, tails.lower};
   }
 
-  [[nodiscard]] double greatest_fitted_count(const FixedParameters& held) const override {
-    return held.holds("mu") ? count_bounds().upper : infinity;
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
+    return Decay{{.coefficient = -1, .power = 1, .log_power = 1},
+                 {.coefficient = 1 + std::log(static_cast<long double>(mu_)), .power = 1},
+                 power_law(loc() - 0.5)};
   }
 
-  [[nodiscard]] AnyDistribution fitted_at(double origin, double mean_count,
-                                          const FixedParameters& held) const override {
-    return Poisson(held.holds("mu") ? mu_ : mean_count, origin);
+  [[nodiscard]] Moments count_moments() const override {
+    return {mu_, mu_, 1 / std::sqrt(mu_), 1 / mu_};
   }
 
   double mu_;

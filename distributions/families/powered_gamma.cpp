@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "math/scalar.hpp"
 #include "math/special.hpp"
 #include "math/special_incomplete.hpp"
 
@@ -47,7 +46,7 @@ PoweredGammaFamily::PoweredGammaFamily(const Family& family, double loc, double 
       log_constant_(std::log(std::abs(exponent_)) - shape * log_two - log_gamma(shape)) {}
 
 double PoweredGammaFamily::tail_probability(const Point& point, Tail tail) const {
-  const Standard at = frame().measure(point);
+  const Standard at = loc_scale().measure(point);
   if (std::signbit(at.z)) {
     return tail == Tail::lower ? 0 : 1;
   }
@@ -62,35 +61,16 @@ Point PoweredGammaFamily::tail_quantile(double probability, Tail tail) const {
       inverse_incomplete_gamma(shape_, probability, (tail == Tail::upper) == squares_);
   const double log_z = (y.log_z + log_two) / exponent_;
   const double z = squares_ ? std::sqrt(2 * y.z) : 0.5 / y.z;
-  return frame().place({std::isnormal(y.z) ? z : std::exp(log_z), log_z});
+  return loc_scale().place({std::isnormal(y.z) ? z : std::exp(log_z), log_z});
 }
 
-std::optional<double> PoweredGammaFamily::log_rate_of(const Model& q) const {
-  const auto* other = dynamic_cast<const PoweredGammaFamily*>(&q);
-  if (other == nullptr || &other->family() != &family() ||
-      other->frame().origin() != frame().origin()) {
-    return std::nullopt;
-  }
-  return exponent_ * log_of_ratio(frame().scale(), other->frame().scale());
-}
-
-std::optional<double> PoweredGammaFamily::kl_to(const Model& q) const {
-  const std::optional<double> log_rate = log_rate_of(q);
-  return log_rate ? std::optional(shape_ * expm1mx(*log_rate)) : std::nullopt;
-}
-
-std::optional<double> PoweredGammaFamily::log_affinity(const Model& q, double alpha) const {
-  const std::optional<double> log_rate = log_rate_of(q);
-  return log_rate ? std::optional(-shape_ * jensen_gap(alpha, -*log_rate)) : std::nullopt;
-}
-
-std::optional<Decay> PoweredGammaFamily::end_decay(Tail end) const {
-  const long double scale = frame().scale();
+std::optional<Decay> PoweredGammaFamily::expansion_at_end(Tail end) const {
+  const long double scale = this->scale();
   Decay terms{power_law(end == Tail::upper ? order_ : -order_)};
   if (squares_ && end == Tail::upper) {
     terms.push_back({.coefficient = -0.5L / (scale * scale), .power = 2});
-    if (frame().origin() != 0) {
-      terms.push_back({.coefficient = frame().origin() / (scale * scale), .power = 1});
+    if (loc() != 0) {
+      terms.push_back({.coefficient = loc() / (scale * scale), .power = 1});
     }
   } else if (!squares_ && end == Tail::lower) {
     terms.push_back({.coefficient = -scale / 2, .power = 1});
@@ -99,13 +79,13 @@ std::optional<Decay> PoweredGammaFamily::end_decay(Tail end) const {
 }
 
 void PoweredGammaFamily::log_density_batch(const Column& points, Index n, double* out) const {
-  const double constant = log_constant_ - frame().log_scale();
+  const double constant = log_constant_ - log_scale();
   HWY_DYNAMIC_DISPATCH(powered_gamma_log_density)
-  (frame(), points, n, squares_, order_, constant, out);
+  (loc_scale(), points, n, squares_, order_, constant, out);
 }
 
 void PoweredGammaFamily::standard_slope(const Column& points, Index n, double* out) const {
-  frame().measure(points, n, out);
+  loc_scale().measure(points, n, out);
   HWY_DYNAMIC_DISPATCH(powered_gamma_slope)(n, squares_, order_, out, out);
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <optional>
 
-#include "distributions/fit/fit_rules.hpp"
 #include "distributions/model/univariate.hpp"
 
 namespace relent::detail::inline families {
@@ -13,33 +12,21 @@ class PoweredGammaFamily : public ContinuousFamily {
  public:
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override;
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const final;
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const final;
+  /// The shape of the gamma distribution of z^exponent / 2.
+  [[nodiscard]] double shape() const { return shape_; }
+  [[nodiscard]] double exponent() const { return exponent_; }
 
  protected:
   enum class Power { square, reciprocal };
 
   PoweredGammaFamily(const Family& family, double loc, double scale, double shape, Power power);
 
-  /// The fit of a family of squares with this many degrees of freedom, which is twice the shape.
-  template <int freedom>
-  static FitRules::Found estimate_from_squares(const FitSample& data, FitValues& values) {
-    if (!values.loc) {
-      return FitRules::Found::start;
-    }
-    fill(values.scale, data.deviation_about(*values.loc) / std::sqrt(freedom));
-    return FitRules::Found::maximum;
-  }
-
  private:
-  [[nodiscard]] Interval bounds() const final { return {frame().origin(), infinity}; }
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const final;
+  [[nodiscard]] Interval bounds() const final { return {loc(), infinity}; }
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const final;
   void log_density_batch(const Column& points, Index n, double* out) const final;
   void standard_slope(const Column& points, Index n, double* out) const final;
   [[nodiscard]] double standard_entropy() const final;
-
-  /// The log of q's gamma variable over this one's, if q differs only in scale.
-  [[nodiscard]] std::optional<double> log_rate_of(const Model& q) const;
 
   double shape_;
   bool squares_;

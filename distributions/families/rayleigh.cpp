@@ -1,10 +1,8 @@
-// The Rayleigh distribution: z^2 / 2 is exponential. Draws are by inversion.
-#include <cmath>
-#include <memory>
-
-#include "distributions/families/families.hpp"
+// The Rayleigh distribution:
+//   f(z) = z exp(-z^2 / 2) for z >= 0.
+// Here z^2 / 2 is exponential. Draws are by inversion.
 #include "distributions/families/powered_gamma.hpp"
-#include "relent/continuous.hpp"
+#include "distributions/families/prelude.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -46,8 +44,16 @@ class RayleighModel final : public PoweredGammaFamily {
   RayleighModel(double loc, double scale)
       : PoweredGammaFamily(rayleigh_family(), loc, scale, 1, Power::square) {}
 
+ private:
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    stream.uniform(z.first(n));
+    HWY_DYNAMIC_DISPATCH(rayleigh_from_uniform)(n, z);
+    loc_scale().place_from_edge(n, z, out);
+  }
+
   bool cumulative(const Points& points, std::span<double> out) const override {
-    frame().measure(points.detail_columns()[0], points.size(), out.data());
+    loc_scale().measure(points.detail_columns()[0], points.size(), out.data());
     HWY_DYNAMIC_DISPATCH(rayleigh_cdf)(points.size(), out.data(), out.data());
     return true;
   }
@@ -55,16 +61,8 @@ class RayleighModel final : public PoweredGammaFamily {
   bool quantile(std::span<const double> probabilities, Points& out) const override {
     Batch z;
     HWY_DYNAMIC_DISPATCH(rayleigh_quantile)(out.size(), probabilities.data(), z);
-    frame().place_from_edge(out.size(), z, out.detail_columns()[0]);
+    loc_scale().place_from_edge(out.size(), z, out.detail_columns()[0]);
     return true;
-  }
-
- private:
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch z;
-    stream.uniform(z.first(n));
-    HWY_DYNAMIC_DISPATCH(rayleigh_from_uniform)(n, z);
-    frame().place_from_edge(n, z, out);
   }
 
   [[nodiscard]] Moments standard_moments() const override {
@@ -73,15 +71,12 @@ class RayleighModel final : public PoweredGammaFamily {
     return {mean, variance, mean * (pi - 3) / std::pow(variance, 1.5),
             (pi * (6 - 1.5 * pi) - 4) / (variance * variance)};
   }
-
-  [[nodiscard]] FitRules fit_rules() const override { return {estimate_from_squares<2>}; }
 };
 
 }  // namespace
 
 const Family& rayleigh_family() {
-  static const Family family{
-      .name = "rayleigh", .parameters = shapes_loc_scale(), .make = make_from_numbers<Rayleigh, 2>};
+  static const Family family = loc_scale_family<Rayleigh>({"rayleigh"});
   return family;
 }
 

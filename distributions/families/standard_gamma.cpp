@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "distributions/families/families.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
 #include "math/batch.hpp"
 #include "math/special.hpp"
@@ -47,17 +49,17 @@ HWY_EXPORT(gamma_log_density);
 HWY_EXPORT(gamma_slope);
 HWY_EXPORT(gamma_central_slope);
 
-StandardGamma::StandardGamma(double a, const LocScale& frame)
+StandardGamma::StandardGamma(double a, const LocScale& loc_scale)
     : a_(a),
-      frame_(frame),
-      centre_(a < concentrated_shape ? std::nullopt : std::optional(Centre(frame, a))),
+      loc_scale_(loc_scale),
+      centre_(a < concentrated_shape ? std::nullopt : std::optional(Centre(loc_scale, a))),
       log_constant_((centre_ ? gamma_log_height(a) - std::log(a) : -log_gamma(a)) -
-                    frame.log_scale()) {}
+                    loc_scale.log_scale()) {}
 
 void StandardGamma::draw(RandomStream& stream, Index n, Column& out) const {
   // In place, which keeps the batch in the first-level cache.
   draw_standard_gamma(a_, stream, n, out.offset, out.log_offset);
-  frame_.place(n, out.offset, out.log_offset, out);
+  loc_scale_.place(n, out.offset, out.log_offset, out);
 }
 
 void StandardGamma::log_density(const Column& points, Index n, double* out) const {
@@ -66,12 +68,12 @@ void StandardGamma::log_density(const Column& points, Index n, double* out) cons
     centre_->add_log_factor(a_, points, n, out);
     return;
   }
-  HWY_DYNAMIC_DISPATCH(gamma_log_density)(frame_, points, n, a_, log_constant_, out);
+  HWY_DYNAMIC_DISPATCH(gamma_log_density)(loc_scale_, points, n, a_, log_constant_, out);
 }
 
 void StandardGamma::slope(const Column& points, Index n, double* out) const {
   Batch z;
-  frame_.measure(points, n, z);
+  loc_scale_.measure(points, n, z);
   HWY_DYNAMIC_DISPATCH(gamma_slope)(n, a_, z, out);
   if (centre_) {
     Batch u;
@@ -81,7 +83,7 @@ void StandardGamma::slope(const Column& points, Index n, double* out) const {
 }
 
 double StandardGamma::tail_probability(const Point& point, Tail tail) const {
-  const Standard at = frame_.measure(point);
+  const Standard at = loc_scale_.measure(point);
   if (std::signbit(at.z)) {
     return tail == Tail::lower ? 0 : 1;
   }
@@ -94,57 +96,28 @@ double StandardGamma::tail_probability(const Point& point, Tail tail) const {
 Point StandardGamma::tail_quantile(double probability, Tail tail) const {
   const GammaArgument at = inverse_incomplete_gamma(a_, probability, tail == Tail::upper);
   const double u = -at.shortfall / a_;
-  return centre_ && std::abs(u) < 0.5 ? centre_->place(u) : frame_.place({at.z, at.log_z});
+  return centre_ && std::abs(u) < 0.5 ? centre_->place(u) : loc_scale_.place({at.z, at.log_z});
 }
 
-std::optional<GammaShapedFamily::Comparison> GammaShapedFamily::against(const Model& q) const {
-  const auto* other = dynamic_cast<const GammaShapedFamily*>(&q);
-  if (other == nullptr) {
-    return std::nullopt;
-  }
-  const ShapeAndScale from = as_gamma();
-  const ShapeAndScale to = other->as_gamma();
-  const Comparison pair{{from.shape, to.shape},
-                        {from.scale, to.scale},
-                        Wide{frame().origin()} - other->frame().origin()};
-  // Only an exponential may start first, since from any later point it is itself, with less mass.
-  const Wide earlier_shape = pair.delay > 0 ? to.shape : from.shape;
-  return pair.delay == 0 || earlier_shape == 1 ? std::optional(pair) : std::nullopt;
-}
-
-std::optional<double> GammaShapedFamily::kl_to(const Model& q) const {
-  const std::optional<Comparison> pair = against(q);
-  if (!pair) {
-    return std::nullopt;
-  }
-  return pair->delay < 0 ? infinity
-                         : static_cast<double>(gamma_kl(pair->shape, pair->scale) +
-                                               pair->delay / pair->scale.to);
-}
-
-std::optional<double> GammaShapedFamily::log_affinity(const Model& q, double alpha) const {
-  const std::optional<Comparison> pair = against(q);
-  if (!pair) {
-    return std::nullopt;
-  }
-  if (pair->delay < 0 && alpha > 1) {
-    return infinity;
-  }
-  const Wide rate = pair->delay < 0 ? alpha / pair->scale.from : (alpha - 1.0L) / pair->scale.to;
-  return static_cast<double>(gamma_log_affinity(pair->shape, pair->scale, alpha) +
-                             rate * pair->delay);
-}
-
-std::optional<Decay> GammaShapedFamily::end_decay(Tail end) const {
-  const auto [shape, scale] = as_gamma();
+Decay gamma_expansion(GammaParameters gamma, Tail end) {
+  const Wide shape = gamma.shape;
   if (end == Tail::lower) {
-    return edge_decay(shape);
+    return edge_expansion(shape);
   }
-  const Term fall{.coefficient = -1 / scale, .power = 1};
+  const Term fall{.coefficient = -1.0L / gamma.scale, .power = 1};
   return shape == 1 ? Decay{fall} : Decay{fall, power_law(shape - 1)};
 }
 
-Decay edge_decay(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1), power_law(-a)}; }
+GammaParameters gamma_parameters(const Model& model) {
+  const double scale = model.arguments().back().number();
+  const double shape = model.is_of(exponential_family()) ? 1 : model.arguments()[0].number();
+  if (model.is_of(chi_square_family())) {
+    return {std::max(shape / 2, std::numeric_limits<double>::denorm_min()), 2 * scale};
+  }
+  return {shape, scale};
+}
+
+Decay edge_expansion(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1), power_law(-a)}; }
 
 Moments standard_gamma_moments(double a) { return {a, a, 2 / std::sqrt(a), 6 / a}; }
 

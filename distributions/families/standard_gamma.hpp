@@ -4,62 +4,46 @@
 
 #include "distributions/kernels/centre.hpp"
 #include "distributions/model/univariate.hpp"
-#include "math/gamma_divergences.hpp"
+#include "math/convex_gaps.hpp"
 
 namespace relent::detail::inline families {
 
-/// The gamma distribution of the z that a frame measures, for the families that are built on it.
+/// The gamma distribution of the z that a LocScale measures, for the families that are built on it.
 class StandardGamma {
  public:
-  StandardGamma(double a, const LocScale& frame);
+  StandardGamma(double a, const LocScale& loc_scale);
 
   void draw(RandomStream& stream, Index n, Column& out) const;
-  /// Of x, so with the frame's scale.
+  /// The log density of x, which includes -log(scale).
   void log_density(const Column& points, Index n, double* out) const;
-  /// In z.
+  /// The derivative of the log density in z.
   void slope(const Column& points, Index n, double* out) const;
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const;
 
  private:
   double a_;
-  LocScale frame_;
-  /// The mean, for a concentrated shape.
+  LocScale loc_scale_;
+  /// Measures from the mean, for a shape so large that z would lose digits.
   std::optional<Centre> centre_;
   double log_constant_;
 };
 
-/// A family whose members are gamma distributions that start at `loc`. It supplies their decay, and
-/// closed forms against the members of every such family.
-class GammaShapedFamily : public ContinuousFamily {
- public:
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const final;
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const final;
-
- protected:
-  using ContinuousFamily::ContinuousFamily;
-
-  struct ShapeAndScale {
-    Wide shape = 0;
-    Wide scale = 0;
-  };
-  [[nodiscard]] virtual ShapeAndScale as_gamma() const = 0;
-
- private:
-  struct Comparison {
-    Change shape;
-    Change scale;
-    /// How far p starts above q.
-    Wide delay = 0;
-  };
-  [[nodiscard]] std::optional<Comparison> against(const Model& q) const;
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const final;
+struct GammaParameters {
+  double shape = 0;
+  double scale = 0;
 };
 
-/// Towards an edge where the density goes as the distance to the power a - 1.
-Decay edge_decay(Wide a);
+/// The shape and the scale of a gamma, chi-square or exponential model as a gamma distribution.
+GammaParameters gamma_parameters(const Model& model);
 
-/// For a scale of 1.
+/// The log density of a gamma distribution towards one end of its support.
+Decay gamma_expansion(GammaParameters gamma, Tail end);
+
+/// The log density towards an edge where the density goes as the distance to the power a - 1.
+Decay edge_expansion(Wide a);
+
+/// The moments and the entropy of a gamma distribution of shape a and scale 1.
 Moments standard_gamma_moments(double a);
 double standard_gamma_entropy(double a);
 

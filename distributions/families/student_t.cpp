@@ -1,24 +1,14 @@
-// Student's t distribution, in terms of w = z / sqrt(df). Its tails are an incomplete beta function
-// of 1 / (1 + w^2). For a small df points matter where w or its square overflows; those are redone
-// one at a time from log|z|.
-#include <algorithm>
-#include <cmath>
+// Student's t distribution:
+//   f(z) = (1 + z^2 / df)^(-(df + 1) / 2) / (sqrt(df) B(df / 2, 1 / 2)).
+// It is computed in terms of w = z / sqrt(df). Its tails are an incomplete beta function of 1 / (1
+// + w^2). For a small df points matter where w or its square overflows; those are redone one at a
+// time from log|z|.
 #include <limits>
-#include <memory>
-#include <optional>
 #include <span>
-#include <vector>
 
-#include "core/checks.hpp"
-#include "distributions/families/families.hpp"
-#include "distributions/fit/fit_rules.hpp"
-#include "distributions/fit/likelihood_search.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/univariate.hpp"
-#include "math/maximise.hpp"
+#include "distributions/families/prelude.hpp"
 #include "math/special.hpp"
 #include "math/special_incomplete.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -108,50 +98,7 @@ constexpr double moderate_df = 0.5;
 // From this df on, every tail probability and quantile is the normal's to the last digit.
 constexpr double normal_df = 1e25;
 
-/// The narrowest run of `count` points.
-std::span<const double> densest_run(std::span<const double> sorted, std::size_t count) {
-  std::span<const double> best = sorted.first(count);
-  for (std::size_t i = 1; i + count <= sorted.size(); ++i) {
-    const std::span<const double> run = sorted.subspan(i, count);
-    best = run.back() - run.front() < best.back() - best.front() ? run : best;
-  }
-  return best;
-}
-
-// For a small df the quartiles are 2^(1 / df) widths of the peak away, and tell nothing of it. The
-// search then starts from the densest points, and moves in units of their spread.
-FitRules::Found estimate_student_t(const FitSample& data, FitValues& values) {
-  const FitSample distances = data.distances_from(values.loc.value_or(data.quantile(0.5)));
-  const double tail_index = log_two / std::log(distances.quantile(0.75) / distances.quantile(0.5));
-  const double df = values.shapes[0].value_or(tail_index);
-  const std::size_t size = data.values().size();
-  if (df > 0 && df < 0.25 && size >= 4) {
-    // A share 2 df of the mass has |w| < sinh(2).
-    const auto count = static_cast<std::size_t>(2 * df * static_cast<double>(size));
-    const std::span<const double> run = densest_run(data.values(), std::max<std::size_t>(count, 4));
-    const double width = (run.back() - run.front()) / (2 * std::sinh(2.0));
-    const auto numbers_at = [&](const std::vector<double>& variables) -> std::vector<double> {
-      std::size_t next = 0;
-      return {values.shapes[0] ? df : df * std::exp(variables[next++]),
-              values.loc ? *values.loc : run[run.size() / 2] + width * variables[next++],
-              values.scale ? *values.scale : width / std::sqrt(df) * std::exp(variables[next])};
-    };
-    const Objective objective = [&](const std::vector<double>& variables) {
-      return mean_log_likelihood(student_t_family(), numbers_at(variables), data);
-    };
-    const int free = (values.shapes[0] ? 0 : 1) + (values.loc ? 0 : 1) + (values.scale ? 0 : 1);
-    const Ascent ascent = maximise(objective, std::vector<double>(free));
-    if (ascent.end == Ascent::End::maximum) {
-      const std::vector<double> numbers = numbers_at(ascent.at);
-      values = {{numbers[0]}, numbers[1], numbers[2]};
-      return FitRules::Found::maximum;
-    }
-  }
-  fill(values.shapes[0], df > 0 && df < 1 ? df : 4);
-  return FitRules::Found::start;
-}
-
-class StudentTModel final : public ContinuousFamily, public SlowQuantile {
+class StudentTModel final : public ContinuousFamily {
  public:
   StudentTModel(double df, double loc, double scale)
       : ContinuousFamily(student_t_family(), {require_positive("student_t", "df", df), loc, scale}),
@@ -159,22 +106,60 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
         half_df_(std::max(df / 2, std::numeric_limits<double>::denorm_min())),
         log_peak_(log_rising_excess(half_df_, 0.5) - log_sqrt_two_pi) {}
 
+ private:
+  [[nodiscard]] Interval bounds() const override { return {-infinity, infinity}; }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const double peak = log_peak_ - log_scale();
+    const Unscaled standard = loc_scale().defer_measure(points, n, out);
+    if (!HWY_DYNAMIC_DISPATCH(student_t_log_density)(n, standard, df_, peak, out)) {
+      return;
+    }
+    for (Index i = 0; i < n; ++i) {
+      if (std::isinf(out[i])) {
+        const double log_w = loc_scale().measure(point_at(points, i)).log_z - std::log(df_) / 2;
+        out[i] = log_w > 20 ? peak - (df_ + 1) * log_w : out[i];
+      }
+    }
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    loc_scale().measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(student_t_slope)(n, df_, out, out);
+  }
+
   bool log_density_slope(const Points& points, std::span<double> out) const override {
     ContinuousFamily::log_density_slope(points, out);
     for (Index i = 0; i < points.size(); ++i) {
       if (out[i] != 0) {
         continue;
       }
-      const Standard at = frame().measure(point_at(points.detail_columns()[0], i));
+      const Standard at = loc_scale().measure(point_at(points.detail_columns()[0], i));
       if (std::isinf(at.z)) {
-        out[i] = std::copysign(std::exp(std::log1p(df_) - at.log_z - frame().log_scale()), -at.z);
+        out[i] = std::copysign(std::exp(std::log1p(df_) - at.log_z - log_scale()), -at.z);
       }
     }
     return true;
   }
 
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    Batch spare;
+    stream.uniform(z.first(n));
+    stream.uniform(spare.first(n));
+    if (df_ >= moderate_df) {
+      HWY_DYNAMIC_DISPATCH(student_t_draws)(n, std::min(df_, normal_df), z, spare, z);
+      loc_scale().place(n, z, out);
+    } else {
+      HWY_DYNAMIC_DISPATCH(student_t_wide_draws)(n, df_, z, spare, z, spare);
+      loc_scale().place(n, z, spare, out);
+    }
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
+
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = frame().measure(point);
+    const Standard at = loc_scale().measure(point);
     const double a = tail_shape();
     const double square = at.z / (2 * a) * at.z;
     const double log_square =
@@ -192,7 +177,7 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     if (probability == 0.5) {
-      return exactly(frame().origin());
+      return exactly(loc());
     }
     const double a = tail_shape();
     const bool central = probability > 0.25;
@@ -201,53 +186,12 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
     const bool in_range = std::isnormal(at.x) && std::isnormal(at.y);
     const double log_size = (std::log(2 * a) + at.log_y - at.log_x) / 2;
     const double size = in_range ? std::sqrt(2 * a) * std::sqrt(at.y / at.x) : std::exp(log_size);
-    return frame().place(
+    return loc_scale().place(
         {tail == Tail::lower ? -size : size, in_range ? std::log(size) : log_size});
   }
 
- private:
-  [[nodiscard]] double tail_shape() const { return std::min(half_df_, normal_df / 2); }
-
-  [[nodiscard]] Interval bounds() const override { return {-infinity, infinity}; }
-  [[nodiscard]] FitRules fit_rules() const override {
-    return {.estimate = estimate_student_t, .has_limit_in_shape = true};
-  }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override {
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
     return Decay{power_law(-1), power_law(-df_)};
-  }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch z;
-    Batch spare;
-    stream.uniform(z.first(n));
-    stream.uniform(spare.first(n));
-    if (df_ >= moderate_df) {
-      HWY_DYNAMIC_DISPATCH(student_t_draws)(n, std::min(df_, normal_df), z, spare, z);
-      frame().place(n, z, out);
-    } else {
-      HWY_DYNAMIC_DISPATCH(student_t_wide_draws)(n, df_, z, spare, z, spare);
-      frame().place(n, z, spare, out);
-    }
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    const double peak = log_peak_ - frame().log_scale();
-    const Unscaled standard = frame().defer_measure(points, n, out);
-    if (!HWY_DYNAMIC_DISPATCH(student_t_log_density)(n, standard, df_, peak, out)) {
-      return;
-    }
-    for (Index i = 0; i < n; ++i) {
-      if (std::isinf(out[i])) {
-        const double log_w = frame().measure(point_at(points, i)).log_z - std::log(df_) / 2;
-        out[i] = log_w > 20 ? peak - (df_ + 1) * log_w : out[i];
-      }
-    }
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    frame().measure(points, n, out);
-    HWY_DYNAMIC_DISPATCH(student_t_slope)(n, df_, out, out);
   }
 
   [[nodiscard]] Moments standard_moments() const override {
@@ -265,6 +209,8 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
            scaled_digamma_gap(a + 0.5) - log_peak_;
   }
 
+  [[nodiscard]] double tail_shape() const { return std::min(half_df_, normal_df / 2); }
+
   double df_;
   double half_df_;
   double log_peak_;
@@ -273,10 +219,7 @@ class StudentTModel final : public ContinuousFamily, public SlowQuantile {
 }  // namespace
 
 const Family& student_t_family() {
-  static const Family family{.name = "student_t",
-                             .aliases = {"t"},
-                             .parameters = shapes_loc_scale({"df"}),
-                             .make = make_from_numbers<StudentT, 3>};
+  static const Family family = loc_scale_family<StudentT>({"student_t", "t"}, "df");
   return family;
 }
 

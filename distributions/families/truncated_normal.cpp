@@ -1,19 +1,11 @@
-// The truncated normal distribution. NormalSlice has the standard form; this file keeps the frames
-// of the mode and the edges, and the kernels.
-#include <algorithm>
-#include <cmath>
-#include <memory>
-#include <optional>
-
-#include "core/checks.hpp"
+// The truncated normal distribution:
+//   f(z) = φ(z) / (Φ(b) - Φ(a)) on [a, b].
+// NormalSlice has the standard form; this file keeps a LocScale for each of the mode and the edges,
+// and the kernels.
 #include "core/text.hpp"
-#include "distributions/families/families.hpp"
-#include "distributions/fit/truncated_normal_fit.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/kernels/normal_slice.hpp"
-#include "distributions/model/cube_map.hpp"
-#include "distributions/model/univariate.hpp"
 #include "math/arrays.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -56,7 +48,7 @@ namespace {
 HWY_EXPORT(truncated_normal_proposals);
 HWY_EXPORT(truncated_normal_log_density);
 
-Arguments checked(double a, double b, double loc, double scale) {
+Arguments checked_bounds(double a, double b, double loc, double scale) {
   if (!(a < infinity)) {
     refuse_value("truncated_normal", "a", "finite or -inf", a);
   }
@@ -67,9 +59,10 @@ Arguments checked(double a, double b, double loc, double scale) {
 }
 
 /// One end, seen as the lower end of a slice.
-struct End {
-  End(const LocScale& frame, double a, double b, double direction) : slice(a, b), sign(direction) {
-    const LocScale inward = frame.at(sign * a, sign);
+struct TruncationEnd {
+  TruncationEnd(const LocScale& loc_scale, double a, double b, double direction)
+      : slice(a, b), sign(direction) {
+    const LocScale inward = loc_scale.at(sign * a, sign);
     x = inward.origin();
     if (std::isfinite(x)) {
       edge = inward;
@@ -83,17 +76,17 @@ struct End {
   std::optional<LocScale> edge;
 };
 
-class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile {
+class TruncatedNormalModel final : public ContinuousFamily {
  public:
   TruncatedNormalModel(double a, double b, double loc, double scale)
-      : ContinuousFamily(truncated_normal_family(), checked(a, b, loc, scale)),
-        lower_(frame(), a, b, 1),
-        upper_(frame(), -b, -a, -1),
+      : ContinuousFamily(truncated_normal_family(), checked_bounds(a, b, loc, scale)),
+        lower_(loc_scale(), a, b, 1),
+        upper_(loc_scale(), -b, -a, -1),
         // Points could not say which of two equal origins they are measured from.
         base_z_(lower_.x == loc   ? a
                 : upper_.x == loc ? b
                                   : mode()),
-        base_(frame().at(base_z_, 1)) {
+        base_(loc_scale().at(base_z_, 1)) {
     if (!(lower_.x < upper_.x)) {
       refuse("truncated_normal: with loc " + format_number(loc) + " and scale " +
              format_number(scale) + " the support runs from " + format_number(lower_.x) + " to " +
@@ -101,9 +94,52 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
     }
   }
 
+  [[nodiscard]] const NormalSlice& slice_from(Tail end) const {
+    return (end == Tail::lower ? lower_ : upper_).slice;
+  }
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {lower_.x, upper_.x}; }
+
+  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
+    const std::optional<LocScale>& edge = (end == Tail::lower ? lower_ : upper_).edge;
+    return edge ? &*edge : nullptr;
+  }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const double peak = -slice().log_mass() - log_scale();
+    measure(points, n, out);
+    HWY_DYNAMIC_DISPATCH(truncated_normal_log_density)(n, mode(), shift(), peak, out, out);
+    overwrite_outside(points, n, -infinity, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    measure(points, n, out);
+    std::transform(out, out + n, out, [this](double position) { return -(base_z_ + position); });
+    overwrite_outside(points, n, 0, out);
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    const TruncationEnd& end = slice().b() > -slice().a() ? lower_ : upper_;
+    Batch steps;
+    if (end.slice.mode() < 3 && end.slice.b() - end.slice.a() > 0.5) {
+      draw_by_inversion(end.slice, stream, n, steps);
+    } else {
+      draw_by_rejection(end.slice, stream, n, steps);
+    }
+    const double sign = end.sign;
+    const double from_mode = shift();
+    for (double& step : steps.first(n)) {
+      step = sign * step - from_mode;
+    }
+    base_.place_from_edge(n, steps, out);
+  }
+
+  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
+
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const End& end = tail == Tail::lower ? lower_ : upper_;
-    const End& other = tail == Tail::lower ? upper_ : lower_;
+    const TruncationEnd& end = tail == Tail::lower ? lower_ : upper_;
+    const TruncationEnd& other = tail == Tail::lower ? upper_ : lower_;
     const Standard depth = depth_of(point, end);
     if (std::signbit(depth.z) || std::signbit(depth_of(point, other).z)) {
       return std::signbit(depth.z) ? 0 : 1;
@@ -113,7 +149,7 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
   }
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
-    const End& end = tail == Tail::lower ? lower_ : upper_;
+    const TruncationEnd& end = tail == Tail::lower ? lower_ : upper_;
     if (!end.slice.is_near_edge(probability)) {
       return base_.place(end.sign * end.slice.quantile_step(probability) - shift());
     }
@@ -122,58 +158,34 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
                     : base_.place(end.sign * (end.slice.a() + depth.z) - base_z_);
   }
 
-  // Where q is the same normal on a wider interval, p / q is a constant.
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto* other = dynamic_cast<const TruncatedNormalModel*>(&q);
-    if (other == nullptr || other->frame().origin() != frame().origin() ||
-        other->frame().scale() != frame().scale() || other->slice().a() > slice().a() ||
-        other->slice().b() < slice().b()) {
-      return std::nullopt;
-    }
-    const auto mass_below = [](const NormalSlice& wide, double z) {
-      const double depth = z - wide.a();
-      return z == wide.a() ? 0 : std::exp(wide.log_cdf(z - wide.mode(), {depth, std::log(depth)}));
-    };
-    const double outside =
-        mass_below(other->slice(), slice().a()) + mass_below(other->upper_.slice, -slice().b());
-    return outside < 0.5 ? -std::log1p(-outside)
-                         : other->slice().log_mass() - slice().log_mass() +
-                               (mode() - other->mode()) * (mode() / 2 + other->mode() / 2);
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const std::optional<double> log_ratio = kl_to(q);
-    return log_ratio ? std::optional((alpha - 1) * *log_ratio) : std::nullopt;
-  }
-
- private:
-  [[nodiscard]] const NormalSlice& slice() const { return lower_.slice; }
-  [[nodiscard]] double mode() const { return slice().mode(); }
-  /// The step from the mode to the origin of `base_`.
-  [[nodiscard]] double shift() const { return base_z_ - mode(); }
-
-  [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
-    const std::optional<LocScale>& edge = (end == Tail::lower ? lower_ : upper_).edge;
-    return edge ? &*edge : nullptr;
-  }
-  [[nodiscard]] Interval bounds() const override { return {lower_.x, upper_.x}; }
-  [[nodiscard]] FitRules fit_rules() const override { return truncated_normal_fit_rules(); }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail tail) const override {
-    const End& end = tail == Tail::lower ? lower_ : upper_;
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail tail) const override {
+    const TruncationEnd& end = tail == Tail::lower ? lower_ : upper_;
     if (std::isfinite(end.slice.a())) {
       return end.edge ? std::optional(Decay{}) : std::nullopt;
     }
-    const long double precision = 1.0L / frame().scale() / frame().scale();
-    Decay decay{{-precision / 2, 2}};
-    if (frame().origin() != 0) {
-      decay.push_back({-end.sign * frame().origin() * precision, 1});
+    const long double precision = 1.0L / scale() / scale();
+    Decay terms{{-precision / 2, 2}};
+    if (loc() != 0) {
+      terms.push_back({-end.sign * loc() * precision, 1});
     }
-    return decay;
+    return terms;
   }
 
+  [[nodiscard]] Moments standard_moments() const override {
+    Moments moments = slice().step_moments();
+    moments.mean += mode();
+    return moments;
+  }
+
+  [[nodiscard]] double standard_entropy() const override { return slice().entropy(); }
+  [[nodiscard]] const NormalSlice& slice() const { return lower_.slice; }
+  [[nodiscard]] double mode() const { return slice().mode(); }
+
+  /// The step from the mode to the origin of `base_`.
+  [[nodiscard]] double shift() const { return base_z_ - mode(); }
+
   [[nodiscard]] Point seen_from(const LocScale& viewer, Point point) const {
-    for (const End* end : {&lower_, &upper_}) {
+    for (const TruncationEnd* end : {&lower_, &upper_}) {
       if (end->edge && end->x != viewer.origin()) {
         point = end->edge->for_other_frames(point);
       }
@@ -182,13 +194,13 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
   }
 
   /// Its sign bit is set beyond the end. For a point that is a double, the reported bound decides.
-  [[nodiscard]] Standard depth_of(const Point& point, const End& end) const {
+  [[nodiscard]] Standard depth_of(const Point& point, const TruncationEnd& end) const {
     const bool exact = point.log_offset == -infinity;
     if (exact && end.sign * point.origin < end.sign * end.x) {
       return {-infinity, infinity};
     }
     if (!end.edge) {
-      const double z = end.sign * frame().measure(seen_from(frame(), point)).z;
+      const double z = end.sign * loc_scale().measure(seen_from(loc_scale(), point)).z;
       const double depth = std::isinf(end.slice.a()) ? infinity : z - end.slice.a();
       return {depth, std::log(std::abs(depth))};
     }
@@ -212,7 +224,7 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
   void overwrite_outside(const Column& points, Index n, double value, double* out) const {
     // Further than this from an edge, the rounded x tells the side.
     double blur = 0;
-    for (const End* end : {&lower_, &upper_}) {
+    for (const TruncationEnd* end : {&lower_, &upper_}) {
       if (end->edge && points.form != Column::Form::plain) {
         blur += 2 * (std::abs(end->edge->origin_error()) + epsilon * std::abs(end->x));
       }
@@ -266,45 +278,8 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
     }
   }
 
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    const End& end = slice().b() > -slice().a() ? lower_ : upper_;
-    Batch steps;
-    if (end.slice.mode() < 3 && end.slice.b() - end.slice.a() > 0.5) {
-      draw_by_inversion(end.slice, stream, n, steps);
-    } else {
-      draw_by_rejection(end.slice, stream, n, steps);
-    }
-    const double sign = end.sign;
-    const double from_mode = shift();
-    for (double& step : steps.first(n)) {
-      step = sign * step - from_mode;
-    }
-    base_.place_from_edge(n, steps, out);
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    const double peak = -slice().log_mass() - frame().log_scale();
-    measure(points, n, out);
-    HWY_DYNAMIC_DISPATCH(truncated_normal_log_density)(n, mode(), shift(), peak, out, out);
-    overwrite_outside(points, n, -infinity, out);
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    measure(points, n, out);
-    std::transform(out, out + n, out, [this](double position) { return -(base_z_ + position); });
-    overwrite_outside(points, n, 0, out);
-  }
-
-  [[nodiscard]] Moments standard_moments() const override {
-    Moments moments = slice().step_moments();
-    moments.mean += mode();
-    return moments;
-  }
-
-  [[nodiscard]] double standard_entropy() const override { return slice().entropy(); }
-
-  End lower_;
-  End upper_;
+  TruncationEnd lower_;
+  TruncationEnd upper_;
   double base_z_;
   /// At the mode, unless an edge rounds to loc.
   LocScale base_;
@@ -312,11 +287,13 @@ class TruncatedNormalModel final : public ContinuousFamily, public SlowQuantile 
 
 }  // namespace
 
+const NormalSlice& truncated_normal_slice(const Model& model, Tail end) {
+  return static_cast<const TruncatedNormalModel&>(model).slice_from(end);
+}
+
 const Family& truncated_normal_family() {
-  static const Family family{.name = "truncated_normal",
-                             .aliases = {"truncnorm"},
-                             .parameters = shapes_loc_scale({"a", "b"}),
-                             .make = make_from_numbers<TruncatedNormal, 4>};
+  static const Family family =
+      loc_scale_family<TruncatedNormal>({"truncated_normal", "truncnorm"}, "a", "b");
   return family;
 }
 

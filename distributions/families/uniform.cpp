@@ -1,17 +1,8 @@
-// The uniform distribution. Each tail is measured from its own edge, so both keep their digits.
-#include <algorithm>
-#include <cmath>
-#include <memory>
-#include <string_view>
-#include <vector>
+// The uniform distribution:
+//   f(z) = 1 on [0, 1].
+// Each tail is measured from its own edge, so both keep their digits.
 
-#include "distributions/families/families.hpp"
-#include "distributions/fit/fit_rules.hpp"
-#include "distributions/model/univariate.hpp"
-#include "math/convex_gaps.hpp"
-#include "math/scalar.hpp"
-#include "math/total_variation.hpp"
-#include "relent/continuous.hpp"
+#include "distributions/families/prelude.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -51,116 +42,27 @@ namespace {
 HWY_EXPORT(uniform_log_density);
 HWY_EXPORT(uniform_quantile);
 
-/// With the scale held, every loc that covers the data is as likely, and the middle one is taken.
-FitRules::Found estimate_uniform(const FitSample& data, FitValues& values) {
-  const double slack = values.scale ? *values.scale - (data.most() - data.least()) : 0;
-  fill(values.scale, data.most() - fill(values.loc, data.least() - slack / 2));
-  return FitRules::Found::maximum;
-}
-
 class UniformModel final : public ContinuousFamily {
  public:
   UniformModel(double loc, double scale)
-      : ContinuousFamily(uniform_family(), {loc, scale}), top_(upper_edge("uniform", 1, loc)) {}
-
-  bool quantile(std::span<const double> probabilities, Points& out) const override {
-    Column& column = out.detail_columns()[0];
-    frame().place_from_edge(out.size(), probabilities.data(), column);
-    HWY_DYNAMIC_DISPATCH(uniform_quantile)
-    (out.size(), probabilities.data(), frame().origin(), frame().scale(), column.x);
-    return true;
-  }
-
-  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const double above = top_.measure(point).z;
-    const bool from_top = above < 0.5;
-    const double distance = from_top ? above : frame().measure(top_.for_other_frames(point)).z;
-    const double near = distance > 0 ? std::min(distance, 1.0) : 0;
-    return from_top == (tail == Tail::upper) ? near : 1 - near;
-  }
-
-  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
-    return (tail == Tail::lower ? frame() : top_).place(probability);
-  }
-
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const auto* other = dynamic_cast<const UniformModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    return lies_within(*other) ? log_room_in(*other) : infinity;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const auto* other = dynamic_cast<const UniformModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    if (lies_within(*other)) {
-      return (alpha - 1) * log_room_in(*other);
-    }
-    if (alpha > 1) {
-      return infinity;
-    }
-    if (other->lies_within(*this)) {
-      return -alpha * other->log_room_in(*this);
-    }
-    return alpha * log_mass_within(*other) + (1 - alpha) * other->log_mass_within(*this);
-  }
-
-  [[nodiscard]] std::optional<double> total_variation(const Model& q) const override {
-    const auto* other = dynamic_cast<const UniformModel*>(&q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    return uniform_total_variation(Wide{other->frame().origin()} - frame().origin(),
-                                   {frame().scale(), other->frame().scale()});
-  }
+      : ContinuousFamily(uniform_family(), {loc, scale}), top_(upper_edge(1)) {}
 
  private:
-  /// By the rounded edges, as supports are compared everywhere.
-  [[nodiscard]] bool lies_within(const UniformModel& outer) const {
-    return bounds().lower >= outer.bounds().lower && bounds().upper <= outer.bounds().upper;
-  }
-
-  [[nodiscard]] double log_room_in(const UniformModel& outer) const {
-    return std::max(log_of_ratio(outer.frame().scale(), frame().scale()), 0.0);
-  }
-
-  /// For supports of which neither lies within the other.
-  [[nodiscard]] double log_mass_within(const UniformModel& other) const {
-    const Wide width = frame().scale();
-    const Wide shift = Wide{other.frame().origin()} - frame().origin();
-    const Wide kept = shift > 0 ? width - shift : other.frame().scale() + shift;
-    const Wide lost = shift > 0 ? shift : (width - other.frame().scale()) - shift;
-    const bool apart =
-        bounds().upper <= other.bounds().lower || other.bounds().upper <= bounds().lower;
-    return apart || kept <= 0 ? -infinity
-                              : static_cast<double>(Change{width, kept, -lost}.log_growth());
-  }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail /*end*/) const override { return Decay{}; }
+  [[nodiscard]] Interval bounds() const override { return {loc(), top_.origin()}; }
 
   [[nodiscard]] const LocScale* rounded_edge(Tail end) const override {
     return end == Tail::upper ? &top_ : nullptr;
   }
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), top_.origin()}; }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch z;
-    stream.uniform(z.first(n));
-    frame().place_from_edge(n, z, out);
-  }
 
   // Rounding keeps order, so x tells the side of an edge unless it has rounded onto it.
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    const double level = 0 - frame().log_scale();
+    const double level = 0 - log_scale();
     const bool on_edge =
         HWY_DYNAMIC_DISPATCH(uniform_log_density)(n, points.x, bounds(), level, out);
     if (on_edge && points.form != Column::Form::plain) {
       Batch below;
       Batch above;
-      frame().measure(points, n, below);
+      loc_scale().measure(points, n, below);
       top_.measure(points, n, above);
       for (Index i = 0; i < n; ++i) {
         out[i] = std::signbit(below[i]) || std::signbit(above[i]) ? -infinity : level;
@@ -172,12 +74,37 @@ class UniformModel final : public ContinuousFamily {
     std::fill_n(out, n, 0.0);
   }
 
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch z;
+    stream.uniform(z.first(n));
+    loc_scale().place_from_edge(n, z, out);
+  }
+
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    Column& column = out.detail_columns()[0];
+    loc_scale().place_from_edge(out.size(), probabilities.data(), column);
+    HWY_DYNAMIC_DISPATCH(uniform_quantile)
+    (out.size(), probabilities.data(), loc(), scale(), column.x);
+    return true;
+  }
+
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    const double above = top_.measure(point).z;
+    const bool from_top = above < 0.5;
+    const double distance = from_top ? above : loc_scale().measure(top_.for_other_frames(point)).z;
+    const double near = distance > 0 ? std::min(distance, 1.0) : 0;
+    return from_top == (tail == Tail::upper) ? near : 1 - near;
+  }
+
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    return (tail == Tail::lower ? loc_scale() : top_).place(probability);
+  }
+
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
+    return Decay{};
+  }
   [[nodiscard]] Moments standard_moments() const override { return {0.5, 1.0 / 12, 0, -1.2}; }
   [[nodiscard]] double standard_entropy() const override { return 0; }
-
-  [[nodiscard]] FitRules fit_rules() const override {
-    return {.estimate = estimate_uniform, .usually_held = std::vector<std::string_view>{}};
-  }
 
   LocScale top_;
 };
@@ -185,8 +112,7 @@ class UniformModel final : public ContinuousFamily {
 }  // namespace
 
 const Family& uniform_family() {
-  static const Family family{
-      .name = "uniform", .parameters = shapes_loc_scale(), .make = make_from_numbers<Uniform, 2>};
+  static const Family family = loc_scale_family<Uniform>({"uniform"});
   return family;
 }
 

@@ -1,21 +1,15 @@
-// The Weibull distribution: the hazard z^c is exponential. Draws are by inversion. For a large c,
-// log z is taken from the deviation about z = 1, since rounding z would cost a factor of c.
-#include <algorithm>
-#include <cmath>
-#include <memory>
+// The Weibull distribution:
+//   f(z) = c z^(c - 1) exp(-z^c) for z >= 0.
+// The hazard z^c is exponential. Draws are by inversion. For a large c, log z is taken from the
+// deviation about z = 1, since rounding z would cost a factor of c.
 #include <numbers>
-#include <optional>
 
-#include "core/checks.hpp"
-#include "distributions/families/families.hpp"
-#include "distributions/fit/fit_rules.hpp"
+#include "distributions/families/prelude.hpp"
 #include "distributions/kernels/centre.hpp"
-#include "distributions/model/univariate.hpp"
 #include "math/arrays.hpp"
 #include "math/scalar.hpp"
 #include "math/special.hpp"
 #include "math/zeta.hpp"
-#include "relent/continuous.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -85,11 +79,12 @@ HWY_EXPORT(weibull_log_quantile);
 using std::numbers::egamma;
 
 // Above this c, points are measured from z = 1.
-constexpr double steep = 16;
+constexpr double steep_weibull_c = 16;
 // Above this c, every quantile is within a factor of 2 of z = 1, and is placed from there.
-constexpr double narrow_weibull = 1100;
+constexpr double narrow_weibull_c = 1100;
 
-/// Of the power h of an exponential variable. Its variation is its deviation over its mean.
+/// The scale-free moments of E^h, for a standard exponential E. The variation is the standard
+/// deviation over the mean.
 struct RelativeMoments {
   double log_variation = 0;
   double skewness = 0;
@@ -121,33 +116,35 @@ RelativeMoments relative_moments(double h) {
   return {std::log(variance) / 2, third / std::pow(variance, 1.5), fourth / square(variance) - 3};
 }
 
-FitRules::Found estimate_weibull(const FitSample& data, FitValues& values) {
-  if (!values.loc) {
-    return FitRules::Found::start;
-  }
-  const bool has_shape = values.shapes[0].has_value();
-  const double most = data.most() - *values.loc;
-  const FitSample logs = data.logs_from(*values.loc, most);
-  // The log of a draw has the deviation π / (c √6).
-  const double centre = values.scale ? log_of_ratio(*values.scale, most) : logs.mean();
-  const double c = fill(values.shapes[0], pi / std::sqrt(6.0) / logs.deviation_about(centre));
-  double sum = 0;
-  for (const double log_z : logs.values()) {
-    sum += std::expm1(c * log_z);
-  }
-  const double log_unit = std::log1p(sum / static_cast<double>(logs.values().size())) / c;
-  fill(values.scale,
-       log_unit > -700 ? most * std::exp(log_unit) : std::exp(std::log(most) + log_unit));
-  return has_shape ? FitRules::Found::maximum : FitRules::Found::start;
-}
-
 class WeibullModel final : public ContinuousFamily {
  public:
   WeibullModel(double c, double loc, double scale)
       : ContinuousFamily(weibull_family(), {require_positive("weibull", "c", c), loc, scale}),
         c_(c),
         log_constant_(log_of_ratio(c, scale)),
-        centre_(frame(), 1) {}
+        centre_(loc_scale(), 1) {}
+
+ private:
+  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
+
+  void log_density_batch(const Column& points, Index n, double* out) const override {
+    const Centre* centre = c_ > steep_weibull_c ? &centre_ : nullptr;
+    HWY_DYNAMIC_DISPATCH(weibull_log_density)
+    (loc_scale(), centre, points, n, c_, log_constant_, out);
+  }
+
+  void standard_slope(const Column& points, Index n, double* out) const override {
+    Batch log_z;
+    measure(points, n, out, log_z);
+    HWY_DYNAMIC_DISPATCH(weibull_slope)(n, c_, out, log_z, out);
+  }
+
+  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    Batch log_z;
+    stream.uniform(log_z.first(n));
+    HWY_DYNAMIC_DISPATCH(weibull_log_draws)(n, c_, log_z);
+    place_logs(n, log_z, out);
+  }
 
   bool cumulative(const Points& points, std::span<double> out) const override {
     Batch log_z;
@@ -164,8 +161,8 @@ class WeibullModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = frame().measure(point);
-    const double log_z = c_ > steep ? centre_.refined_log(point, at) : at.log_z;
+    const Standard at = loc_scale().measure(point);
+    const double log_z = c_ > steep_weibull_c ? centre_.refined_log(point, at) : at.log_z;
     const double hazard = std::signbit(at.z) ? 0 : std::exp(c_ * log_z);
     return tail == Tail::lower ? -std::expm1(-hazard) : std::exp(-hazard);
   }
@@ -173,57 +170,11 @@ class WeibullModel final : public ContinuousFamily {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     const double hazard = tail == Tail::lower ? -std::log1p(-probability) : -std::log(probability);
     const double log_z = std::log(hazard) / c_;
-    return c_ > narrow_weibull ? centre_.place(std::expm1(log_z))
-                               : frame().place({std::exp(log_z), log_z});
+    return c_ > narrow_weibull_c ? centre_.place(std::expm1(log_z))
+                                 : loc_scale().place({std::exp(log_z), log_z});
   }
 
-  // Through logarithms, since a scale can bring back into range what the standard form loses.
-  [[nodiscard]] std::optional<Moments> moments_of(Index /*coordinate*/) const override {
-    return moments_in(frame());
-  }
-
-  [[nodiscard]] std::optional<double> kl_to(const Model& q) const override {
-    const WeibullModel* other = with_same_loc(q);
-    if (other == nullptr) {
-      return std::nullopt;
-    }
-    // With r the ratio of the shapes, and m the log of the mean of q's hazard, the divergence is
-    // (e^m - 1 - m) + (log Γ(r) + γ (r - 1)), and neither part is negative.
-    const double excess = (other->c_ - c_) / c_;
-    if (excess > 1e300) {
-      return infinity;
-    }
-    const double log_r = log_of_ratio(other->c_, c_);
-    const bool is_near = std::abs(excess) < series_radius;
-    const double curve = is_near ? log_gamma_series(excess) : 0;
-    const double log_factorial =
-        is_near ? log_r + (curve - egamma * excess) : log_gamma_one_plus(other->c_ / c_);
-    const double of_shapes = is_near ? curve : log_factorial - log_r + egamma * excess;
-    return expm1mx(log_rate_of(*other) + log_factorial) + of_shapes;
-  }
-
-  [[nodiscard]] std::optional<double> log_affinity(const Model& q, double alpha) const override {
-    const WeibullModel* other = with_same_loc(q);
-    if (other == nullptr || other->c_ != c_ || std::isinf(alpha * log_rate_of(*other))) {
-      return std::nullopt;
-    }
-    return -jensen_gap(alpha, -log_rate_of(*other));
-  }
-
- private:
-  [[nodiscard]] const WeibullModel* with_same_loc(const Model& q) const {
-    const auto* other = dynamic_cast<const WeibullModel*>(&q);
-    return other != nullptr && other->frame().origin() == frame().origin() ? other : nullptr;
-  }
-
-  /// The log of q's hazard where this one's is 1.
-  [[nodiscard]] double log_rate_of(const WeibullModel& q) const {
-    return q.c_ * log_of_ratio(frame().scale(), q.frame().scale());
-  }
-
-  [[nodiscard]] Interval bounds() const override { return {frame().origin(), infinity}; }
-
-  [[nodiscard]] std::optional<Decay> end_decay(Tail end) const override {
+  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
     Decay terms;
     if (c_ != 1) {
       const double sign = end == Tail::lower ? 1 : -1;
@@ -234,54 +185,49 @@ class WeibullModel final : public ContinuousFamily {
     }
     // The binomial series of -((t - loc) / scale)^c, which has ceil(c) unbounded terms.
     constexpr int most_terms = 1024;
-    const double count = frame().origin() == 0 ? 1 : std::ceil(c_);
+    const double count = loc() == 0 ? 1 : std::ceil(c_);
     if (count > most_terms) {
       return std::nullopt;
     }
     long double coefficient =
-        -std::pow(static_cast<long double>(frame().scale()), -static_cast<long double>(c_));
+        -std::pow(static_cast<long double>(scale()), -static_cast<long double>(c_));
     for (int k = 0; k < count; ++k) {
       if (!std::isnormal(coefficient)) {
         return std::nullopt;
       }
       terms.push_back({.coefficient = coefficient, .power = c_ - k});
-      coefficient = -coefficient * frame().origin() * (c_ - k) / (k + 1);
+      coefficient = -coefficient * loc() * (c_ - k) / (k + 1);
     }
     return terms;
   }
 
+  [[nodiscard]] Moments standard_moments() const override {
+    return moments_in(LocScale("weibull", 0, 1));
+  }
+
+  // Through logarithms, since a scale can bring back into range what the standard form loses.
+  [[nodiscard]] std::optional<Moments> moments_of(Index /*coordinate*/) const override {
+    return moments_in(loc_scale());
+  }
+
+  [[nodiscard]] double standard_entropy() const override {
+    return egamma * (1 - 1 / c_) - std::log(c_) + 1;
+  }
+
   void measure(const Column& points, Index n, double* z, double* log_z) const {
-    frame().measure(points, n, z, log_z);
-    if (c_ > steep) {
+    loc_scale().measure(points, n, z, log_z);
+    if (c_ > steep_weibull_c) {
       centre_.refine_logs(points, n, z, log_z);
     }
   }
 
   void place_logs(Index n, const double* log_z, Column& out) const {
-    if (c_ > narrow_weibull) {
+    if (c_ > narrow_weibull_c) {
       centre_.place_logs(n, log_z, 1, out);
     } else {
       exp_each(n, log_z, out.offset);
-      frame().place(n, out.offset, log_z, out);
+      loc_scale().place(n, out.offset, log_z, out);
     }
-  }
-
-  void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch log_z;
-    stream.uniform(log_z.first(n));
-    HWY_DYNAMIC_DISPATCH(weibull_log_draws)(n, c_, log_z);
-    place_logs(n, log_z, out);
-  }
-
-  void log_density_batch(const Column& points, Index n, double* out) const override {
-    const Centre* centre = c_ > steep ? &centre_ : nullptr;
-    HWY_DYNAMIC_DISPATCH(weibull_log_density)(frame(), centre, points, n, c_, log_constant_, out);
-  }
-
-  void standard_slope(const Column& points, Index n, double* out) const override {
-    Batch log_z;
-    measure(points, n, out, log_z);
-    HWY_DYNAMIC_DISPATCH(weibull_slope)(n, c_, out, log_z, out);
   }
 
   [[nodiscard]] Moments moments_in(const LocScale& units) const {
@@ -299,14 +245,6 @@ class WeibullModel final : public ContinuousFamily {
             relative.excess_kurtosis};
   }
 
-  [[nodiscard]] Moments standard_moments() const override {
-    return moments_in(LocScale("weibull", 0, 1));
-  }
-  [[nodiscard]] double standard_entropy() const override {
-    return egamma * (1 - 1 / c_) - std::log(c_) + 1;
-  }
-  [[nodiscard]] FitRules fit_rules() const override { return {estimate_weibull}; }
-
   double c_;
   double log_constant_;
   Centre centre_;
@@ -315,10 +253,7 @@ class WeibullModel final : public ContinuousFamily {
 }  // namespace
 
 const Family& weibull_family() {
-  static const Family family{.name = "weibull",
-                             .aliases = {"weibull_min"},
-                             .parameters = shapes_loc_scale({"c"}),
-                             .make = make_from_numbers<Weibull, 3>};
+  static const Family family = loc_scale_family<Weibull>({"weibull", "weibull_min"}, "c");
   return family;
 }
 

@@ -1,4 +1,5 @@
-// ContinuousFamily::fitted: what is held, the units that the search works in, and the refusals.
+// The fit of a family with loc and scale: what is fixed, the units that the search works in, and
+// the refusals.
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -10,7 +11,6 @@
 #include "distributions/fit/fit.hpp"
 #include "distributions/fit/fit_rules.hpp"
 #include "distributions/fit/likelihood_search.hpp"
-#include "distributions/model/univariate.hpp"
 
 namespace relent::detail::inline fit {
 namespace {
@@ -21,12 +21,12 @@ using Numbers = std::vector<double>;
   refuse("cannot fit " + std::string(family.name) + ": " + reason);
 }
 
-/// The standard support of the members that share the held shapes.
+/// The standard support of the distributions that share the fixed shapes.
 Interval standard_edges(const Family& family, const FitRules& rules, const Arguments& arguments,
-                        const FitValues& held) {
+                        const FitValues& fixed) {
   Arguments standard(arguments.begin(), arguments.end() - 2);
   for (const std::string_view name : rules.signed_shapes) {
-    if (!held.shapes[find_parameter(family, name)]) {
+    if (!fixed.shapes[find_parameter(family, name)]) {
       return {-infinity, infinity};
     }
   }
@@ -34,8 +34,8 @@ Interval standard_edges(const Family& family, const FitRules& rules, const Argum
   return Access::model(family.make(standard)).support_of(0).value_or(Interval{-infinity, infinity});
 }
 
-FitValues held_values(const ParametricModel& member, const FitRules& rules, Interval support,
-                      const FixedParameters& held) {
+FitValues fixed_values(const Model& model, const FitRules& rules, Interval support,
+                       const FixedParameters& fixed) {
   std::vector<std::string_view> usual;
   if (std::isfinite(support.lower)) {
     usual.emplace_back("loc");
@@ -43,12 +43,12 @@ FitValues held_values(const ParametricModel& member, const FitRules& rules, Inte
       usual.emplace_back("scale");
     }
   }
-  usual = rules.usually_held.value_or(usual);
+  usual = rules.fixed_by_default.value_or(usual);
   std::vector<std::optional<double>> values;
-  for (const ParameterInfo& parameter : member.family().parameters) {
-    const bool usually = std::count(usual.begin(), usual.end(), parameter.name) > 0;
-    values.push_back(held.holds(parameter.name, usually)
-                         ? std::optional(member.arguments()[values.size()].number())
+  for (const ParameterInfo& parameter : model.family().parameters) {
+    const bool by_default = std::count(usual.begin(), usual.end(), parameter.name) > 0;
+    values.push_back(fixed.contains(parameter.name, by_default)
+                         ? std::optional(model.arguments()[values.size()].number())
                          : std::nullopt);
   }
   return {{values.begin(), values.end() - 2}, values[values.size() - 2], values.back()};
@@ -56,12 +56,12 @@ FitValues held_values(const ParametricModel& member, const FitRules& rules, Inte
 
 /// Refuses data that no choice of the free parameters brings into the support.
 void require_reachable(const Family& family, Interval edges, const FitSample& data,
-                       const FitValues& held) {
-  if (held.loc) {
+                       const FitValues& fixed) {
+  if (fixed.loc) {
     const auto reach = [&](double edge, double outwards) {
-      return held.scale            ? *held.loc + edge * *held.scale
+      return fixed.scale           ? *fixed.loc + edge * *fixed.scale
              : edge * outwards > 0 ? outwards * infinity
-                                   : *held.loc;
+                                   : *fixed.loc;
     };
     const Interval support{reach(edges.lower, -1), reach(edges.upper, 1)};
     if (data.least() < support.lower || data.most() > support.upper) {
@@ -71,11 +71,12 @@ void require_reachable(const Family& family, Interval edges, const FitSample& da
                      " is outside the support, which the fixed parameters keep within " +
                      format_number(support.lower) + " to " + format_number(support.upper));
     }
-  } else if (held.scale && data.most() - data.least() > *held.scale * (edges.upper - edges.lower)) {
+  } else if (fixed.scale &&
+             data.most() - data.least() > *fixed.scale * (edges.upper - edges.lower)) {
     refuse_fit(family, "the data run from " + format_number(data.least()) + " to " +
                            format_number(data.most()) +
                            ", which is wider than the support at the " + "fixed scale " +
-                           format_number(*held.scale));
+                           format_number(*fixed.scale));
   }
 }
 
@@ -92,37 +93,37 @@ struct Units {
   }
 };
 
-Units units_for(Interval edges, const FitSample& data, const FitValues& held) {
-  const double centre = held.loc.value_or(edges.lower == 0 ? data.least() : data.quantile(0.5));
+Units units_for(Interval edges, const FitSample& data, const FitValues& fixed) {
+  const double centre = fixed.loc.value_or(edges.lower == 0 ? data.least() : data.quantile(0.5));
   const FitSample distances = data.distances_from(centre);
   const auto exponent_of = [](double x) { return std::clamp(std::ilogb(x), -1074, 1023); };
   const double typical = distances.quantile(0.5) > 0 ? distances.quantile(0.5)
                          : distances.most() > 0      ? distances.most()
-                                                     : held.scale.value_or(1);
+                                                     : fixed.scale.value_or(1);
   // Sums of the largest numbers must not overflow, nor the smallest distance underflow.
   const double largest = std::max(
-      {std::abs(data.least()), std::abs(data.most()), std::abs(centre), held.scale.value_or(0)});
+      {std::abs(data.least()), std::abs(data.most()), std::abs(centre), fixed.scale.value_or(0)});
   int exponent = exponent_of(typical);
   if (distances.least() > 0) {
     exponent = std::min(exponent, exponent_of(distances.least()) + 900);
   }
   // Taking off a median that is small beside the spread gains nothing, and rounds the data.
-  const bool stays = held.loc || (edges.lower != 0 && std::abs(centre) / 4 < typical);
+  const bool stays = fixed.loc || (edges.lower != 0 && std::abs(centre) / 4 < typical);
   return {stays ? 0 : centre, std::max(exponent, exponent_of(largest) - 900)};
 }
 
 /// Rounding can leave a point just outside an edge that was fitted to it, or on one where the
 /// density is 0. Tries the neighbouring doubles of a free loc and scale.
 std::optional<Numbers> nearest_possible(const Family& family, const Numbers& numbers,
-                                        const FitSample& data, const FitValues& held) {
+                                        const FitSample& data, const FitValues& fixed) {
   const std::size_t loc = numbers.size() - 2;
   const auto spacing = [](double x) { return std::nextafter(std::abs(x), infinity) - std::abs(x); };
   const double coarse = std::max(spacing(numbers[loc]), spacing(numbers.back()));
   for (const double step : {0.0, spacing(numbers.back()), coarse, 4 * coarse}) {
     for (const auto& [shift, stretch] : {std::pair{0, 1}, {0, -1}, {-1, 0}, {1, 0}, {-1, 2}}) {
       Numbers near = numbers;
-      near[loc] += held.loc ? 0 : shift * step;
-      near.back() += held.scale ? 0 : stretch * step;
+      near[loc] += fixed.loc ? 0 : shift * step;
+      near.back() += fixed.scale ? 0 : stretch * step;
       if (std::isfinite(mean_log_likelihood(family, near, data))) {
         return near;
       }
@@ -134,15 +135,15 @@ std::optional<Numbers> nearest_possible(const Family& family, const Numbers& num
 /// Where the edges are far from loc or close together in units of the scale, no neighbouring double
 /// moves both outwards. This moves them by a few roundings of the data, with loc free.
 std::optional<Numbers> widened(const FitProblem& problem, const Numbers& numbers,
-                               const FitSample& data, const FitValues& held) {
+                               const FitSample& data, const FitValues& fixed) {
   const auto [lower, upper] = problem.edges;
   const std::size_t loc = numbers.size() - 2;
   const double rounding =
       epsilon * std::max({std::abs(data.least()), std::abs(data.most()), std::abs(numbers[loc])});
-  for (int doublings = -1; doublings < 5 && !held.loc; ++doublings) {
+  for (int doublings = -1; doublings < 5 && !fixed.loc; ++doublings) {
     const double gap = std::ldexp(rounding, doublings);
     Numbers near = numbers;
-    near.back() += held.scale ? 0 : 2 * gap / (upper - lower);
+    near.back() += fixed.scale ? 0 : 2 * gap / (upper - lower);
     near[loc] += std::isfinite(lower) ? -gap - lower * (near.back() - numbers.back()) : gap;
     if (std::isfinite(mean_log_likelihood(*problem.family, near, data))) {
       return near;
@@ -152,10 +153,11 @@ std::optional<Numbers> widened(const FitProblem& problem, const Numbers& numbers
 }
 
 /// What is wrong with the data, where that explains a failure better than the search can.
-std::optional<std::string> fault_in(const FitSample& data, Interval edges, const FitValues& held) {
-  if (held.loc) {
+std::optional<std::string> degeneracy_of(const FitSample& data, Interval edges,
+                                         const FitValues& fixed) {
+  if (fixed.loc) {
     for (const double edge : {edges.lower, edges.upper}) {
-      const double at = *held.loc + (edge == 0 ? 0 : edge * held.scale.value_or(not_a_number));
+      const double at = *fixed.loc + (edge == 0 ? 0 : edge * fixed.scale.value_or(not_a_number));
       if (at == data.least() || at == data.most()) {
         return "the point " + format_number(at) +
                " is on the fixed edge of the support, where the likelihood is 0 or unbounded";
@@ -170,26 +172,22 @@ std::optional<std::string> fault_in(const FitSample& data, Interval edges, const
 }
 
 }  // namespace
-}  // namespace relent::detail::inline fit
 
-namespace relent::detail::inline model {
-
-FitRules ContinuousFamily::fit_rules() const { return {}; }
-
-AnyDistribution ContinuousFamily::fitted(const Observations& data,
-                                         const FixedParameters& held) const {
-  FitProblem problem{&family(), fit_rules()};
-  const FitValues given = held_values(*this, problem.rules, bounds(), held);
-  problem.edges = standard_edges(family(), problem.rules, arguments(), given);
+AnyDistribution fit_continuous(const Model& model, const Observations& data,
+                               const FixedParameters& fixed) {
+  const Family& family = model.family();
+  FitProblem problem{&family, fit_rules(family)};
+  const FitValues given = fixed_values(model, problem.rules, model.support(), fixed);
+  problem.edges = standard_edges(family, problem.rules, model.arguments(), given);
   const FitSample sample(data.column(0));
-  require_reachable(family(), problem.edges, sample, given);
+  require_reachable(family, problem.edges, sample, given);
   if (given.loc && given.scale &&
       std::count(given.shapes.begin(), given.shapes.end(), std::nullopt) == 0) {
-    return family().make(arguments());
+    return family.make(model.arguments());
   }
-  const std::optional<std::string> fault = fault_in(sample, problem.edges, given);
+  const std::optional<std::string> fault = degeneracy_of(sample, problem.edges, given);
   if (fault && !given.loc && !given.scale) {
-    refuse_fit(family(), *fault);
+    refuse_fit(family, *fault);
   }
 
   const Units units = units_for(problem.edges, sample, given);
@@ -205,22 +203,22 @@ AnyDistribution ContinuousFamily::fitted(const Observations& data,
   }
   FitOutcome outcome = search_likelihood(problem, FitSample(std::move(measured)), scaled);
   if (!outcome.failure.empty()) {
-    refuse_fit(family(), fault.value_or(outcome.failure));
+    refuse_fit(family, fault.value_or(outcome.failure));
   }
 
   Numbers& numbers = outcome.numbers;
   double& loc = numbers[numbers.size() - 2];
   loc = given.loc.value_or(units.place(loc));
   numbers.back() = given.scale.value_or(std::ldexp(numbers.back(), units.exponent));
-  std::optional<Numbers> possible = nearest_possible(family(), numbers, sample, given);
+  std::optional<Numbers> possible = nearest_possible(family, numbers, sample, given);
   if (!possible) {
     possible = widened(problem, numbers, sample, given);
   }
   if (!possible) {
-    refuse_fit(family(), fault.value_or("the likelihood is not finite at any parameters that "
-                                        "doubles can hold near its maximum"));
+    refuse_fit(family, fault.value_or("the likelihood is not finite at any parameters that "
+                                      "doubles can hold near its maximum"));
   }
-  return family().make(Arguments(possible->begin(), possible->end()));
+  return family.make(Arguments(possible->begin(), possible->end()));
 }
 
-}  // namespace relent::detail::inline model
+}  // namespace relent::detail::inline fit

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "relent/any_distribution.hpp"
+#include "distributions/model/model.hpp"
 
 namespace relent::detail::inline fit {
 
@@ -22,22 +22,37 @@ struct Observations {
 /// The parameters of one distribution that a fit must leave as they are.
 class FixedParameters {
  public:
-  /// As in FitOptions::fixed.
+  /// The paths are those of FitOptions::fixed, such as "marginals[1].loc".
   explicit FixedParameters(const std::optional<std::vector<std::string>>& paths);
 
-  /// `usually` is the answer when the user has not said what is fixed.
-  [[nodiscard]] bool holds(std::string_view name, bool usually = false) const;
-  /// What is held inside the parameter `name`, or inside its item `index`.
+  /// Whether a parameter is fixed, or with an empty name whether all are. `by_default` is the
+  /// answer when the user has not said what is fixed.
+  [[nodiscard]] bool contains(std::string_view name, bool by_default = false) const;
+  /// What is fixed inside the parameter `name`, or inside its item `index`.
   [[nodiscard]] FixedParameters within(std::string_view name,
                                        std::optional<Index> index = {}) const;
 
  private:
-  /// Folded as `fold_name` does. An empty path holds everything.
+  /// The paths after `fold_name`. An empty path fixes everything.
   std::optional<std::vector<std::string>> paths_;
 };
 
-/// Fits a distribution that is part of another. A user's own class must be held whole.
-AnyDistribution fit_part(const AnyDistribution& part, const Observations& data,
-                         const FixedParameters& held);
+/// Finds the distribution of greatest likelihood among those that share the family and the fixed
+/// parameters of `model`. The data are finite, not empty, and of its dimension. Throws, with the
+/// reason, if there is none.
+using FamilyFit = AnyDistribution(const Model& model, const Observations& data,
+                                  const FixedParameters& fixed);
+
+/// Serves every family with loc and scale, by its FitRules.
+FamilyFit fit_continuous;
+FamilyFit fit_binomial, fit_categorical, fit_multinomial, fit_poisson;
+FamilyFit fit_dirichlet, fit_multivariate_normal;
+FamilyFit fit_joint_copula;
+/// Every component must be normal, or be fixed whole.
+FamilyFit fit_mixture;
+
+/// Fits a marginal of a joint distribution. A user's own class must be fixed whole.
+AnyDistribution fit_marginal(const AnyDistribution& distribution, const Observations& data,
+                             const FixedParameters& fixed);
 
 }  // namespace relent::detail::inline fit

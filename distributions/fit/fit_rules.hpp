@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "distributions/model/family.hpp"
+
 namespace relent::detail::inline fit {
 
-/// A family's parameters during a fit. Those that are held come with their values.
+/// A family's parameters during a fit. Those that are fixed come with their values.
 struct FitValues {
   std::vector<std::optional<double>> shapes{};
   std::optional<double> loc{};
@@ -43,9 +45,10 @@ class FitSample {
   std::vector<double> values_;
 };
 
-/// What a continuous family knows about its own fit. The defaults serve, more slowly, for most.
+/// How to fit one continuous family. The defaults serve, more slowly, for most.
 struct FitRules {
-  /// The last means that there is no local maximum, and no bound as an edge closes on a point.
+  /// What `estimate` found: a start for the search, the maximum itself, or that the likelihood has
+  /// no local maximum and grows without bound as an edge closes on a point.
   enum class Found { start, maximum, unbounded };
 
   /// Fills in as many as it likes of the values that are missing, and says whether they are the
@@ -56,13 +59,21 @@ struct FitRules {
   /// do nothing, and then with each loc that is tried. No point is ever below a given loc of such a
   /// family. Degenerate data need no care: a value that is not valid leads to a refusal.
   Found (*estimate)(const FitSample& data, FitValues& values) = nullptr;
-  /// Unless it is set: loc if the support has a lower edge, and scale too if it has both edges.
-  std::optional<std::vector<std::string_view>> usually_held{};
+  /// The parameters that are fixed when the user names none. If this is not set, they are loc if
+  /// the support has a lower edge, and scale too if it has both edges.
+  std::optional<std::vector<std::string_view>> fixed_by_default{};
   /// The shapes that need not be positive. Only these may move an edge of the standard support.
   std::vector<std::string_view> signed_shapes{};
   /// Whether a shape that grows without end leads to a distribution, as df leads to the normal. If
-  /// the likelihood rises all the way, the fit is a member that data cannot tell from that limit.
+  /// the likelihood rises all the way, the fit is a model that data cannot tell from that limit.
   bool has_limit_in_shape = false;
 };
+
+/// The rules of a family with loc and scale. One that is not listed gets the defaults.
+FitRules fit_rules(const Family& family);
+
+// The `estimate` functions that are long enough for files of their own.
+FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& values);
+FitRules::Found estimate_truncated_normal(const FitSample& data, FitValues& values);
 
 }  // namespace relent::detail::inline fit

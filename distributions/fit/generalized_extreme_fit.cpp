@@ -1,10 +1,8 @@
 // With a large |c| the outermost point is so near the edge that the likelihood is a thin, curved
 // ridge in c, loc and scale. But the log of the distance from the edge is Gumbel with scale |c|, so
 // the search is over that scale and the gap between the edge and the data.
-#include "distributions/fit/generalized_extreme_fit.hpp"
 
 #include <cmath>
-#include <string_view>
 #include <vector>
 
 #include "core/compensated_sum.hpp"
@@ -60,8 +58,10 @@ FitRules::Found look_below_one(const FitSample& data, FitValues& values) {
   return FitRules::Found::maximum;
 }
 
+}  // namespace
+
 FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& values) {
-  const bool holds_shape = values.shapes[0].has_value();
+  const bool shape_is_fixed = values.shapes[0].has_value();
   const double start = values.shapes[0].value_or(shape_from_quantiles(data));
   if (!(std::abs(start) > large_shape && std::isfinite(start))) {
     return FitRules::Found::start;
@@ -75,12 +75,12 @@ FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& v
   }
   const auto gap_at = [=](const Numbers& at) { return unit * std::exp(at[0]); };
   const auto shape_at = [=](const Numbers& at) {
-    return holds_shape ? start : start * std::exp(at[1]);
+    return shape_is_fixed ? start : start * std::exp(at[1]);
   };
   const Objective objective = [&](const Numbers& at) {
     return fit_from_edge(depths, gap_at(at), shape_at(at)).mean_log_likelihood;
   };
-  const Ascent ascent = maximise(objective, Numbers(holds_shape ? 1 : 2));
+  const Ascent ascent = maximise(objective, Numbers(shape_is_fixed ? 1 : 2));
   const double c = shape_at(ascent.at);
   if (c > 1) {
     return look_below_one(data, values);
@@ -96,14 +96,6 @@ FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& v
   values = {
       {c}, loc, static_cast<double>(c * ((static_cast<long double>(outermost) - loc) + beyond))};
   return FitRules::Found::maximum;
-}
-
-}  // namespace
-
-FitRules generalized_extreme_fit_rules() {
-  return {.estimate = estimate_generalized_extreme,
-          .usually_held = std::vector<std::string_view>{},
-          .signed_shapes = {"c"}};
 }
 
 }  // namespace relent::detail::inline fit

@@ -47,26 +47,26 @@ double to_variable(double number, Interval range, double unit) {
 /// data inside the support.
 class JointSearch {
  public:
-  JointSearch(const FitProblem& problem, const FitSample& data, const FitValues& held,
+  JointSearch(const FitProblem& problem, const FitSample& data, const FitValues& fixed,
               const FitValues& guess)
-      : problem_(&problem), data_(&data), loc_(held.shapes.size()), scale_(loc_ + 1) {
+      : problem_(&problem), data_(&data), loc_(fixed.shapes.size()), scale_(loc_ + 1) {
     for (std::size_t i = 0; i < loc_; ++i) {
       const double neutral = is_signed(i) ? 0 : 1;
       const double shape = guess.shapes[i].value_or(neutral);
-      start_.push_back(held.shapes[i].value_or(
+      start_.push_back(fixed.shapes[i].value_or(
           std::isfinite(shape) && (shape > 0 || is_signed(i)) ? shape : neutral));
-      if (!held.shapes[i]) {
+      if (!fixed.shapes[i]) {
         free_.push_back(i);
       }
     }
     // Scale comes first, since the range of loc depends on it.
-    if (!held.scale) {
+    if (!fixed.scale) {
       free_.push_back(scale_);
     }
-    if (!held.loc) {
+    if (!fixed.loc) {
       free_.push_back(loc_);
     }
-    loc_is_free_ = !held.loc;
+    loc_is_free_ = !fixed.loc;
     match_quartiles(guess);
   }
 
@@ -96,7 +96,7 @@ class JointSearch {
           maximise([&](const Numbers& at) { return objective(with(at, variables)); }, loose);
       variables = with(ascent.at, variables);
       FitOutcome outcome{numbers_at(variables), ascent.value};
-      if (ascent.end == Ascent::End::unbounded || soars_at_edge(variables)) {
+      if (ascent.end == Ascent::End::unbounded || is_unbounded_at_edge(variables)) {
         return {.failure = unbounded_at_edge};
       }
       if (ascent.value == -infinity) {
@@ -106,22 +106,22 @@ class JointSearch {
         return outcome;
       }
       const Numbers heading = with(ascent.heading, Numbers(free_.size()));
-      const std::size_t runner =
+      const std::size_t fastest =
           std::max_element(heading.begin(), heading.end(),
                            [](double a, double b) { return std::abs(a) < std::abs(b); }) -
           heading.begin();
-      const bool is_edge = leads_to_edge(free_[runner], heading[runner], outcome.numbers);
+      const bool is_edge = leads_to_edge(free_[fastest], heading[fastest], outcome.numbers);
       // No density stays level as it slides away, so a plateau in loc alone is a flat top.
       if (ascent.end == Ascent::End::plateau && !is_edge && free_ == std::vector{loc_}) {
         return outcome;
       }
       const bool is_limit =
-          problem_->rules.has_limit_in_shape && free_[runner] < loc_ && heading[runner] > 0;
+          problem_->rules.has_limit_in_shape && free_[fastest] < loc_ && heading[fastest] > 0;
       if (ascent.end != Ascent::End::plateau || !(is_edge || is_limit)) {
-        return {.failure = describe_failure(ascent.end, free_[runner], heading[runner])};
+        return {.failure = describe_failure(ascent.end, free_[fastest], heading[fastest])};
       }
-      pinned[runner] = true;
-      variables[runner] = std::copysign(edge_variable, heading[runner]);
+      pinned[fastest] = true;
+      variables[fastest] = std::copysign(edge_variable, heading[fastest]);
     }
   }
 
@@ -142,7 +142,7 @@ class JointSearch {
 
   /// Once a gap is lost in rounding, even an unbounded likelihood is level. It shows a little
   /// farther back.
-  [[nodiscard]] bool soars_at_edge(const Numbers& variables) const {
+  [[nodiscard]] bool is_unbounded_at_edge(const Numbers& variables) const {
     for (std::size_t i = 0; i < variables.size(); ++i) {
       if (std::abs(variables[i]) > edge_variable - 5 &&
           leads_to_edge(free_[i], variables[i], numbers_at(variables))) {
@@ -173,7 +173,7 @@ class JointSearch {
 
   void match_quartiles(const FitValues& guess) {
     start_.insert(start_.end(), {0, 1});
-    const std::optional<AnyDistribution> standard = member_with(*problem_->family, start_);
+    const std::optional<AnyDistribution> standard = try_make(*problem_->family, start_);
     const auto quartile = [&](double probability, Tail tail, double otherwise) {
       return standard ? Access::model(*standard).tail_quantile(probability, tail).x() : otherwise;
     };
@@ -255,7 +255,7 @@ class JointSearch {
   double loc_unit_ = 1;
 };
 
-FitOutcome judge_closed_form(const FitProblem& problem, const FitSample& data,
+FitOutcome evaluate_estimate(const FitProblem& problem, const FitSample& data,
                              const FitValues& values) {
   FitOutcome outcome;
   for (const std::optional<double>& shape : values.shapes) {
@@ -264,7 +264,7 @@ FitOutcome judge_closed_form(const FitProblem& problem, const FitSample& data,
   outcome.numbers.push_back(values.loc.value_or(not_a_number));
   outcome.numbers.push_back(values.scale.value_or(not_a_number));
   outcome.value = mean_log_likelihood(*problem.family, outcome.numbers, data);
-  if (!member_with(*problem.family, outcome.numbers)) {
+  if (!try_make(*problem.family, outcome.numbers)) {
     outcome.failure = "the likelihood has no maximum among valid parameters";
   }
   return outcome;
@@ -274,21 +274,21 @@ FitOutcome judge_closed_form(const FitProblem& problem, const FitSample& data,
 /// unbounded at the least point (Smith 1985), so the log of the gap between them is first scanned.
 class LocProfile {
  public:
-  LocProfile(const FitProblem& problem, const FitSample& data, const FitValues& held)
+  LocProfile(const FitProblem& problem, const FitSample& data, const FitValues& fixed)
       : problem_(&problem),
         data_(&data),
-        held_(&held),
+        fixed_(&fixed),
         range_(data.most() - data.least()),
-        room_(held.scale ? *held.scale * problem.edges.upper - range_ : infinity) {}
+        room_(fixed.scale ? *fixed.scale * problem.edges.upper - range_ : infinity) {}
 
   [[nodiscard]] FitOutcome run() const {
-    const double spread = std::max(range_, held_->scale.value_or(0));
+    const double spread = std::max(range_, fixed_->scale.value_or(0));
     const auto values = data_->values();
     const auto second = std::upper_bound(values.begin(), values.end(), data_->least());
     const double nearest = std::log(range_ > 0 ? *second - data_->least() : spread) - 8;
-    // Far out, free shapes are lost in rounding, but held ones can put loc anywhere.
+    // Far out, free shapes are lost in rounding, but fixed ones can put loc anywhere.
     const bool has_free_shape =
-        std::count(held_->shapes.begin(), held_->shapes.end(), std::nullopt) > 0;
+        std::count(fixed_->shapes.begin(), fixed_->shapes.end(), std::nullopt) > 0;
     const double farthest = std::log(spread) + (has_free_shape && std::isinf(room_) ? 7 : 20);
     const double stride = std::max(0.75, (farthest - nearest) / 60);
     const Scan wide = scan(nearest, farthest, stride);
@@ -329,9 +329,9 @@ class LocProfile {
   };
 
   [[nodiscard]] FitOutcome fit_at(double log_gap) const {
-    FitValues held = *held_;
-    held.loc = data_->least() - 1 / (std::exp(-log_gap) + 1 / room_);
-    return search_likelihood(*problem_, *data_, held);
+    FitValues fixed = *fixed_;
+    fixed.loc = data_->least() - 1 / (std::exp(-log_gap) + 1 / room_);
+    return search_likelihood(*problem_, *data_, fixed);
   }
 
   [[nodiscard]] double height(double log_gap) const {
@@ -370,7 +370,7 @@ class LocProfile {
 
   const FitProblem* problem_;
   const FitSample* data_;
-  const FitValues* held_;
+  const FitValues* fixed_;
   double range_;
   /// The widest gap that leaves the greatest point inside the support.
   double room_;
@@ -378,7 +378,7 @@ class LocProfile {
 
 }  // namespace
 
-std::optional<AnyDistribution> member_with(const Family& family, std::span<const double> numbers) {
+std::optional<AnyDistribution> try_make(const Family& family, std::span<const double> numbers) {
   try {
     return family.make(Arguments(numbers.begin(), numbers.end()));
   } catch (const std::invalid_argument&) {
@@ -388,8 +388,8 @@ std::optional<AnyDistribution> member_with(const Family& family, std::span<const
 
 double mean_log_likelihood(const Family& family, std::span<const double> numbers,
                            const FitSample& data) {
-  const std::optional<AnyDistribution> member = member_with(family, numbers);
-  if (!member) {
+  const std::optional<AnyDistribution> model = try_make(family, numbers);
+  if (!model) {
     return -infinity;
   }
   const std::span<const double> values = data.values();
@@ -400,28 +400,28 @@ double mean_log_likelihood(const Family& family, std::span<const double> numbers
     const Index n = std::min(buffer.capacity(), std::ssize(values) - start);
     Points points = buffer.first(n);
     std::copy_n(values.begin() + start, n, points.values().begin());
-    Access::model(*member).log_density(points, log_densities.first(n));
+    Access::model(*model).log_density(points, log_densities.first(n));
     sum.add(weighted_sum(n, log_densities, 1 / static_cast<double>(values.size())));
   }
   return std::isnan(sum.value()) ? -infinity : sum.value();
 }
 
 FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
-                             const FitValues& held) {
-  FitValues guess = held;
+                             const FitValues& fixed) {
+  FitValues guess = fixed;
   const FitRules::Found found = problem.rules.estimate != nullptr
                                     ? problem.rules.estimate(data, guess)
                                     : FitRules::Found::start;
   if (found == FitRules::Found::maximum) {
-    return judge_closed_form(problem, data, guess);
+    return evaluate_estimate(problem, data, guess);
   }
   if (found == FitRules::Found::unbounded) {
     return {.failure = unbounded_at_edge};
   }
-  if (!held.loc && problem.edges.lower == 0) {
-    return LocProfile(problem, data, held).run();
+  if (!fixed.loc && problem.edges.lower == 0) {
+    return LocProfile(problem, data, fixed).run();
   }
-  return JointSearch(problem, data, held, guess).run();
+  return JointSearch(problem, data, fixed, guess).run();
 }
 
 }  // namespace relent::detail::inline fit

@@ -10,10 +10,10 @@
 
 namespace relent::detail::inline fit {
 
-/// The member with these shapes, loc and scale, or nothing if they are not valid.
-std::optional<AnyDistribution> member_with(const Family& family, std::span<const double> numbers);
+/// The distribution with these shapes, loc and scale, or nothing if they are not valid.
+std::optional<AnyDistribution> try_make(const Family& family, std::span<const double> numbers);
 
-/// It is -inf for parameters that are not valid.
+/// The result is -inf for parameters that are not valid.
 double mean_log_likelihood(const Family& family, std::span<const double> numbers,
                            const FitSample& data);
 
@@ -33,9 +33,10 @@ struct FitOutcome {
   std::string failure{};
 };
 
-/// Finds the parameters that `held` leaves out. Where an edge can be moved onto a point of infinite
-/// density, as with a gamma's loc, the answer is the best maximum away from that edge, if any.
+/// Finds the parameters that `fixed` leaves out. Where an edge can be moved onto a point of
+/// infinite density, as with a gamma's loc, the answer is the best maximum away from that edge, if
+/// any.
 FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
-                             const FitValues& held);
+                             const FitValues& fixed);
 
 }  // namespace relent::detail::inline fit

@@ -1,11 +1,9 @@
 // The likelihood of a truncated normal rises as a free bound closes in, and is 0 once it passes a
 // point. So free bounds are put on the ends of the data, and the search is over loc and scale.
-#include "distributions/fit/truncated_normal_fit.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "distributions/families/families.hpp"
@@ -26,32 +24,33 @@ double padded_end(const FitSample& data, bool upper, double loc) {
 
 /// With at least one bound free. If `touching`, the other is kept on its end of the data, which
 /// takes the place of one variable.
-std::optional<FitOutcome> search(const FitSample& data, const FitValues& held, bool touching) {
-  const bool upper = held.shapes[1].has_value();
-  const double bound = held.shapes[upper ? 1 : 0].value_or(infinity);
-  if (touching && (std::isinf(bound) || (held.loc && held.scale))) {
+std::optional<FitOutcome> search_with_free_bound(const FitSample& data, const FitValues& fixed,
+                                                 bool touching) {
+  const bool upper = fixed.shapes[1].has_value();
+  const double bound = fixed.shapes[upper ? 1 : 0].value_or(infinity);
+  if (touching && (std::isinf(bound) || (fixed.loc && fixed.scale))) {
     return std::nullopt;
   }
   const double mean = data.mean();
-  const double unit = held.scale.value_or(data.deviation_about(held.loc.value_or(mean)));
-  const bool moves_loc = !held.loc && !touching;
-  const bool moves_scale = !held.scale && !(touching && held.loc);
+  const double unit = fixed.scale.value_or(data.deviation_about(fixed.loc.value_or(mean)));
+  const bool moves_loc = !fixed.loc && !touching;
+  const bool moves_scale = !fixed.scale && !(touching && fixed.loc);
   const auto numbers_at = [&](const Numbers& variables) -> Numbers {
     double scale = moves_scale ? unit * std::exp(variables.back()) : unit;
-    double loc = moves_loc ? mean + unit * variables.front() : held.loc.value_or(0);
-    if (touching && held.loc) {
+    double loc = moves_loc ? mean + unit * variables.front() : fixed.loc.value_or(0);
+    if (touching && fixed.loc) {
       scale = (padded_end(data, upper, loc) - loc) / bound;
     } else if (touching) {
       loc = padded_end(data, upper, bound * scale) - bound * scale;
     }
-    return {held.shapes[0].value_or((padded_end(data, false, loc) - loc) / scale),
-            held.shapes[1].value_or((padded_end(data, true, loc) - loc) / scale), loc, scale};
+    return {fixed.shapes[0].value_or((padded_end(data, false, loc) - loc) / scale),
+            fixed.shapes[1].value_or((padded_end(data, true, loc) - loc) / scale), loc, scale};
   };
   const Objective objective = [&](const Numbers& variables) {
     return mean_log_likelihood(truncated_normal_family(), numbers_at(variables), data);
   };
   Numbers start((moves_loc ? 1 : 0) + (moves_scale ? 1 : 0));
-  // A held bound may leave points outside at first.
+  // A fixed bound may leave points outside at first.
   for (int i = 0; i < 40 && !start.empty() && objective(start) == -infinity; ++i) {
     if (moves_loc) {
       start.front() += std::ldexp(upper ? 0.25 : -0.25, i);
@@ -75,7 +74,7 @@ double touching_scale(double a, double depth, double deviation) {
   return half > 0 ? sum : spread * (spread / sum);
 }
 
-/// With both bounds held, the log likelihood is a normal's, which is concave in 1 / scale and
+/// With both bounds fixed, the log likelihood is a normal's, which is concave in 1 / scale and
 /// loc / scale, and the bounds are linear constraints on those. Each can only raise the scale.
 FitRules::Found estimate_between(double a, double b, const FitSample& data, FitValues& values) {
   if (values.loc) {
@@ -103,12 +102,14 @@ FitRules::Found estimate_between(double a, double b, const FitSample& data, FitV
   return FitRules::Found::maximum;
 }
 
+}  // namespace
+
 FitRules::Found estimate_truncated_normal(const FitSample& data, FitValues& values) {
   if (values.shapes[0] && values.shapes[1]) {
     return estimate_between(*values.shapes[0], *values.shapes[1], data, values);
   }
-  std::optional<FitOutcome> best = search(data, values, false);
-  const std::optional<FitOutcome> touching = search(data, values, true);
+  std::optional<FitOutcome> best = search_with_free_bound(data, values, false);
+  const std::optional<FitOutcome> touching = search_with_free_bound(data, values, true);
   if (touching && (!best || touching->value > best->value)) {
     best = touching;
   }
@@ -120,14 +121,6 @@ FitRules::Found estimate_truncated_normal(const FitSample& data, FitValues& valu
   fill(values.shapes[0], values.shapes[1].value_or(3) - 6);
   fill(values.shapes[1], values.shapes[0].value_or(-3) + 6);
   return FitRules::Found::start;
-}
-
-}  // namespace
-
-FitRules truncated_normal_fit_rules() {
-  return {.estimate = estimate_truncated_normal,
-          .usually_held = std::vector<std::string_view>{"a", "b"},
-          .signed_shapes = {"a", "b"}};
 }
 
 }  // namespace relent::detail::inline fit

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "relent/any_distribution.hpp"
 
-// What a family may know of making its points from uniform numbers, without rejection. A model
-// derives from one of these beside its family's base class.
 namespace relent::detail::inline model {
 
-/// Rows of numbers strictly between 0 and 1, with a number for each point of a batch.
+/// The numbers given to a CubeMap are at least this far from 0 and from 1.
+inline constexpr double least_uniform = 0x1p-53;
+
+/// A batch of points of the unit cube, with a row of numbers for each of the cube's dimensions.
 struct Uniforms {
   double* values = nullptr;
   Index stride = 0;
@@ -18,29 +21,33 @@ struct Uniforms {
   [[nodiscard]] Uniforms from(Index row) const { return {(*this)[row], stride}; }
 };
 
-/// A map from the unit cube to weighted points. Over uniform numbers, the mean of a function times
-/// the weight is the function's mean under a distribution.
+/// Samples a distribution without rejection: it maps u in the unit cube to a point x(u) and an
+/// importance weight w(u), such that the integral of f(x(u)) w(u) is the distribution's mean of f.
 class CubeMap {
  public:
   virtual ~CubeMap() = default;
 
-  /// The rows that it reads.
+  /// The dimension of the cube.
   [[nodiscard]] virtual Index width() const { return 1; }
   /// Fills `out`, and adds the log of each point's weight to `log_weights`.
   virtual void map(Uniforms uniforms, Points& out, double* log_weights) const = 0;
 };
 
-/// A model whose points are a function of independent univariate ones, one for each coordinate.
-class Composed {
- public:
-  virtual ~Composed() = default;
+using SharedMap = std::shared_ptr<const CubeMap>;
 
-  [[nodiscard]] virtual AnyDistribution ingredient(Index coordinate) const = 0;
-  /// Turns points of the ingredients into the model's own.
-  virtual void compose(Points& points) const = 0;
-};
+/// Inversion by a univariate model's own quantile.
+SharedMap quantile_map(const Model& model);
+/// A fast approximate inversion, corrected by weights, for a smooth density whose quantile costs
+/// many times a draw. It falls back on `quantile_map`.
+SharedMap spline_quantile_map(const Model& model);
+/// A fast inversion for a discrete univariate family. It falls back on `quantile_map`.
+SharedMap count_map(const Model& model);
 
-/// Marks a family with a smooth density, whose quantile costs many times a draw.
-struct SlowQuantile {};
+struct IndependentFactor;
+/// The maps of independent factors, side by side.
+SharedMap product_map(std::span<const IndependentFactor> factors);
+/// The map of transform(X), where X has these independent built-in univariate marginals.
+SharedMap transformed_product_map(const std::vector<AnyDistribution>& marginals,
+                                  std::function<void(Points&)> transform);
 
 }  // namespace relent::detail::inline model

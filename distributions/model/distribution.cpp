@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
-#include "distributions/model/point.hpp"
+#include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
@@ -175,6 +175,24 @@ Moments Distribution::moments(Index coordinate) const {
 
 double Distribution::entropy() const {
   return detail::known(known_entropy(), *this, "known entropy");
+}
+
+Parameters Distribution::get_parameters() const {
+  const detail::Model& model = detail::require_built_in(*this, "get_parameters");
+  Parameters parameters;
+  for (std::size_t i = 0; i < model.arguments().size(); ++i) {
+    parameters.emplace(model.family().parameters[i].name, model.arguments()[i]);
+  }
+  return parameters;
+}
+
+AnyDistribution Distribution::with_parameters(const Parameters& changes) const {
+  const detail::Model& model = detail::require_built_in(*this, "with_parameters");
+  detail::Arguments arguments = model.arguments();
+  for (const auto& [name, value] : changes) {
+    arguments[detail::find_parameter(model.family(), name)] = value;
+  }
+  return detail::make_checked(model.family(), arguments);
 }
 
 bool Distribution::cumulative(const Points& /*points*/, std::span<double> /*out*/) const {

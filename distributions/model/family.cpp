@@ -8,17 +8,18 @@
 
 namespace relent::detail::inline model {
 
-std::vector<ParameterInfo> shapes_loc_scale(std::initializer_list<std::string_view> shapes) {
-  std::vector<ParameterInfo> parameters;
+Family loc_scale_family(std::initializer_list<std::string_view> names,
+                        std::initializer_list<std::string_view> shapes,
+                        AnyDistribution (*make)(const Arguments&)) {
+  Family family{.name = *names.begin(), .aliases = {names.begin() + 1, names.end()}, .make = make};
   for (const std::string_view shape : shapes) {
-    parameters.push_back({.name = shape});
+    family.parameters.push_back({.name = shape});
   }
-  parameters.push_back({"loc", 0});
-  parameters.push_back({"scale", 1});
-  return parameters;
+  family.parameters.insert(family.parameters.end(), {{"loc", 0}, {"scale", 1}});
+  return family;
 }
 
-AnyDistribution make_member(const Family& family, const Arguments& arguments) {
+AnyDistribution make_checked(const Family& family, const Arguments& arguments) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ParameterInfo& parameter = family.parameters[i];
     if (std::count(parameter.kinds.begin(), parameter.kinds.end(), arguments[i].kind()) == 0) {

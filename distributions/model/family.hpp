@@ -20,17 +20,14 @@ struct ParameterInfo {
   std::vector<ParameterValue::Kind> kinds{ParameterValue::Kind::number};
 };
 
-/// How a spec names a family and builds a member of it.
+/// A family's name and parameters as a spec writes them, and how to build one of its distributions.
 struct Family {
   std::string_view name{};
   std::vector<std::string_view> aliases{};
   std::vector<ParameterInfo> parameters{};
-  /// Each argument is of one of its parameter's kinds.
+  /// May assume that each argument is of one of its parameter's kinds.
   AnyDistribution (*make)(const Arguments&) = nullptr;
 };
-
-/// The given shape parameters, then loc = 0 and scale = 1.
-std::vector<ParameterInfo> shapes_loc_scale(std::initializer_list<std::string_view> shapes = {});
 
 /// `Class(arguments...)`, for the `make` of a family whose parameters are all numbers.
 template <class Class, std::size_t count>
@@ -41,18 +38,30 @@ AnyDistribution make_from_numbers(const Arguments& arguments) {
   (std::make_index_sequence<count>());
 }
 
+/// A family whose parameters are `shapes`, then loc = 0 and scale = 1. The first of `names` is its
+/// own, and the rest are aliases.
+Family loc_scale_family(std::initializer_list<std::string_view> names,
+                        std::initializer_list<std::string_view> shapes,
+                        AnyDistribution (*make)(const Arguments&));
+
+/// The same for the public class `Class`, whose constructor takes the shapes, loc and scale.
+template <class Class, class... Shapes>
+Family loc_scale_family(std::initializer_list<std::string_view> names, Shapes... shapes) {
+  return loc_scale_family(names, {shapes...}, make_from_numbers<Class, sizeof...(Shapes) + 2>);
+}
+
 /// Checks the kind of each argument, and then calls `make`.
-AnyDistribution make_member(const Family& family, const Arguments& arguments);
+AnyDistribution make_checked(const Family& family, const Arguments& arguments);
 
 /// The position of a parameter. Throws with the nearest name if there is none of this one.
 std::size_t find_parameter(const Family& family, std::string_view name);
 
-/// "a list of numbers"
+/// Text for messages, such as "a list of numbers".
 std::string describe(ParameterValue::Kind kind);
-/// "a number or a matrix"
+/// Text for messages, such as "a number or a matrix".
 std::string describe_kinds(const ParameterInfo& parameter);
 
-/// "gamma(a=2.5, loc=0, scale=1)"
+/// The text of a spec, such as "gamma(a=2.5, loc=0, scale=1)".
 std::string format_spec(const Family& family, const Arguments& arguments);
 
 }  // namespace relent::detail::inline model

@@ -13,9 +13,9 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline model {
 namespace {
 
-/// A frame's arithmetic on vectors.
-struct Ruler {
-  Ruler(double rounded_origin, double origin_error, double unit)
+/// LocScale's arithmetic on vectors.
+struct VectorLocScale {
+  VectorLocScale(double rounded_origin, double origin_error, double unit)
       : origin(rounded_origin),
         error(origin_error),
         scale(unit),
@@ -69,34 +69,34 @@ HWY_INLINE Mask shares_origin(V anchor, V log_offset, double origin) {
 /// Plain and anchored points must be near enough to the origin that no distance overflows.
 void measure_kernel(const Column& points, Index n, double origin, double error, double scale,
                     double log_scale, double* z) {
-  const Ruler ruler(origin, error, scale);
+  const VectorLocScale units(origin, error, scale);
   if (points.form == Column::Form::plain) {
-    const double on_origin = std::abs(ruler.inset / scale);
+    const double on_origin = std::abs(units.inset / scale);
     const auto kernel = [=](V x, Out out) HWY_ATTR {
-      out = select(equal(x, origin), on_origin, ruler.divide((x - origin) - error));
+      out = select(equal(x, origin), on_origin, units.divide((x - origin) - error));
     };
     transform(n, kernel, points.x, into(z));
   } else if (points.form == Column::Form::anchored) {
     const auto kernel = [=](V anchor, V offset, Out out)
-                            HWY_ATTR { out = ruler.standardise(ruler.distance(anchor, offset)); };
+                            HWY_ATTR { out = units.standardise(units.distance(anchor, offset)); };
     transform(n, kernel, points.origin, points.offset, into(z));
   } else {
     const auto kernel = [=](V anchor, V offset, V log_offset, Out out) HWY_ATTR {
       const V usual = ((anchor - origin) - select(equal(anchor, origin), 0, error)) + offset;
       if (HWY_LIKELY(all(is_normal(usual)))) {
-        out = ruler.divide(usual);
+        out = units.divide(usual);
         return;
       }
-      const V distance = ruler.distance(anchor, offset);
-      V result = ruler.standardise(distance);
+      const V distance = units.distance(anchor, offset);
+      V result = units.standardise(distance);
       // The distance has left the normal doubles, but z need not have.
       const Mask underflowed =
           hn::And(shares_origin(anchor, log_offset, origin), hn::Abs(offset) < smallest_normal);
       const Mask overflowed = hn::Not(hn::Abs(distance) < infinity);
       if (HWY_UNLIKELY(any(hn::Or(underflowed, overflowed)))) {
-        const V by_log = hn::CopySign(exp(log_offset - log_scale), ruler.divide(offset));
+        const V by_log = hn::CopySign(exp(log_offset - log_scale), units.divide(offset));
         const Mask lost = is_infinite(offset);
-        const V rest = 4 * ruler.divide(ruler.quarter_distance(anchor, select(lost, 0, offset)));
+        const V rest = 4 * units.divide(units.quarter_distance(anchor, select(lost, 0, offset)));
         const V far = select(lost, select(is_infinite(by_log), by_log, by_log + rest), rest);
         result = select(underflowed, by_log, select(overflowed, far, result));
       }
@@ -108,15 +108,15 @@ void measure_kernel(const Column& points, Index n, double origin, double error, 
 
 void measure_log_kernel(const Column& points, Index n, double origin, double error, double scale,
                         double log_scale, const double* z, double* log_z) {
-  const Ruler ruler(origin, error, scale);
+  const VectorLocScale units(origin, error, scale);
   const auto from_distance = [=](V anchor, V offset, V standard) HWY_ATTR {
     const V size = hn::Abs(standard);
     const Mask normal = is_normal(standard);
     if (HWY_LIKELY(all(normal))) {
       return log_of_normal(size);
     }
-    const V whole = ruler.distance(anchor, offset);
-    const V distance = select(is_infinite(whole), ruler.quarter_distance(anchor, offset), whole);
+    const V whole = units.distance(anchor, offset);
+    const V distance = select(is_infinite(whole), units.quarter_distance(anchor, offset), whole);
     const V log_unit = select(is_infinite(whole), log_scale - 2 * log_two, log_scale);
     return log(select(normal, size, hn::Abs(distance))) - select(normal, 0, log_unit);
   };

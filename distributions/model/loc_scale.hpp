@@ -6,16 +6,16 @@
 
 namespace relent::detail::inline model {
 
-/// A point in a frame's units.
+/// A standardised point, z = (x - origin) / scale, with its logarithm.
 struct Standard {
-  /// Its sign bit tells the side of the origin even when it has underflowed to 0. The origin itself
+  /// The sign bit tells the side of the origin even when it has underflowed to 0. The origin itself
   /// is +0.
   double z = 0;
   /// log|z|, which is right even if z has underflowed or overflowed.
   double log_z = 0;
 };
 
-/// Points whose standard values are (x - origin) * inverse_scale.
+/// Points that a kernel must still standardise, as z = (x - origin) * inverse_scale.
 struct Unscaled {
   const double* x = nullptr;
   double origin = 0;
@@ -24,38 +24,41 @@ struct Unscaled {
 
 /// The change of variable z = (x - origin) / scale between points and a family's standard form.
 ///
-/// A family keeps a frame for its centre or for each edge of its support, and does all its
+/// A family keeps a LocScale for its centre or for each edge of its support, and does all its
 /// arithmetic on z. Points that it places are anchored at the origin when rounding would lose
-/// digits, so another family's frame with the same origin gets back every digit.
+/// digits, so another family's LocScale with the same origin gets back every digit.
 class LocScale {
  public:
   /// Checks `loc` and `scale` in the name of `family`.
   LocScale(std::string_view family, double loc, double scale);
 
-  /// The frame whose origin is at `z` of this one, and whose unit is `unit` of this one's. A
+  /// The LocScale whose origin is at `z` of this one, and whose unit is `unit` of this one's. A
   /// negative unit measures downwards, as from an upper edge.
   [[nodiscard]] LocScale at(double z, double unit) const;
 
-  /// Rounded to a double, which is how supports are reported and compared.
+  /// The origin rounded to a double, which is how supports are reported and compared.
   [[nodiscard]] double origin() const { return origin_; }
+  /// The true origin less `origin()`.
   [[nodiscard]] double origin_error() const { return origin_error_; }
   [[nodiscard]] double scale() const { return scale_; }
   /// log|scale|
   [[nodiscard]] double log_scale() const { return log_scale_; }
 
+  /// `measure` maps x to z.
   [[nodiscard]] Standard measure(const Point& point) const;
   void measure(const Column& points, Index n, double* z) const;
   void measure(const Column& points, Index n, double* z, double* log_z) const;
-  /// Saves a cheap kernel a pass over plain points. Others are measured into `room`. The sign of a
-  /// zero is not kept.
+  /// Leaves plain points for the caller's kernel to standardise, which saves a pass over them.
+  /// Other points are measured into `room`. The sign of a zero is not kept.
   [[nodiscard]] Unscaled defer_measure(const Column& points, Index n, double* room) const;
 
-  /// An offset from a rounded origin counts as one from the true origin, which only this frame
-  /// knows. These give the same points as a frame with another origin must see them. The column
+  /// An offset from a rounded origin counts as one from the true origin, which only this LocScale
+  /// knows. These add the rounding error to such offsets, for use with any other origin. The column
   /// borrows `offsets`, room for `n` numbers, and is good only for measuring from elsewhere.
   [[nodiscard]] Point for_other_frames(Point point) const;
   [[nodiscard]] Column for_other_frames(Column points, Index n, double* offsets) const;
 
+  /// `place` maps z to x.
   [[nodiscard]] Point place(double z) const;
   [[nodiscard]] Point place(const Standard& standard) const;
   /// For draws about a centre, which never overflow.
@@ -70,7 +73,6 @@ class LocScale {
   void place_as(Column::Form form, Index n, const double* z, Column& out) const;
 
   double origin_;
-  /// The true origin less `origin_`.
   double origin_error_;
   double scale_;
   double log_scale_;

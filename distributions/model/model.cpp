@@ -1,5 +1,6 @@
 #include "distributions/model/model.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "core/checks.hpp"
@@ -24,11 +25,24 @@ std::optional<Point> quantile_by_hook(const Distribution& distribution, double p
   return point_at(points.detail_columns()[0], 0);
 }
 
+bool are_equal(const ParameterValue& a, const ParameterValue& b) {
+  if (a.kind() != ParameterValue::Kind::distributions ||
+      b.kind() != ParameterValue::Kind::distributions) {
+    return a.spec() == b.spec();
+  }
+  return std::ranges::equal(a.distributions(), b.distributions(), are_identical, Access::model,
+                            Access::model);
+}
+
 }  // namespace
 
-SharedModel Model::marginal_of(Index /*coordinate*/) const { return nullptr; }
+Points IndependentFactor::coordinates(const Points& points) const {
+  return {points.detail_columns().subspan(start, model->dimension()), points.size()};
+}
 
-bool Model::is_product() const { return dimension() == 1; }
+std::string Model::spec() const {
+  return is_built_in() ? format_spec(*family_, arguments_) : Distribution::spec();
+}
 
 std::optional<SupportSet> Model::support_set(Index coordinate) const {
   const std::optional<Interval> interval = support_of(coordinate);
@@ -60,17 +74,30 @@ Point Model::tail_quantile(double probability, Tail tail) const {
 
 std::optional<Decay> Model::decay(double /*at*/, Tail /*direction*/) const { return std::nullopt; }
 
-std::vector<double> Model::kinks() const { return {}; }
+const Model& Access::model(const AnyDistribution& distribution) { return *distribution.model_; }
 
-std::optional<double> Model::kl_to(const Model& /*q*/) const { return std::nullopt; }
-
-std::optional<double> Model::log_affinity(const Model& /*q*/, double /*alpha*/) const {
-  return std::nullopt;
+const Model& require_built_in(const Distribution& distribution, std::string_view feature) {
+  const Model* model = Access::built_in_model(distribution).get();
+  if (model == nullptr || !model->is_built_in()) {
+    refuse(distribution.spec() + " is not of a built-in family, so it has no " +
+           std::string(feature));
+  }
+  return *model;
 }
 
-std::optional<double> Model::total_variation(const Model& /*q*/) const { return std::nullopt; }
+bool are_identical(const Model& a, const Model& b) {
+  return &a == &b || (a.is_built_in() && b.is_of(a.family()) &&
+                      std::ranges::equal(a.arguments(), b.arguments(), are_equal));
+}
 
-const Model& Access::model(const AnyDistribution& distribution) { return *distribution.model_; }
+std::vector<const Model*> flattened_components(const Model& model) {
+  std::vector<const Model*> all;
+  for (const Component& component : model.mixture_components()) {
+    const std::vector<const Model*> inner = flattened_components(*component.model);
+    all.insert(all.end(), inner.begin(), inner.end());
+  }
+  return all.empty() ? std::vector{&model} : all;
+}
 
 const Distribution& as_distribution(const Model& model) { return model; }
 

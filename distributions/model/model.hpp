@@ -2,39 +2,83 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "distributions/model/decay.hpp"
+#include "distributions/model/cube_map.hpp"
+#include "distributions/model/family.hpp"
 #include "distributions/model/point.hpp"
+#include "distributions/model/tail_expansion.hpp"
 #include "relent/any_distribution.hpp"
 
 namespace relent::detail::inline model {
+
+class LocScale;
 
 /// Disjoint intervals in increasing order. On a discrete coordinate, the whole numbers in them.
 using SupportSet = std::vector<Interval>;
 
 enum class Tail { lower, upper };
 
-/// A distribution as the library sees it: the public hooks, and finer ones that only built-in
-/// families can fill. The defaults make do with the public hooks.
-///
-/// A model's hooks take at most `batch_size` points, which is all that `Points` ever holds.
+/// One term of a mixture. The mixture owns the model.
+struct Component {
+  double weight = 0;
+  double log_weight = 0;
+  const Model* model = nullptr;
+};
+
+/// One factor of a product of independent distributions. The product owns the model.
+struct IndependentFactor {
+  const Model* model = nullptr;
+  /// The first of the product's coordinates that belong to this factor.
+  Index start = 0;
+
+  /// A view of this factor's coordinates of the product's points.
+  [[nodiscard]] Points coordinates(const Points& points) const;
+};
+
+/// A distribution as the library sees it: the public hooks, and the capabilities that an estimator
+/// may ask for without knowing the family. By default a capability is absent (null, empty or
+/// nothing) or is derived from the public hooks. A hook takes at most `batch_size` points.
 class Model : public Distribution {
  public:
-  /// A user's own object, and otherwise this.
+  // Identity.
+
+  /// False for a user's own class, which has no family and no arguments.
+  [[nodiscard]] bool is_built_in() const { return family_ != nullptr; }
+  [[nodiscard]] bool is_of(const Family& family) const { return family_ == &family; }
+  [[nodiscard]] const Family& family() const { return *family_; }
+  [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+  [[nodiscard]] std::string spec() const override;
+  /// The user's own object if this model wraps one, and otherwise the model itself.
   [[nodiscard]] virtual const Distribution& as_given() const { return *this; }
 
-  /// The distribution of one coordinate, or null if it is not known. It may borrow from this model.
-  [[nodiscard]] virtual SharedModel marginal_of(Index coordinate) const;
-  /// Whether the coordinates are known to be independent.
-  [[nodiscard]] virtual bool is_product() const;
+  // Structure.
 
+  /// A mixture's components of positive weight. The weights sum to 1.
+  [[nodiscard]] virtual std::span<const Component> mixture_components() const { return {}; }
+  /// An independent joint's marginals, with nested joints replaced by their own marginals.
+  [[nodiscard]] virtual std::span<const IndependentFactor> independent_factors() const {
+    return {};
+  }
+  /// The distribution of one coordinate, or null if it is not known. It may borrow from this model.
+  [[nodiscard]] virtual SharedModel marginal_of(Index /*coordinate*/) const { return nullptr; }
+  /// Whether the coordinates are known to be independent.
+  [[nodiscard]] virtual bool is_product() const { return dimension() == 1; }
   /// Where a coordinate has mass, if that is known.
   [[nodiscard]] virtual std::optional<SupportSet> support_set(Index coordinate) const;
 
-  /// For a univariate model, whether the next two work.
+  // Sampling by inversion, for quasi-Monte Carlo.
+
+  /// False if the model is, or contains, a user's class with no univariate quantile.
+  [[nodiscard]] virtual bool has_cube_map() const { return is_built_in() || has_tail_quantile(); }
+  /// Builds the map from the unit cube, which may be costly. The map borrows this model.
+  [[nodiscard]] virtual SharedMap cube_map() const { return quantile_map(*this); }
+
+  // Tails and smoothness of a univariate model.
+
   [[nodiscard]] virtual bool has_tail_probability() const;
   [[nodiscard]] virtual bool has_tail_quantile() const;
   /// P(X <= x) or P(X > x), each to its own relative accuracy.
@@ -42,22 +86,25 @@ class Model : public Distribution {
   /// The least x with P(X <= x) >= probability, or with P(X > x) <= probability. The probability is
   /// in (0, 1/2].
   [[nodiscard]] virtual Point tail_quantile(double probability, Tail tail) const;
-
-  /// For a univariate model, the log density on the way up (Tail::upper) or down to `at`, through
-  /// points of the support. `at` may be infinite. Nothing if it is not known.
+  /// The asymptotic form of the log density as x rises (Tail::upper) or falls to `at` through the
+  /// support. `at` may be infinite.
   [[nodiscard]] virtual std::optional<Decay> decay(double at, Tail direction) const;
-  /// For a univariate model, the points inside its support where the density is not smooth.
-  [[nodiscard]] virtual std::vector<double> kinks() const;
-
-  /// For a discrete univariate model, whether its masses follow a smooth curve over its support.
+  /// The points inside the support where the density is not smooth.
+  [[nodiscard]] virtual std::vector<double> kinks() const { return {}; }
+  /// For an end of the support that may not be a double, such as loc + scale, the change of
+  /// variable whose origin is that end.
+  [[nodiscard]] virtual const LocScale* rounded_edge(Tail /*end*/) const { return nullptr; }
+  /// Whether a discrete model's masses follow a smooth curve over its support.
   [[nodiscard]] virtual bool has_smooth_masses() const { return false; }
 
-  /// Closed forms against `q`, which is on the same space, where one is known. Each keeps its
-  /// relative accuracy when the two are nearly equal, and may be inf.
-  [[nodiscard]] virtual std::optional<double> kl_to(const Model& q) const;
-  /// The log of the integral of p^alpha q^(1 - alpha), for a positive alpha other than 1.
-  [[nodiscard]] virtual std::optional<double> log_affinity(const Model& q, double alpha) const;
-  [[nodiscard]] virtual std::optional<double> total_variation(const Model& q) const;
+ protected:
+  Model() = default;
+  Model(const Family& family, Arguments arguments)
+      : family_(&family), arguments_(std::move(arguments)) {}
+
+ private:
+  const Family* family_ = nullptr;
+  Arguments arguments_;
 };
 
 /// The library's way into the private parts of the public classes.
@@ -66,8 +113,18 @@ struct Access {
     return distribution.built_in_model();
   }
   static AnyDistribution wrap(SharedModel model) { return AnyDistribution(std::move(model)); }
-  /// Lives as long as `distribution` or a copy of it.
+  /// The model lives as long as `distribution` or a copy of it.
   static const Model& model(const AnyDistribution& distribution);
 };
+
+/// Throws for a user's own class, saying that it has no `feature`.
+const Model& require_built_in(const Distribution& distribution, std::string_view feature);
+
+/// Whether a and b are one object, or are of one family with equal arguments.
+bool are_identical(const Model& a, const Model& b);
+
+/// A mixture's components, with nested mixtures replaced by their own. Any other model is its own
+/// single component.
+std::vector<const Model*> flattened_components(const Model& model);
 
 }  // namespace relent::detail::inline model

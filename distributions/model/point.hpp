@@ -8,7 +8,8 @@
 
 namespace relent::detail::inline model {
 
-/// One point of a Column: the unevaluated sum origin + offset.
+/// A number as the unevaluated sum origin + offset, which is then "anchored" at the origin. A
+/// double alone cannot hold a point that is 1e-400 above an edge.
 struct Point {
   double origin = 0;
   double offset = 0;
@@ -31,7 +32,7 @@ void set_point(Column& column, Index i, const Point& point);
 /// Rewrites `n` points in a form that holds at least as much as the present one.
 void widen(Column& column, Index n, Column::Form form);
 
-/// The same memory, from the point `start` on.
+/// A view of the column from the point `start` on.
 inline Column shifted(const Column& column, Index start) {
   return {column.form, column.x + start, column.origin + start, column.offset + start,
           column.log_offset + start};

@@ -19,7 +19,8 @@ class SymmetricFamily : public ContinuousFamily {
   using ContinuousFamily::ContinuousFamily;
 
   virtual void standard_draws(RandomStream& stream, std::span<double> z) const = 0;
-  /// These two are relatively accurate in the lower tail, and their output may be their input.
+  /// The cdf and the quantile must keep their relative accuracy in the lower tail, and work in
+  /// place.
   virtual void standard_cdf(Index n, const double* z, double* out) const = 0;
   virtual void standard_quantile(Index n, const double* probabilities, double* z) const = 0;
 

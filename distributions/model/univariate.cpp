@@ -19,10 +19,10 @@ void UnivariateFamily::log_density(const Points& points, std::span<double> out) 
 std::optional<Decay> UnivariateFamily::decay(double at, Tail direction) const {
   const bool at_end = at == (direction == Tail::lower ? bounds().lower : bounds().upper);
   const bool is_atom = space_of(0) == Space::discrete && std::isfinite(at);
-  return at_end && !is_atom ? end_decay(direction) : Decay{};
+  return at_end && !is_atom ? expansion_at_end(direction) : Decay{};
 }
 
-std::optional<Decay> UnivariateFamily::end_decay(Tail /*end*/) const { return std::nullopt; }
+std::optional<Decay> UnivariateFamily::expansion_at_end(Tail /*end*/) const { return std::nullopt; }
 
 bool UnivariateFamily::cumulative(const Points& points, std::span<double> out) const {
   for (Index i = 0; i < points.size(); ++i) {
@@ -49,36 +49,37 @@ bool UnivariateFamily::quantile_by_tails(std::span<const double> probabilities, 
 
 ContinuousFamily::ContinuousFamily(const Family& family, const Arguments& arguments)
     : UnivariateFamily(family, arguments),
-      frame_(family.name, arguments[arguments.size() - 2].number(), arguments.back().number()) {}
+      loc_scale_(family.name, arguments[arguments.size() - 2].number(), arguments.back().number()) {
+}
 
-LocScale ContinuousFamily::upper_edge(std::string_view family, double z, double lower) const {
-  const LocScale edge = frame_.at(z, -1);
-  if (!(edge.origin() > lower && std::isfinite(edge.origin()))) {
-    refuse(std::string(family) + ": with loc " + format_number(frame_.origin()) + " and scale " +
-           format_number(frame_.scale()) + " the support runs from " + format_number(lower) +
-           " to " + format_number(edge.origin()) + ", which is not a range of finite doubles");
+LocScale ContinuousFamily::upper_edge(double z) const {
+  const LocScale edge = loc_scale_.at(z, -1);
+  if (!(edge.origin() > loc() && std::isfinite(edge.origin()))) {
+    refuse(std::string(family().name) + ": with loc " + format_number(loc()) + " and scale " +
+           format_number(scale()) + " the support runs from " + format_number(loc()) + " to " +
+           format_number(edge.origin()) + ", which is not a range of finite doubles");
   }
   return edge;
 }
 
 bool ContinuousFamily::log_density_slope(const Points& points, std::span<double> out) const {
   standard_slope(points.detail_columns()[0], points.size(), out.data());
-  const double scale = frame_.scale();
+  const double divisor = scale();
   for (double& slope : out) {
-    slope /= scale;
+    slope /= divisor;
   }
   return true;
 }
 
 std::optional<Moments> ContinuousFamily::moments_of(Index /*coordinate*/) const {
   Moments moments = standard_moments();
-  moments.mean = std::fma(moments.mean, frame_.scale(), frame_.origin());
-  moments.variance = moments.variance * frame_.scale() * frame_.scale();
+  moments.mean = std::fma(moments.mean, scale(), loc());
+  moments.variance = moments.variance * scale() * scale();
   return moments;
 }
 
 std::optional<double> ContinuousFamily::known_entropy() const {
-  return standard_entropy() + frame_.log_scale();
+  return standard_entropy() + log_scale();
 }
 
 }  // namespace relent::detail::inline model

@@ -2,21 +2,16 @@
 
 #include <optional>
 #include <span>
-#include <string>
 
 #include "distributions/model/loc_scale.hpp"
-#include "distributions/model/parametric_model.hpp"
+#include "distributions/model/model.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
-
-namespace relent::detail::inline fit {
-struct FitRules;
-}
 
 namespace relent::detail::inline model {
 
 /// A built-in univariate family. It supplies the public cdf and quantile hooks from the two tails.
-class UnivariateFamily : public ParametricModel {
+class UnivariateFamily : public Model {
  public:
   [[nodiscard]] Index dimension() const final { return 1; }
 
@@ -35,16 +30,16 @@ class UnivariateFamily : public ParametricModel {
   [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const final;
 
  protected:
-  using ParametricModel::ParametricModel;
+  using Model::Model;
 
-  /// Towards one end of `bounds()`.
-  [[nodiscard]] virtual std::optional<Decay> end_decay(Tail end) const;
+  /// The asymptotic form of the log density towards one end of `bounds()`.
+  [[nodiscard]] virtual std::optional<Decay> expansion_at_end(Tail end) const;
 
   /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
   bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;
 
+  /// The smallest interval that holds all the mass.
   [[nodiscard]] virtual Interval bounds() const = 0;
-  /// These take at most `batch_size` points.
   virtual void draw_batch(RandomStream& stream, Index n, Column& out) const = 0;
   virtual void log_density_batch(const Column& points, Index n, double* out) const = 0;
 };
@@ -57,22 +52,18 @@ class ContinuousFamily : public UnivariateFamily {
   bool log_density_slope(const Points& points, std::span<double> out) const override;
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override;
   [[nodiscard]] std::optional<double> known_entropy() const final;
-  /// The frame of an end of the support that is not at `loc`, and so may not be a double.
-  [[nodiscard]] virtual const LocScale* rounded_edge(Tail /*end*/) const { return nullptr; }
-  [[nodiscard]] AnyDistribution fitted(const Observations& data,
-                                       const FixedParameters& held) const override;
 
  protected:
   ContinuousFamily(const Family& family, const Arguments& arguments);
 
-  /// The same for every member of the family.
-  [[nodiscard]] virtual FitRules fit_rules() const;
-
-  /// With `loc` as its origin.
-  [[nodiscard]] const LocScale& frame() const { return frame_; }
-  /// Measures down from an upper edge at `z`. Refuses one that overflows, or that a double cannot
-  /// tell from `lower`, the lower edge.
-  [[nodiscard]] LocScale upper_edge(std::string_view family, double z, double lower) const;
+  /// The change of variable z = (x - loc) / scale.
+  [[nodiscard]] const LocScale& loc_scale() const { return loc_scale_; }
+  [[nodiscard]] double loc() const { return loc_scale_.origin(); }
+  [[nodiscard]] double scale() const { return loc_scale_.scale(); }
+  [[nodiscard]] double log_scale() const { return loc_scale_.log_scale(); }
+  /// The change of variable that measures down from an upper edge at `z`. Refuses an edge that
+  /// overflows, or that a double cannot tell from loc, the lower edge.
+  [[nodiscard]] LocScale upper_edge(double z) const;
 
   /// The derivative of the log density in z, which is 0 outside the support.
   virtual void standard_slope(const Column& points, Index n, double* out) const = 0;
@@ -80,7 +71,7 @@ class ContinuousFamily : public UnivariateFamily {
   [[nodiscard]] virtual double standard_entropy() const = 0;
 
  private:
-  LocScale frame_;
+  LocScale loc_scale_;
 };
 
 }  // namespace relent::detail::inline model

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/checks.hpp"
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/affinity.hpp"
 #include "divergence/kl.hpp"
 #include "math/constants.hpp"
@@ -30,9 +31,9 @@ class GeometricJs final : public Formula {
   [[nodiscard]] std::optional<double> product_term() const override { return 0; }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
-    const std::optional<double> forward = pair.p.kl_to(pair.q);
-    const std::optional<double> reverse = pair.q.kl_to(pair.p);
-    const std::optional<double> log_affinity = pair.p.log_affinity(pair.q, *alpha());
+    const std::optional<double> forward = closed_form_kl(pair.p, pair.q);
+    const std::optional<double> reverse = closed_form_kl(pair.q, pair.p);
+    const std::optional<double> log_affinity = closed_form_log_affinity(pair.p, pair.q, *alpha());
     if (!forward || !reverse || !log_affinity) {
       return std::nullopt;
     }

@@ -1,5 +1,7 @@
 #include "divergence/kl.hpp"
 
+#include "distributions/closed_forms/closed_forms.hpp"
+
 #include <utility>
 
 #include <hwy/foreach_target.h>
@@ -87,7 +89,7 @@ class Kl final : public Formula {
   [[nodiscard]] std::optional<double> product_term() const override { return 0; }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
-    return pair[first_].kl_to(pair[opposite(first_)]);
+    return closed_form_kl(pair[first_], pair[opposite(first_)]);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/affinity.hpp"
 #include "divergence/kl.hpp"
 
@@ -26,7 +27,7 @@ class Renyi final : public Formula {
   }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
-    const std::optional<double> log_affinity = pair.p.log_affinity(pair.q, *alpha());
+    const std::optional<double> log_affinity = closed_form_log_affinity(pair.p, pair.q, *alpha());
     return log_affinity ? std::optional(from_log_affinity(*log_affinity)) : std::nullopt;
   }
 
@@ -51,7 +52,7 @@ class AffinityGap final : public Formula {
   }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
-    const std::optional<double> log_affinity = pair.p.log_affinity(pair.q, exponent_);
+    const std::optional<double> log_affinity = closed_form_log_affinity(pair.p, pair.q, exponent_);
     return log_affinity ? std::optional(std::abs(std::expm1(*log_affinity))) : std::nullopt;
   }
 

@@ -1,6 +1,7 @@
 // The total variation distance.
 #include <memory>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/formula.hpp"
 
 #include <hwy/foreach_target.h>
@@ -42,7 +43,7 @@ class Tv final : public Formula {
   Tv() : Formula("tv", std::nullopt, {std::make_shared<const TvIntegrand>()}) {}
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
-    return pair.p.total_variation(pair.q);
+    return closed_form_total_variation(pair.p, pair.q);
   }
 };
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "distributions/composite/joint_copula.hpp"
-#include "distributions/composite/joint_independent.hpp"
-#include "distributions/composite/mixture.hpp"
+#include "distributions/composite/composite.hpp"
 #include "spec/bind_family.hpp"
 
 namespace relent::detail::inline spec {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
@@ -25,10 +26,11 @@ struct TwoMembers {
       : p(parse_distribution(p_spec)), q(parse_distribution(q_spec)) {}
 
   [[nodiscard]] double kl() const {
-    return Access::model(p).kl_to(Access::model(q)).value_or(not_a_number);
+    return detail::closed_form_kl(Access::model(p), Access::model(q)).value_or(not_a_number);
   }
   [[nodiscard]] double log_affinity(double alpha) const {
-    return Access::model(p).log_affinity(Access::model(q), alpha).value_or(not_a_number);
+    return detail::closed_form_log_affinity(Access::model(p), Access::model(q), alpha)
+        .value_or(not_a_number);
   }
   [[nodiscard]] TwoMembers swapped() const { return {q.spec(), p.spec()}; }
   [[nodiscard]] std::string describe() const { return p.spec() + " against " + q.spec(); }
@@ -231,8 +233,9 @@ TEST_CASE("a pair with no closed form is given none") {
                                                         {"lognormal(1, 1)", "lognormal(1, 0)"}}) {
     const AnyDistribution first = parse_distribution(p);
     const AnyDistribution second = parse_distribution(q);
-    CHECK_FALSE(Access::model(first).kl_to(Access::model(second)).has_value());
-    CHECK_FALSE(Access::model(first).log_affinity(Access::model(second), 0.5).has_value());
+    CHECK_FALSE(detail::closed_form_kl(Access::model(first), Access::model(second)).has_value());
+    CHECK_FALSE(detail::closed_form_log_affinity(Access::model(first), Access::model(second), 0.5)
+                    .has_value());
   }
 }
 

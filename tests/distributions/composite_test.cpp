@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/laws.hpp"
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
@@ -103,8 +104,9 @@ TEST_CASE("a joint is the product of its marginals") {
   const AnyDistribution q = JointIndependent({Normal(1), Normal(2), Gamma(0.5)});
   CHECK(p.cdf({0, 0, infinity})[0] == 0.25);
   CHECK(p.log_pdf({infinity, 0, 0})[0] == -infinity);
-  CHECK(Access::model(p).kl_to(Access::model(q)).value_or(0) == near(2.5, 1e-15));
-  CHECK(Access::model(p).log_affinity(Access::model(q), 0.5).value_or(0) == near(-0.625, 1e-15));
+  CHECK(detail::closed_form_kl(Access::model(p), Access::model(q)).value_or(0) == near(2.5, 1e-15));
+  CHECK(detail::closed_form_log_affinity(Access::model(p), Access::model(q), 0.5).value_or(0) ==
+        near(-0.625, 1e-15));
   for (const std::uint64_t seed : {0, 1, 2}) {
     const std::vector<double> x = p.rvs(10'000, seed);
     double product = 0;

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 #include "distributions/laws.hpp"
-#include "distributions/model/univariate.hpp"
+#include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "spec/bind_family.hpp"
 #include "support/targets.hpp"
@@ -113,7 +113,7 @@ TEST_CASE("a fit of counts recovers the parameters") {
 }
 
 bool of_continuous_family(const detail::Model& model) {
-  return dynamic_cast<const detail::ContinuousFamily*>(&model) != nullptr;
+  return model.is_built_in() && model.family().parameters.back().name == "scale";
 }
 
 TEST_CASE("a fit recovers the member") { enforce(a_fit_recovers_the_member, of_continuous_family); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
@@ -75,9 +76,11 @@ TEST_CASE("closed forms of Dirichlets agree with mpmath") {
     const AnyDistribution q = Dirichlet(each.q);
     INFO(p.spec());
     const auto affinity = [&](double alpha) {
-      return Access::model(p).log_affinity(Access::model(q), alpha).value_or(0);
+      return detail::closed_form_log_affinity(Access::model(p), Access::model(q), alpha)
+          .value_or(0);
     };
-    CHECK(Access::model(p).kl_to(Access::model(q)).value_or(0) == near(each.kl, 1e-11));
+    CHECK(detail::closed_form_kl(Access::model(p), Access::model(q)).value_or(0) ==
+          near(each.kl, 1e-11));
     CHECK(affinity(0.25) == near(each.affinity_at_quarter, 1e-11));
     CHECK((affinity(3) == each.affinity_at_three ||
            affinity(3) == near(each.affinity_at_three, 1e-11)));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/kernels/count_samplers.hpp"
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
@@ -119,15 +120,16 @@ TEST_CASE("closed forms between counts equal the sums over their masses") {
         kl += p.pmf(k) * log_ratio;
         affinity += p.pmf(k) * std::exp((alpha - 1) * log_ratio);
       }
-      CHECK(p.kl_to(q).value_or(0) == near(kl, 1e-12));
-      CHECK(p.log_affinity(q, alpha).value_or(0) == near(std::log(affinity), 1e-12));
+      CHECK(detail::closed_form_kl(p, q).value_or(0) == near(kl, 1e-12));
+      CHECK(detail::closed_form_log_affinity(p, q, alpha).value_or(0) ==
+            near(std::log(affinity), 1e-12));
     }
   }
 }
 
 TEST_CASE("closed forms between counts hold when nearly equal and when disjoint") {
   const auto kl = [](const AnyDistribution& p, const AnyDistribution& q) {
-    return Access::model(p).kl_to(Access::model(q)).value_or(-1);
+    return detail::closed_form_kl(Access::model(p), Access::model(q)).value_or(-1);
   };
   CHECK(kl(Binomial(1, 0.5), Binomial(1, 0.5 + 0x1p-32)) == near(0x1p-63, 1e-13));
   CHECK(kl(Poisson(1), Poisson(0)) == infinity);

@@ -9,7 +9,7 @@
 
 #include "core/compensated_sum.hpp"
 #include "distributions/laws.hpp"
-#include "distributions/model/parametric_model.hpp"
+#include "distributions/model/model.hpp"
 
 namespace relent::test {
 
@@ -38,7 +38,7 @@ bool survive_rounding(const Model& model, std::vector<double> draws) {
 }
 
 /// Whether a sample of this member may have no maximum, for the reason that the refusal gives.
-bool may_have_no_maximum(const ParametricModel& member, std::string_view refusal) {
+bool may_have_no_maximum(const Model& member, std::string_view refusal) {
   const double shape = member.arguments().front().number();
   const std::string_view name = member.family().name;
   // Beyond c = 1 the density is infinite at the edge, which can be put on a point (Smith 1985).
@@ -49,8 +49,7 @@ bool may_have_no_maximum(const ParametricModel& member, std::string_view refusal
 }  // namespace
 
 void a_fit_recovers_the_member(const Model& model, RandomStream& stream) {
-  const auto& member = dynamic_cast<const ParametricModel&>(model);
-  const AnyDistribution truth = member.family().make(member.arguments());
+  const AnyDistribution truth = model.family().make(model.arguments());
   const std::vector<double> data = truth.rvs(sample_size, stream);
   if (!survive_rounding(model, data)) {
     return;
@@ -59,7 +58,7 @@ void a_fit_recovers_the_member(const Model& model, RandomStream& stream) {
   try {
     fitted = truth.fit(data);
   } catch (const std::invalid_argument& error) {
-    CHECK_MESSAGE(may_have_no_maximum(member, error.what()), std::string(error.what()));
+    CHECK_MESSAGE(may_have_no_maximum(model, error.what()), std::string(error.what()));
     return;
   }
   INFO("fitted: ", fitted.spec());

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
@@ -38,11 +39,12 @@ MultivariateNormal equicorrelated(Index size, double rho) {
 }
 
 double kl_of(const AnyDistribution& p, const AnyDistribution& q) {
-  return Access::model(p).kl_to(Access::model(q)).value_or(-1);
+  return detail::closed_form_kl(Access::model(p), Access::model(q)).value_or(-1);
 }
 
 double affinity_of(const AnyDistribution& p, const AnyDistribution& q, double alpha) {
-  return Access::model(p).log_affinity(Access::model(q), alpha).value_or(detail::not_a_number);
+  return detail::closed_form_log_affinity(Access::model(p), Access::model(q), alpha)
+      .value_or(detail::not_a_number);
 }
 
 TEST_CASE("a multivariate normal's density is that of its chain of conditionals") {

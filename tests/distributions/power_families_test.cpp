@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "distributions/model/parametric_model.hpp"
+#include "distributions/closed_forms/closed_forms.hpp"
+#include "distributions/model/model.hpp"
 #include "relent/continuous.hpp"
 #include "support/checks.hpp"
 #include "support/targets.hpp"
@@ -15,11 +16,12 @@ namespace relent::test {
 namespace {
 
 double kl_of(const AnyDistribution& p, const AnyDistribution& q) {
-  return detail::Access::model(p).kl_to(detail::Access::model(q)).value_or(NAN);
+  return detail::closed_form_kl(detail::Access::model(p), detail::Access::model(q)).value_or(NAN);
 }
 
 double log_affinity_of(const AnyDistribution& p, const AnyDistribution& q, double alpha) {
-  return detail::Access::model(p).log_affinity(detail::Access::model(q), alpha).value_or(NAN);
+  return detail::closed_form_log_affinity(detail::Access::model(p), detail::Access::model(q), alpha)
+      .value_or(NAN);
 }
 
 TEST_CASE("power families keep their digits at extreme shapes and points") {
@@ -80,7 +82,7 @@ TEST_CASE("a fit of a power family beats the truth with any parameters held") {
       const std::vector<double> terms = distribution.log_pdf(data);
       return std::accumulate(terms.begin(), terms.end(), 0.0);
     };
-    const auto& parameters = detail::member_of(truth, "family").family().parameters;
+    const auto& parameters = detail::require_built_in(truth, "family").family().parameters;
     for (unsigned subset = 0; subset < 1U << parameters.size(); ++subset) {
       std::vector<std::string> fixed;
       for (std::size_t i = 0; i < parameters.size(); ++i) {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
@@ -50,11 +51,12 @@ std::vector<Arguments> truncated_normal_arguments(RandomStream& stream) {
 namespace {
 
 double kl(const AnyDistribution& p, const AnyDistribution& q) {
-  return Access::model(p).kl_to(Access::model(q)).value_or(not_a_number);
+  return detail::closed_form_kl(Access::model(p), Access::model(q)).value_or(not_a_number);
 }
 
 double affinity(const AnyDistribution& p, const AnyDistribution& q, double alpha) {
-  return Access::model(p).log_affinity(Access::model(q), alpha).value_or(not_a_number);
+  return detail::closed_form_log_affinity(Access::model(p), Access::model(q), alpha)
+      .value_or(not_a_number);
 }
 
 TEST_CASE("tailed families are right at extreme shapes and points") {

@@ -5,7 +5,6 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
-#include "distributions/composite/parts.hpp"
 
 namespace relent::detail::inline finiteness {
 namespace {

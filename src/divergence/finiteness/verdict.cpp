@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/finiteness/supports.hpp"
 #include "math/constants.hpp"
 
@@ -37,7 +38,8 @@ Finiteness by_closed_form(const Pair& pair, Source source, Growth growth, int or
   const Model& own = pair[source];
   const Model& other = pair[opposite(source)];
   const std::optional<double> value =
-      growth.linear ? own.kl_to(other) : own.log_affinity(other, 1 + order * growth.rate);
+      growth.linear ? closed_form_kl(own, other)
+                    : closed_form_log_affinity(own, other, 1 + order * growth.rate);
   if (!value) {
     return Finiteness::unknown;
   }

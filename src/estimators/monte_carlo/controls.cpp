@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/finiteness/supports.hpp"
 #include "estimators/partition/guides.hpp"
 
@@ -55,7 +56,8 @@ bool allows_ratio(const Pair& pair, Source source) {
   if (!is_built_in(pair.p) || !is_built_in(pair.q) || mass_outside(pair, other)) {
     return false;
   }
-  if (const std::optional<double> log_moment = pair[other].log_affinity(pair[source], 4)) {
+  if (const std::optional<double> log_moment =
+          closed_form_log_affinity(pair[other], pair[source], 4)) {
     return *log_moment < most_log_fourth_moment;
   }
   return pair.p.dimension() == 1 &&

@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "distributions/composite/joint_independent.hpp"
-#include "distributions/composite/mixture.hpp"
 #include "math/batch.hpp"
 
 namespace relent::detail::inline partition {
@@ -32,15 +30,14 @@ std::vector<Point> guides_from_draws(const Model& leaf) {
 }  // namespace
 
 std::vector<const Model*> leaves_of(const Model& model) {
-  if (const JointParts* joint = as_joint(model)) {
-    return leaves_of(Access::model(joint->marginals().front()));
+  if (const auto factors = model.independent_factors(); !factors.empty()) {
+    return leaves_of(*factors.front().model);
   }
-  const MixtureParts* mixture = as_mixture(model);
-  if (mixture == nullptr) {
+  if (model.mixture_components().empty()) {
     return {&model};
   }
   std::vector<const Model*> leaves;
-  for (const Component& component : mixture->components()) {
+  for (const Component& component : model.mixture_components()) {
     const std::vector<const Model*> inner = leaves_of(*component.model);
     leaves.insert(leaves.end(), inner.begin(), inner.end());
   }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "distributions/model/univariate.hpp"
+#include "distributions/model/loc_scale.hpp"
 #include "estimators/partition/guides.hpp"
+#include "math/batch.hpp"
 
 namespace relent::detail::inline partition {
 
@@ -13,20 +14,19 @@ RoundedEdges::RoundedEdges(const Pair& pair) : pair_(pair) {
     return;
   }
   for (const Source side : sources) {
-    for (const Model* leaf : leaves_of(pair[side])) {
-      const auto* family = dynamic_cast<const ContinuousFamily*>(leaf);
+    for (const Model* component : leaves_of(pair[side])) {
       for (const Tail end : {Tail::lower, Tail::upper}) {
-        const LocScale* frame = family != nullptr ? family->rounded_edge(end) : nullptr;
-        if (frame == nullptr) {
+        const LocScale* edge = component->rounded_edge(end);
+        if (edge == nullptr) {
           continue;
         }
-        const Interval bounds = family->support();
-        const double width = std::min(bounds.upper - bounds.lower, std::abs(frame->scale()));
-        if (std::abs(frame->origin_error()) > 1e-14 * width) {
-          if (find(frame->origin()) == nullptr) {
-            edges_.push_back({frame->origin(), frame->origin_error()});
+        const Interval bounds = component->support();
+        const double width = std::min(bounds.upper - bounds.lower, std::abs(edge->scale()));
+        if (std::abs(edge->origin_error()) > 1e-14 * width) {
+          if (find(edge->origin()) == nullptr) {
+            edges_.push_back({edge->origin(), edge->origin_error()});
           }
-          edges_[find(frame->origin()) - edges_.data()].is_owned_by[static_cast<int>(side)] = true;
+          edges_[find(edge->origin()) - edges_.data()].is_owned_by[static_cast<int>(side)] = true;
         }
       }
     }

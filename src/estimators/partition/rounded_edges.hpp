@@ -15,7 +15,7 @@ class RoundedEdges {
  public:
   explicit RoundedEdges(const Pair& pair);
 
-  /// The true edge less `rounded`, or 0 if it is none of these.
+  /// The true edge less `rounded`, or 0 if no such edge rounds to that double.
   [[nodiscard]] double error_at(double rounded) const;
 
   /// A side's log density, with the other side's edges put in their true places.

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <mutex>
 
+#include "distributions/model/model.hpp"
 #include "divergence/columns.hpp"
 #include "divergence/log_ratio.hpp"
-#include "estimators/qmc/cube_maps.hpp"
 #include "estimators/qmc/point_set.hpp"
 #include "math/arrays.hpp"
 #include "random/sobol.hpp"
@@ -66,10 +66,10 @@ class SobolPoints final : public PointSet {
  private:
   void prepare() const {
     const Pair& pair = task_.pair;
-    balanced_ = has_cube_map(pair.p) && has_cube_map(pair.q) && is_near(pair);
+    balanced_ = pair.p.has_cube_map() && pair.q.has_cube_map() && is_near(pair);
     for (const Source source : sources) {
       if (balanced_ || task_.formula().draws_from(source)) {
-        maps_[static_cast<int>(source)] = cube_map(pair[source]);
+        maps_[static_cast<int>(source)] = pair[source].cube_map();
       }
     }
   }
@@ -143,7 +143,7 @@ class SobolPoints final : public PointSet {
 
 std::unique_ptr<PointSet> sobol_points(const Task& task) {
   const bool is_possible = std::ranges::all_of(sources, [&](Source source) {
-    return !task.formula().draws_from(source) || has_cube_map(task.pair[source]);
+    return !task.formula().draws_from(source) || task.pair[source].has_cube_map();
   });
   return is_possible ? std::make_unique<SobolPoints>(task) : nullptr;
 }

@@ -6,8 +6,6 @@
 #include <optional>
 #include <utility>
 
-#include "distributions/composite/mixture.hpp"
-#include "distributions/composite/mixture_numerics.hpp"
 #include "math/batch.hpp"
 
 namespace relent::detail::inline losses {
@@ -66,12 +64,10 @@ Break break_at(Probe& probe, double at) {
 
 /// Only the library's own families know their decay, and they declare every break.
 bool declares_its_breaks(const Model& model) {
-  const MixtureParts* mixture = as_mixture(model);
-  return std::ranges::all_of(mixture != nullptr ? leaves_of(*mixture) : std::vector{&model},
-                             [](const Model* leaf) {
-                               const std::optional<Interval> ends = leaf->support_of(0);
-                               return ends && leaf->decay(ends->upper, Tail::upper);
-                             });
+  return std::ranges::all_of(flattened_components(model), [](const Model* leaf) {
+    const std::optional<Interval> ends = leaf->support_of(0);
+    return ends && leaf->decay(ends->upper, Tail::upper);
+  });
 }
 
 /// Halves each interval of the grid until the trapezoid rule on the slope gives the change in the

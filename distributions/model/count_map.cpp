@@ -1,16 +1,17 @@
-// Counts from uniform numbers: by a table of the cdf, or for a very wide law by a rounded normal.
+// Counts from uniform numbers: by a table of the cdf, or for a very wide distribution by a rounded
+// normal.
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
 #include <vector>
 
-#include "estimators/qmc/cube_maps.hpp"
+#include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 
-namespace relent::detail::inline qmc {
+namespace relent::detail::inline model {
 namespace {
 
 constexpr double longest_table = 1 << 16;
@@ -88,7 +89,7 @@ class RoundedNormal final : public CubeMap {
 
 }  // namespace
 
-SharedMap tabulated_counts(const Model& model) {
+SharedMap count_map(const Model& model) {
   const double first = model.tail_quantile(least_uniform, Tail::lower).x();
   const double size = model.tail_quantile(least_uniform, Tail::upper).x() - first + 1;
   if (size <= longest_table) {
@@ -97,7 +98,7 @@ SharedMap tabulated_counts(const Model& model) {
   const std::optional<Moments> moments = model.moments_of(0);
   const bool is_nearly_normal =
       model.has_smooth_masses() && moments && std::abs(moments->skewness) < 1e-3;
-  return is_nearly_normal ? std::make_shared<RoundedNormal>(model, *moments) : nullptr;
+  return is_nearly_normal ? std::make_shared<RoundedNormal>(model, *moments) : quantile_map(model);
 }
 
-}  // namespace relent::detail::inline qmc
+}  // namespace relent::detail::inline model

@@ -7,24 +7,24 @@
 #include <vector>
 
 #include "distributions/model/loc_scale.hpp"
-#include "estimators/qmc/cube_maps.hpp"
+#include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 
-namespace relent::detail::inline qmc {
+namespace relent::detail::inline model {
 namespace {
 
 /// Just past the normal quantile of `least_uniform`.
-constexpr double reach = 8.25;
+constexpr double z_limit = 8.25;
 
 double log_normal_density(double z) { return -z * z / 2 - log_sqrt_two_pi; }
 
 /// The variable t: the log of the distance from an edge, the logit between two edges, or with none
 /// the asinh of the distance from the median. An edge counts only if the mass comes near it.
-class Chart {
+class SplineVariable {
  public:
-  explicit Chart(const Model& model) {
+  explicit SplineVariable(const Model& model) {
     const Interval support = model.support();
     const double median = model.tail_quantile(0.5, Tail::lower).x();
     const auto comes_near = [&](double edge, Tail tail) {
@@ -49,7 +49,7 @@ class Chart {
     }
   }
 
-  /// False at the limits of doubles.
+  /// False if the origin or the scale is too near the limits of doubles.
   [[nodiscard]] bool is_usable() const {
     return std::isfinite(origin_) && scale_ > 1e-250 && scale_ < 1e250;
   }
@@ -63,7 +63,7 @@ class Chart {
                                   : sign_ * from_origin.log_z;
   }
 
-  /// Writes the points, and the log of dx/dt times `slopes` over those.
+  /// Writes the points x(t), and replaces each slope by log(slope * dx/dt).
   void place(Index n, const double* t, double* slopes, Column& out) const {
     if (kind_ == Kind::centred) {
       place_about_centre(n, t, slopes, out);
@@ -136,12 +136,12 @@ class Chart {
 class SplineQuantile final : public CubeMap {
  public:
   /// Hermite's cubics through the true quantile and its slope, at equal steps of z.
-  SplineQuantile(const Model& model, const Chart& chart, Index pieces)
-      : model_(model), chart_(chart), step_(2 * reach / static_cast<double>(pieces)) {
+  SplineQuantile(const Model& model, const SplineVariable& variable, Index pieces)
+      : model_(model), variable_(variable), step_(2 * z_limit / static_cast<double>(pieces)) {
     std::vector<double> t(pieces + 1);
     for (Index k = 0; k <= pieces; ++k) {
       const double z = knot(k);
-      t[k] = chart.measure(
+      t[k] = variable.measure(
           model.tail_quantile(normal_cdf(-std::abs(z)), z <= 0 ? Tail::lower : Tail::upper));
     }
     // Further out, the log density and the log of dx/dt cancel to fewer than 9 digits.
@@ -198,12 +198,12 @@ class SplineQuantile final : public CubeMap {
   }
 
  private:
-  [[nodiscard]] double knot(Index k) const { return static_cast<double>(k) * step_ - reach; }
+  [[nodiscard]] double knot(Index k) const { return static_cast<double>(k) * step_ - z_limit; }
 
   /// Replaces each slope by the log of its product with the density of t.
   void place(const double* t, double* slopes, Points& out) const {
     const Index n = out.size();
-    chart_.place(n, t, slopes, out.detail_columns()[0]);
+    variable_.place(n, t, slopes, out.detail_columns()[0]);
     Batch log_densities;
     model_.log_density(out, log_densities.first(n));
     for (Index i = 0; i < n; ++i) {
@@ -220,7 +220,7 @@ class SplineQuantile final : public CubeMap {
     Batch t;
     Batch slopes;
     for (Index i = 0; i < n; ++i) {
-      const double position = (z[i] + reach) * inverse_step;
+      const double position = (z[i] + z_limit) * inverse_step;
       const auto k = static_cast<Index>(position);
       const double s = position - static_cast<double>(k);
       const auto& [a, b, c, d] = cubics_[k];
@@ -234,7 +234,7 @@ class SplineQuantile final : public CubeMap {
   }
 
   const Model& model_;
-  Chart chart_;
+  SplineVariable variable_;
   double step_;
   /// Empty if the spline is of no use.
   std::vector<std::array<double, 4>> cubics_;
@@ -242,15 +242,15 @@ class SplineQuantile final : public CubeMap {
 
 }  // namespace
 
-SharedMap tabulated_quantile(const Model& model) {
-  const Chart chart(model);
-  for (Index pieces = 64; chart.is_usable() && pieces <= 1024; pieces *= 2) {
-    auto spline = std::make_shared<SplineQuantile>(model, chart, pieces);
+SharedMap spline_quantile_map(const Model& model) {
+  const SplineVariable variable(model);
+  for (Index pieces = 64; variable.is_usable() && pieces <= 1024; pieces *= 2) {
+    auto spline = std::make_shared<SplineQuantile>(model, variable, pieces);
     if (spline->is_close()) {
       return spline;
     }
   }
-  return nullptr;
+  return quantile_map(model);
 }
 
-}  // namespace relent::detail::inline qmc
+}  // namespace relent::detail::inline model

@@ -9,40 +9,37 @@
 
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
-#include "distributions/composite/mixture_numerics.hpp"
 #include "distributions/families/families.hpp"
+#include "distributions/fit/fit.hpp"
 #include "math/arrays.hpp"
 #include "math/constants.hpp"
 #include "relent/composite.hpp"
 
-namespace relent::detail::inline composite {
+namespace relent::detail::inline fit {
 namespace {
 
 using Kind = ParameterValue::Kind;
-using Shares = std::vector<double>;
+using Responsibilities = std::vector<double>;
 
 struct Candidate {
   std::vector<double> weights;
   std::vector<AnyDistribution> components;
-  /// Per point.
+  /// The mean over the points.
   double log_likelihood = -infinity;
 };
 
 std::string label(std::size_t k) { return "components[" + std::to_string(k) + "]"; }
 
-/// Null unless it is a normal or a multivariate normal.
-const ParametricModel* as_normal(const AnyDistribution& component) {
-  const auto* member = dynamic_cast<const ParametricModel*>(&Access::model(component));
-  const bool is_normal = member != nullptr && (&member->family() == &normal_family() ||
-                                               &member->family() == &multivariate_normal_family());
-  return is_normal ? member : nullptr;
+bool is_normal(const AnyDistribution& component) {
+  const Model& model = Access::model(component);
+  return model.is_of(normal_family()) || model.is_of(multivariate_normal_family());
 }
 
-/// EM never parts two free components that start alike, and would stop on a saddle.
-bool has_free_twins(const Candidate& start, const FixedParameters& held) {
+/// EM never items two free components that start alike, and would stop on a saddle.
+bool has_equal_free_components(const Candidate& start, const FixedParameters& fixed) {
   std::set<std::string> seen;
   for (std::size_t k = 0; k < start.components.size(); ++k) {
-    const bool is_free = start.weights[k] > 0 && !held.within("components", k).holds("");
+    const bool is_free = start.weights[k] > 0 && !fixed.within("components", k).contains("");
     if (is_free && !seen.insert(start.components[k].spec()).second) {
       return true;
     }
@@ -50,9 +47,10 @@ bool has_free_twins(const Candidate& start, const FixedParameters& held) {
   return false;
 }
 
-class Climb {
+class ExpectationMaximisation {
  public:
-  Climb(const Observations& data, const FixedParameters& held) : data_(data), held_(&held) {
+  ExpectationMaximisation(const Observations& data, const FixedParameters& fixed)
+      : data_(data), fixed_(&fixed) {
     for (Index c = 0; c < data.dimension; ++c) {
       columns_.push_back(data.column(c));
     }
@@ -63,7 +61,7 @@ class Climb {
     double gain = infinity;
     for (int step = 0; step < most_steps; ++step) {
       const double before = candidate.log_likelihood;
-      const std::vector<Shares> shares = expect(candidate);
+      const std::vector<Responsibilities> shares = expect(candidate);
       gain = candidate.log_likelihood - before;
       maximise(shares, candidate);
       if (gain <= 1e-13) {
@@ -90,12 +88,11 @@ class Climb {
       if (candidate.weights[k] > 0) {
         const AnyDistribution& component = candidate.components[k];
         order.emplace_back(
-            as_normal(component) != nullptr ? component.moments(widest - columns_.begin()).mean : 0,
-            k);
+            is_normal(component) ? component.moments(widest - columns_.begin()).mean : 0, k);
       }
     }
     std::sort(order.begin(), order.end());
-    std::vector<Shares> shares(candidate.weights.size(), Shares(points.size()));
+    std::vector<Responsibilities> shares(candidate.weights.size(), Responsibilities(points.size()));
     for (std::size_t i = 0; i < points.size(); ++i) {
       shares[order[i * order.size() / points.size()].second][points[i]] = 1;
     }
@@ -104,8 +101,8 @@ class Climb {
   }
 
  private:
-  /// Each component's share of each point. Sets the likelihood.
-  std::vector<Shares> expect(Candidate& candidate) const {
+  /// The E step: each component's responsibility for each point. It also sets the likelihood.
+  std::vector<Responsibilities> expect(Candidate& candidate) const {
     const std::vector<double> whole =
         Mixture(candidate.weights, candidate.components).log_pdf(data_.values);
     CompensatedSum sum;
@@ -116,9 +113,9 @@ class Climb {
       refuse("the density at some point of the data is 0 or infinite");
     }
     candidate.log_likelihood = sum.value() / static_cast<double>(data_.size());
-    std::vector<Shares> shares;
+    std::vector<Responsibilities> shares;
     for (std::size_t k = 0; k < candidate.weights.size(); ++k) {
-      Shares& own = shares.emplace_back(candidate.components[k].log_pdf(data_.values));
+      Responsibilities& own = shares.emplace_back(candidate.components[k].log_pdf(data_.values));
       const double log_weight = std::log(candidate.weights[k]);
       for (Index i = 0; i < data_.size(); ++i) {
         own[i] += log_weight - whole[i];
@@ -128,15 +125,15 @@ class Climb {
     return shares;
   }
 
-  void maximise(const std::vector<Shares>& shares, Candidate& candidate) const {
+  void maximise(const std::vector<Responsibilities>& shares, Candidate& candidate) const {
     std::vector<double> counts(shares.size());
     for (std::size_t k = 0; k < shares.size(); ++k) {
       if (candidate.weights[k] == 0) {
         continue;
       }
       counts[k] = weighted_sum(data_.size(), shares[k].data(), 1);
-      const FixedParameters held = held_->within("components", k);
-      if (held.holds("")) {
+      const FixedParameters fixed = fixed_->within("components", k);
+      if (fixed.contains("")) {
         continue;
       }
       if (!(counts[k] > 0)) {
@@ -144,27 +141,27 @@ class Climb {
       }
       try {
         candidate.components[k] =
-            refitted(*as_normal(candidate.components[k]), shares[k], counts[k], held);
+            refitted(Access::model(candidate.components[k]), shares[k], counts[k], fixed);
       } catch (const std::invalid_argument& error) {
         refuse(label(k) +
                " collapses onto points with no spread, where the likelihood has no maximum (" +
                error.what() + ")");
       }
     }
-    if (!held_->holds("weights")) {
+    if (!fixed_->contains("weights")) {
       const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
       std::ranges::transform(counts, candidate.weights.begin(),
                              [=](double count) { return count / total; });
     }
   }
 
-  [[nodiscard]] AnyDistribution refitted(const ParametricModel& normal, const Shares& shares,
-                                         double count, const FixedParameters& held) const {
+  [[nodiscard]] AnyDistribution refitted(const Model& normal, const Responsibilities& shares,
+                                         double count, const FixedParameters& fixed) const {
     Arguments arguments = normal.arguments();
     const bool is_scalar = arguments[0].kind() == Kind::number;
     std::vector<double> mean =
         is_scalar ? std::vector{arguments[0].number()} : arguments[0].vector();
-    if (!held.holds(normal.family().parameters[0].name)) {
+    if (!fixed.contains(normal.family().parameters[0].name)) {
       // Measured from the point of greatest share, so that equal points give exactly their value.
       const Index pivot = std::ranges::max_element(shares) - shares.begin();
       for (Index c = 0; c < data_.dimension; ++c) {
@@ -185,7 +182,7 @@ class Climb {
       }
       return sum / count;
     };
-    if (!held.holds(normal.family().parameters[1].name)) {
+    if (!fixed.contains(normal.family().parameters[1].name)) {
       arguments[1] = is_scalar ? ParameterValue(static_cast<double>(std::sqrt(covariance(0, 0))))
                                : cov_of_kind(arguments[1].kind(), covariance);
     }
@@ -215,31 +212,31 @@ class Climb {
   }
 
   Observations data_;
-  const FixedParameters* held_;
+  const FixedParameters* fixed_;
   Matrix columns_;
 };
 
 }  // namespace
 
-AnyDistribution fit_mixture(const MixtureParts& mixture, const Observations& data,
-                            const FixedParameters& held) {
-  const Candidate start{mixture.arguments()[0].vector(), mixture.arguments()[1].distributions()};
+AnyDistribution fit_mixture(const Model& model, const Observations& data,
+                            const FixedParameters& fixed) {
+  const Candidate start{model.arguments()[0].vector(), model.arguments()[1].distributions()};
   for (std::size_t k = 0; k < start.components.size(); ++k) {
-    if (start.weights[k] > 0 && as_normal(start.components[k]) == nullptr &&
-        !held.within("components", k).holds("")) {
+    if (start.weights[k] > 0 && !is_normal(start.components[k]) &&
+        !fixed.within("components", k).contains("")) {
       refuse("fit: a mixture's components must be normal or fixed, but " + label(k) + " is " +
              start.components[k].spec());
     }
   }
-  const Climb climb(data, held);
+  const ExpectationMaximisation em(data, fixed);
   std::optional<Candidate> best;
   std::string failure;
   for (const bool slices : {false, true}) {
-    if (!slices && has_free_twins(start, held)) {
+    if (!slices && has_equal_free_components(start, fixed)) {
       continue;
     }
     try {
-      Candidate reached = climb.from(slices ? climb.sliced(start) : start);
+      Candidate reached = em.from(slices ? em.sliced(start) : start);
       // The margin keeps the components in the user's order when both runs reach one maximum.
       if (!best || reached.log_likelihood > best->log_likelihood + 1e-9) {
         best = std::move(reached);
@@ -254,4 +251,4 @@ AnyDistribution fit_mixture(const MixtureParts& mixture, const Observations& dat
   return Mixture(best->weights, best->components);
 }
 
-}  // namespace relent::detail::inline composite
+}  // namespace relent::detail::inline fit

@@ -1,7 +1,6 @@
-// A scan and then golden sections, because the maximum may be at the end of theta's range, or next
-// to values at which a point leaves the support and the likelihood is 0.
-#include "distributions/copulas/fit_theta.hpp"
-
+// A copula's theta is found by a scan and then golden sections, because the maximum may be at the
+// end of theta's range, or next to values at which a point leaves the support and the likelihood is
+// 0.
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -10,10 +9,12 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
-#include "distributions/model/model.hpp"
+#include "distributions/copulas/copula_model.hpp"
+#include "distributions/fit/fit.hpp"
 #include "math/arrays.hpp"
+#include "relent/composite.hpp"
 
-namespace relent::detail::inline copulas {
+namespace relent::detail::inline fit {
 namespace {
 
 struct RankedBatch {
@@ -65,8 +66,7 @@ double log_likelihood(const Copula& copula, const std::vector<RankedBatch>& batc
   return std::isfinite(sum.value()) ? sum.value() : -infinity;
 }
 
-}  // namespace
-
+/// The copula of greatest likelihood for these two marginals.
 Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& marginals,
                  const Observations& data) {
   const std::string name(kind.family.name);
@@ -117,4 +117,25 @@ Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& mar
   return copula_at(best);
 }
 
-}  // namespace relent::detail::inline copulas
+}  // namespace
+
+// In two stages, each by maximum likelihood: the marginals, and then theta.
+AnyDistribution fit_joint_copula(const Model& model, const Observations& data,
+                                 const FixedParameters& fixed) {
+  const Copula& copula = model.arguments()[1].copula();
+  std::vector<AnyDistribution> marginals;
+  for (Index i = 0; i < 2; ++i) {
+    const std::vector<double> column = data.column(i);
+    try {
+      marginals.push_back(fit_marginal(model.arguments()[0].distributions()[i], {column, 1},
+                                       fixed.within("marginals", i)));
+    } catch (const std::invalid_argument& error) {
+      refuse("joint_copula: marginals[" + std::to_string(i) + "]: " + error.what());
+    }
+  }
+  const bool keeps_theta = fixed.within("copula").contains("theta");
+  return JointCopula(
+      marginals, keeps_theta ? copula : fit_theta(copula.detail_model().kind(), marginals, data));
+}
+
+}  // namespace relent::detail::inline fit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "distributions/model/model.hpp"
+#include "math/convex_gaps.hpp"
+#include "math/scalar.hpp"
+
+namespace relent::detail::inline closed_forms {
+
+/// A formula may assume the families that its row of the table names. It returns nothing for
+/// parameters that it does not cover.
+using PairFormula = std::optional<double>(const Model& p, const Model& q);
+using AlphaFormula = std::optional<double>(const Model& p, const Model& q, double alpha);
+
+PairFormula kl_normal, kl_laplace, kl_logistic, kl_cauchy, kl_gamma, kl_powered_gamma, kl_lognormal,
+    kl_weibull, kl_pareto, kl_inverse_gauss, kl_gumbel, kl_uniform, kl_beta, kl_truncated_normal,
+    kl_poisson, kl_binomial, kl_categorical, kl_multinomial, kl_multivariate_normal,
+    kl_one_dimensional_normal, kl_dirichlet, kl_joint;
+AlphaFormula log_affinity_normal, log_affinity_laplace, log_affinity_logistic, log_affinity_cauchy,
+    log_affinity_gamma, log_affinity_powered_gamma, log_affinity_lognormal, log_affinity_weibull,
+    log_affinity_pareto, log_affinity_inverse_gauss, log_affinity_gumbel, log_affinity_uniform,
+    log_affinity_beta, log_affinity_truncated_normal, log_affinity_poisson, log_affinity_binomial,
+    log_affinity_categorical, log_affinity_multinomial, log_affinity_multivariate_normal,
+    log_affinity_one_dimensional_normal, log_affinity_dirichlet, log_affinity_joint;
+PairFormula tv_normal, tv_laplace, tv_cauchy, tv_lognormal, tv_uniform, tv_categorical,
+    tv_multivariate_normal, tv_one_dimensional_normal, tv_exponential;
+
+/// A parameter that comes before loc, such as a gamma's a or a binomial's n.
+inline double shape_of(const Model& model, std::size_t position = 0) {
+  return model.arguments()[position].number();
+}
+
+// These are for the families whose last two parameters are loc and scale.
+
+inline double loc_of(const Model& model) { return model.arguments().end()[-2].number(); }
+inline double scale_of(const Model& model) { return model.arguments().back().number(); }
+inline Wide loc_shift(const Model& p, const Model& q) { return Wide{loc_of(q)} - loc_of(p); }
+inline Change scale_change(const Model& p, const Model& q) { return {scale_of(p), scale_of(q)}; }
+inline double log_scale_ratio(const Model& p, const Model& q) {
+  return log_of_ratio(scale_of(p), scale_of(q));
+}
+
+}  // namespace relent::detail::inline closed_forms

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "distributions/model/model.hpp"
+
+// The families that are built from other distributions.
+namespace relent::detail::inline composite {
+
+const Family& joint_copula_family();
+const Family& joint_independent_family();
+const Family& mixture_family();
+
+/// Refuses an empty list, and one so deeply nested that the spec of `owner` would not parse.
+void require_nestable(std::string_view owner, std::string_view name,
+                      const std::vector<AnyDistribution>& list);
+
+}  // namespace relent::detail::inline composite
