@@ -65,16 +65,10 @@ std::optional<double> tv_uniform(const Model& p, const Model& q) {
 }
 
 std::optional<double> kl_beta(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q) || scale_of(p) != scale_of(q)) {
-    return std::nullopt;
-  }
   return dirichlet_kl(beta_shapes(p, q));
 }
 
 std::optional<double> log_affinity_beta(const Model& p, const Model& q, double alpha) {
-  if (loc_of(p) != loc_of(q) || scale_of(p) != scale_of(q)) {
-    return std::nullopt;
-  }
   return dirichlet_log_affinity(beta_shapes(p, q), alpha);
 }
 
@@ -82,8 +76,7 @@ std::optional<double> log_affinity_beta(const Model& p, const Model& q, double a
 std::optional<double> kl_truncated_normal(const Model& p, const Model& q) {
   const NormalSlice& inner = truncated_normal_slice(p, Tail::lower);
   const NormalSlice& outer = truncated_normal_slice(q, Tail::lower);
-  if (loc_of(q) != loc_of(p) || scale_of(q) != scale_of(p) || outer.a() > inner.a() ||
-      outer.b() < inner.b()) {
+  if (outer.a() > inner.a() || outer.b() < inner.b()) {
     return std::nullopt;
   }
   const auto mass_below = [](const NormalSlice& wide, double z) {

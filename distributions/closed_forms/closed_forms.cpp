@@ -8,65 +8,87 @@
 namespace relent::detail::inline closed_forms {
 namespace {
 
+using Condition = bool(const Model& p, const Model& q);
+
+bool always(const Model& /*p*/, const Model& /*q*/) { return true; }
+bool same_loc(const Model& p, const Model& q) { return loc_of(p) == loc_of(q); }
+bool same_scale(const Model& p, const Model& q) { return scale_of(p) == scale_of(q); }
+bool same_loc_and_scale(const Model& p, const Model& q) {
+  return same_loc(p, q) && same_scale(p, q);
+}
+bool both_gumbel(const Model& p, const Model& q) { return shape_of(p) == 0 && shape_of(q) == 0; }
+bool same_count_loc(const Model& p, const Model& q) {
+  return p.arguments().back().number() == q.arguments().back().number();
+}
+bool same_n_and_loc(const Model& p, const Model& q) {
+  return shape_of(p) == shape_of(q) && same_count_loc(p, q);
+}
+
 struct Row {
   const Family* p = nullptr;
   const Family* q = nullptr;
+  Condition* applies = nullptr;
   PairFormula* kl = nullptr;
   AlphaFormula* log_affinity = nullptr;
   PairFormula* total_variation = nullptr;
 };
 
-/// Gives a row with no formulas for a pair that is not listed.
+/// Gives a row with no formulas for a pair that is not listed, or that fails its row's condition.
 Row find_row(const Model& p, const Model& q) {
   static const Row table[] = {
       // symmetric.cpp
-      {&normal_family(), &normal_family(), kl_normal, log_affinity_normal, tv_normal},
-      {&laplace_family(), &laplace_family(), kl_laplace, log_affinity_laplace, tv_laplace},
-      {&logistic_family(), &logistic_family(), kl_logistic, log_affinity_logistic},
-      {&cauchy_family(), &cauchy_family(), kl_cauchy, log_affinity_cauchy, tv_cauchy},
+      {&normal_family(), &normal_family(), always, kl_normal, log_affinity_normal, tv_normal},
+      {&laplace_family(), &laplace_family(), always, kl_laplace, log_affinity_laplace, tv_laplace},
+      {&logistic_family(), &logistic_family(), same_scale, kl_logistic, log_affinity_logistic},
+      {&cauchy_family(), &cauchy_family(), always, kl_cauchy, log_affinity_cauchy, tv_cauchy},
       // skewed.cpp
-      {&exponential_family(), &exponential_family(), kl_gamma, log_affinity_gamma, tv_exponential},
-      {&exponential_family(), &gamma_family(), kl_gamma, log_affinity_gamma},
-      {&exponential_family(), &chi_square_family(), kl_gamma, log_affinity_gamma},
-      {&gamma_family(), &exponential_family(), kl_gamma, log_affinity_gamma},
-      {&gamma_family(), &gamma_family(), kl_gamma, log_affinity_gamma},
-      {&gamma_family(), &chi_square_family(), kl_gamma, log_affinity_gamma},
-      {&chi_square_family(), &exponential_family(), kl_gamma, log_affinity_gamma},
-      {&chi_square_family(), &gamma_family(), kl_gamma, log_affinity_gamma},
-      {&chi_square_family(), &chi_square_family(), kl_gamma, log_affinity_gamma},
-      {&levy_family(), &levy_family(), kl_powered_gamma, log_affinity_powered_gamma},
-      {&maxwell_family(), &maxwell_family(), kl_powered_gamma, log_affinity_powered_gamma},
-      {&rayleigh_family(), &rayleigh_family(), kl_powered_gamma, log_affinity_powered_gamma},
-      {&lognormal_family(), &lognormal_family(), kl_lognormal, log_affinity_lognormal,
+      {&exponential_family(), &exponential_family(), always, kl_gamma, log_affinity_gamma,
+       tv_exponential},
+      {&exponential_family(), &gamma_family(), always, kl_gamma, log_affinity_gamma},
+      {&exponential_family(), &chi_square_family(), always, kl_gamma, log_affinity_gamma},
+      {&gamma_family(), &exponential_family(), always, kl_gamma, log_affinity_gamma},
+      {&gamma_family(), &gamma_family(), always, kl_gamma, log_affinity_gamma},
+      {&gamma_family(), &chi_square_family(), always, kl_gamma, log_affinity_gamma},
+      {&chi_square_family(), &exponential_family(), always, kl_gamma, log_affinity_gamma},
+      {&chi_square_family(), &gamma_family(), always, kl_gamma, log_affinity_gamma},
+      {&chi_square_family(), &chi_square_family(), always, kl_gamma, log_affinity_gamma},
+      {&levy_family(), &levy_family(), same_loc, kl_powered_gamma, log_affinity_powered_gamma},
+      {&maxwell_family(), &maxwell_family(), same_loc, kl_powered_gamma,
+       log_affinity_powered_gamma},
+      {&rayleigh_family(), &rayleigh_family(), same_loc, kl_powered_gamma,
+       log_affinity_powered_gamma},
+      {&lognormal_family(), &lognormal_family(), same_loc, kl_lognormal, log_affinity_lognormal,
        tv_lognormal},
-      {&weibull_family(), &weibull_family(), kl_weibull, log_affinity_weibull},
-      {&pareto_family(), &pareto_family(), kl_pareto, log_affinity_pareto},
-      {&inverse_gauss_family(), &inverse_gauss_family(), kl_inverse_gauss,
+      {&weibull_family(), &weibull_family(), same_loc, kl_weibull, log_affinity_weibull},
+      {&pareto_family(), &pareto_family(), same_loc, kl_pareto, log_affinity_pareto},
+      {&inverse_gauss_family(), &inverse_gauss_family(), same_loc, kl_inverse_gauss,
        log_affinity_inverse_gauss},
-      {&generalized_extreme_family(), &generalized_extreme_family(), kl_gumbel,
+      {&generalized_extreme_family(), &generalized_extreme_family(), both_gumbel, kl_gumbel,
        log_affinity_gumbel},
       // bounded.cpp
-      {&uniform_family(), &uniform_family(), kl_uniform, log_affinity_uniform, tv_uniform},
-      {&beta_family(), &beta_family(), kl_beta, log_affinity_beta},
-      {&truncated_normal_family(), &truncated_normal_family(), kl_truncated_normal,
-       log_affinity_truncated_normal},
+      {&uniform_family(), &uniform_family(), always, kl_uniform, log_affinity_uniform, tv_uniform},
+      {&beta_family(), &beta_family(), same_loc_and_scale, kl_beta, log_affinity_beta},
+      {&truncated_normal_family(), &truncated_normal_family(), same_loc_and_scale,
+       kl_truncated_normal, log_affinity_truncated_normal},
       // discrete.cpp
-      {&poisson_family(), &poisson_family(), kl_poisson, log_affinity_poisson},
-      {&binomial_family(), &binomial_family(), kl_binomial, log_affinity_binomial},
-      {&categorical_family(), &categorical_family(), kl_categorical, log_affinity_categorical,
-       tv_categorical},
-      {&multinomial_family(), &multinomial_family(), kl_multinomial, log_affinity_multinomial},
+      {&poisson_family(), &poisson_family(), same_count_loc, kl_poisson, log_affinity_poisson},
+      {&binomial_family(), &binomial_family(), same_n_and_loc, kl_binomial, log_affinity_binomial},
+      {&categorical_family(), &categorical_family(), always, kl_categorical,
+       log_affinity_categorical, tv_categorical},
+      {&multinomial_family(), &multinomial_family(), always, kl_multinomial,
+       log_affinity_multinomial},
       // multivariate.cpp
-      {&multivariate_normal_family(), &multivariate_normal_family(), kl_multivariate_normal,
+      {&multivariate_normal_family(), &multivariate_normal_family(), always, kl_multivariate_normal,
        log_affinity_multivariate_normal, tv_multivariate_normal},
-      {&multivariate_normal_family(), &normal_family(), kl_one_dimensional_normal,
+      {&multivariate_normal_family(), &normal_family(), always, kl_one_dimensional_normal,
        log_affinity_one_dimensional_normal, tv_one_dimensional_normal},
-      {&dirichlet_family(), &dirichlet_family(), kl_dirichlet, log_affinity_dirichlet},
-      {&joint_independent_family(), &joint_independent_family(), kl_joint, log_affinity_joint},
+      {&dirichlet_family(), &dirichlet_family(), always, kl_dirichlet, log_affinity_dirichlet},
+      {&joint_independent_family(), &joint_independent_family(), always, kl_joint,
+       log_affinity_joint},
   };
   for (const Row& row : table) {
     if (p.is_of(*row.p) && q.is_of(*row.q)) {
-      return row;
+      return row.applies(p, q) ? row : Row{};
     }
   }
   return {};

@@ -12,11 +12,6 @@
 namespace relent::detail::inline closed_forms {
 namespace {
 
-/// Whether two Poissons or two binomials have the same loc, which is their last parameter.
-bool have_same_loc(const Model& p, const Model& q) {
-  return p.arguments().back().number() == q.arguments().back().number();
-}
-
 /// The masses of success and of failure in one trial of two binomials.
 std::array<MassPair, 2> binomial_outcomes(const Model& p, const Model& q) {
   const double a = shape_of(p, 1);
@@ -35,30 +30,18 @@ std::vector<MassPair> multinomial_outcomes(const Model& p, const Model& q) {
 }  // namespace
 
 std::optional<double> kl_poisson(const Model& p, const Model& q) {
-  if (!have_same_loc(p, q)) {
-    return std::nullopt;
-  }
   return kl_term({shape_of(p), shape_of(q)});
 }
 
 std::optional<double> log_affinity_poisson(const Model& p, const Model& q, double alpha) {
-  if (!have_same_loc(p, q)) {
-    return std::nullopt;
-  }
   return -affinity_gap({shape_of(p), shape_of(q)}, alpha);
 }
 
 std::optional<double> kl_binomial(const Model& p, const Model& q) {
-  if (!have_same_loc(p, q) || shape_of(p) != shape_of(q)) {
-    return std::nullopt;
-  }
   return kl_of_trials(shape_of(p), binomial_outcomes(p, q));
 }
 
 std::optional<double> log_affinity_binomial(const Model& p, const Model& q, double alpha) {
-  if (!have_same_loc(p, q) || shape_of(p) != shape_of(q)) {
-    return std::nullopt;
-  }
   return log_affinity_of_trials(shape_of(p), binomial_outcomes(p, q), alpha);
 }
 

@@ -8,8 +8,8 @@
 
 namespace relent::detail::inline closed_forms {
 
-/// A formula may assume the families that its row of the table names. It returns nothing for
-/// parameters that it does not cover.
+/// A formula may assume the families and the condition of its row in closed_forms.cpp. It
+/// returns nothing for any other parameters that it does not cover.
 using PairFormula = std::optional<double>(const Model& p, const Model& q);
 using AlphaFormula = std::optional<double>(const Model& p, const Model& q, double alpha);
 

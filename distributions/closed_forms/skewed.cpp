@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "distributions/closed_forms/formulas.hpp"
+#include "distributions/families/gamma.hpp"
 #include "distributions/families/powered_gamma.hpp"
-#include "distributions/families/standard_gamma.hpp"
 #include "math/gamma_divergences.hpp"
 #include "math/gaussian.hpp"
 #include "math/special.hpp"
@@ -47,14 +47,14 @@ double weibull_log_rate(const Model& p, const Model& q) {
 }
 
 /// The mean of an inverse Gaussian, measured from loc.
-Wide wald_mean(const Model& model) { return Wide{shape_of(model)} * scale_of(model); }
+Wide inverse_gauss_mean(const Model& model) { return Wide{shape_of(model)} * scale_of(model); }
 
-/// p's mean less q's, with what their products round off.
-Wide wald_mean_difference(const Model& p, const Model& q) {
+/// An inverse Gaussian p's mean less q's, with what their products round off.
+Wide inverse_gauss_mean_difference(const Model& p, const Model& q) {
   const auto rounding = [](const Model& model) {
-    return std::fmal(shape_of(model), scale_of(model), -wald_mean(model));
+    return std::fmal(shape_of(model), scale_of(model), -inverse_gauss_mean(model));
   };
-  return (wald_mean(p) - wald_mean(q)) + (rounding(p) - rounding(q));
+  return (inverse_gauss_mean(p) - inverse_gauss_mean(q)) + (rounding(p) - rounding(q));
 }
 
 /// (loc_p - loc_q) / scale_q, which is finite even where the difference overflows.
@@ -92,47 +92,29 @@ std::optional<double> tv_exponential(const Model& p, const Model& q) {
 }
 
 std::optional<double> kl_powered_gamma(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const double shape = static_cast<const PoweredGammaFamily&>(p).shape();
   return shape * expm1mx(powered_gamma_log_rate(p, q));
 }
 
 std::optional<double> log_affinity_powered_gamma(const Model& p, const Model& q, double alpha) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const double shape = static_cast<const PoweredGammaFamily&>(p).shape();
   return -shape * jensen_gap(alpha, -powered_gamma_log_rate(p, q));
 }
 
 std::optional<double> kl_lognormal(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   return gaussian_kl(lognormal_pair(p, q));
 }
 
 std::optional<double> log_affinity_lognormal(const Model& p, const Model& q, double alpha) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   return gaussian_log_affinity(lognormal_pair(p, q), alpha);
 }
 
 std::optional<double> tv_lognormal(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const GaussianPair<double> logs = lognormal_pair(p, q);
   return normal_total_variation(logs.q_mu - logs.p_mu, {logs.p_sigma, logs.q_sigma});
 }
 
 std::optional<double> kl_weibull(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   // With r the ratio of the shapes, and m the log of the mean of q's hazard, the divergence is
   // (e^m - 1 - m) + (log Γ(r) + γ (r - 1)), and neither part is negative.
   const double excess = (shape_of(q) - shape_of(p)) / shape_of(p);
@@ -149,25 +131,18 @@ std::optional<double> kl_weibull(const Model& p, const Model& q) {
 }
 
 std::optional<double> log_affinity_weibull(const Model& p, const Model& q, double alpha) {
-  if (loc_of(p) != loc_of(q) || shape_of(q) != shape_of(p) ||
-      std::isinf(alpha * weibull_log_rate(p, q))) {
+  if (shape_of(q) != shape_of(p) || std::isinf(alpha * weibull_log_rate(p, q))) {
     return std::nullopt;
   }
   return -jensen_gap(alpha, -weibull_log_rate(p, q));
 }
 
 std::optional<double> kl_pareto(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const double gap = log_scale_ratio(p, q);
   return gap < 0 ? infinity : expm1mx(log_of_ratio(shape_of(q), shape_of(p))) + shape_of(q) * gap;
 }
 
 std::optional<double> log_affinity_pareto(const Model& p, const Model& q, double alpha) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const double gap = log_scale_ratio(p, q);
   const double past_both_edges = -jensen_gap(alpha, log_of_ratio(shape_of(p), shape_of(q)));
   if (past_both_edges == infinity || (gap < 0 && alpha > 1)) {
@@ -178,44 +153,36 @@ std::optional<double> log_affinity_pareto(const Model& p, const Model& q, double
 }
 
 std::optional<double> kl_inverse_gauss(const Model& p, const Model& q) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const double log_ratio = log_of_ratio(scale_of(q), scale_of(p));
-  const Wide shift = wald_mean_difference(p, q);
+  const Wide shift = inverse_gauss_mean_difference(p, q);
   return (expm1mx(log_ratio) +
-          static_cast<double>(shift * shift / (wald_mean(p) * wald_mean(q) * shape_of(q)))) /
+          static_cast<double>(shift * shift /
+                              (inverse_gauss_mean(p) * inverse_gauss_mean(q) * shape_of(q)))) /
          2;
 }
 
 // The log density is linear in x and 1 / x, so p^alpha q^(1 - alpha) is of the family too.
 std::optional<double> log_affinity_inverse_gauss(const Model& p, const Model& q, double alpha) {
-  if (loc_of(p) != loc_of(q)) {
-    return std::nullopt;
-  }
   const auto blend = [alpha](Wide own, Wide others) {
     return alpha * own + (1.0L - alpha) * others;
   };
-  const Wide rate = blend(1 / (wald_mean(p) * shape_of(p)), 1 / (wald_mean(q) * shape_of(q)));
+  const Wide rate =
+      blend(1 / (inverse_gauss_mean(p) * shape_of(p)), 1 / (inverse_gauss_mean(q) * shape_of(q)));
   const Wide scale = blend(scale_of(p), scale_of(q));
   if (rate < 0 || scale <= 0) {
     return infinity;
   }
   const Wide linear = blend(1.0L / shape_of(p), 1.0L / shape_of(q));
   const Wide root = std::sqrt(rate * scale);
-  const Wide shift = wald_mean_difference(p, q);
+  const Wide shift = inverse_gauss_mean_difference(p, q);
   // root^2 - linear^2
   const Wide excess = alpha * (1.0L - alpha) * shift * shift /
-                      (wald_mean(p) * wald_mean(q) * shape_of(p) * shape_of(q));
+                      (inverse_gauss_mean(p) * inverse_gauss_mean(q) * shape_of(p) * shape_of(q));
   return -jensen_gap(alpha, log_of_ratio(scale_of(p), scale_of(q))) / 2 -
          static_cast<double>(linear > 0 ? excess / (root + linear) : root - linear);
 }
 
-// A generalized extreme value distribution has closed forms at c = 0, where it is a Gumbel.
 std::optional<double> kl_gumbel(const Model& p, const Model& q) {
-  if (shape_of(p) != 0 || shape_of(q) != 0) {
-    return std::nullopt;
-  }
   const double scale = scale_of(q);
   const double ratio = scale_of(p) / scale;
   const double log_ratio = log_of_ratio(scale_of(p), scale);
@@ -234,7 +201,7 @@ std::optional<double> kl_gumbel(const Model& p, const Model& q) {
 
 // Gumbel distributions of one scale are exponential ones in e^(-x / scale).
 std::optional<double> log_affinity_gumbel(const Model& p, const Model& q, double alpha) {
-  if (shape_of(p) != 0 || shape_of(q) != 0 || scale_of(q) != scale_of(p)) {
+  if (scale_of(q) != scale_of(p)) {
     return std::nullopt;
   }
   return -jensen_gap(alpha, gumbel_shift(p, q));

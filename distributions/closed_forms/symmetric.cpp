@@ -140,18 +140,11 @@ std::optional<double> tv_laplace(const Model& p, const Model& q) {
   return laplace_total_variation(loc_shift(p, q), scale_change(p, q));
 }
 
-// No closed form is known for logistics of different scales.
 std::optional<double> kl_logistic(const Model& p, const Model& q) {
-  if (scale_of(p) != scale_of(q)) {
-    return std::nullopt;
-  }
   return static_cast<double>(logistic_shift_kl(std::abs(loc_shift(p, q)) / scale_of(p) / 2));
 }
 
 std::optional<double> log_affinity_logistic(const Model& p, const Model& q, double alpha) {
-  if (scale_of(p) != scale_of(q)) {
-    return std::nullopt;
-  }
   return static_cast<double>(
       logistic_shift_log_affinity(std::abs(loc_shift(p, q)) / scale_of(p) / 2, alpha));
 }

@@ -3,8 +3,8 @@
 // A draw is a ratio of gammas, anchored at its nearer edge if it could round onto one. The log
 // density is within about 1e-12, and tails and quantiles within a relative 1e-12.
 
+#include "distributions/families/gamma.hpp"
 #include "distributions/families/prelude.hpp"
-#include "distributions/families/standard_gamma.hpp"
 #include "distributions/kernels/beta_kernels.hpp"
 #include "distributions/kernels/centre.hpp"
 #include "math/special.hpp"
@@ -121,17 +121,17 @@ class BetaModel final : public ContinuousFamily {
 
   // Two gammas are a beta and, independently, their sum s, with a Jacobian of s.
   [[nodiscard]] double standard_entropy() const override {
-    const double parts = standard_gamma_entropy(a_) + standard_gamma_entropy(b_);
+    const double gammas = standard_gamma_entropy(a_) + standard_gamma_entropy(b_);
     const double sum = a_ + b_;
     const double mean_log_sum = std::log(sum) - scaled_digamma_gap(sum) / sum;
-    return std::isinf(parts) ? parts : parts - standard_gamma_entropy(sum) - mean_log_sum;
+    return std::isinf(gammas) ? gammas : gammas - standard_gamma_entropy(sum) - mean_log_sum;
   }
 
   double a_;
   double b_;
   LocScale upper_;
   double log_constant_;
-  /// Present if both shapes are concentrated.
+  /// Measures from the mean, if both shapes are so large that z would lose digits.
   std::optional<Mean> mean_;
 };
 

@@ -24,16 +24,16 @@ class CategoricalModel final : public UnivariateFamily {
       : UnivariateFamily(categorical_family(), {std::move(p)}),
         p_(require_probabilities("categorical", "p", arguments()[0].vector())),
         log_p_(p_.size()),
-        up_to_(p_.size()),
-        beyond_(p_.size()),
+        cdf_(p_.size()),
+        survival_(p_.size()),
         sampler_(p_, 0) {
     CompensatedSum from_below;
     CompensatedSum from_above;
     for (std::size_t i = 0; i < p_.size(); ++i) {
       log_p_[i] = std::log(p_[i]);
       from_below.add(p_[i]);
-      up_to_[i] = std::min(1.0, from_below.value());
-      beyond_[p_.size() - 1 - i] = std::min(1.0, from_above.value());
+      cdf_[i] = std::min(1.0, from_below.value());
+      survival_[p_.size() - 1 - i] = std::min(1.0, from_above.value());
       from_above.add(p_[p_.size() - 1 - i]);
       if (p_[i] > 0) {
         const auto k = static_cast<double>(i);
@@ -43,7 +43,7 @@ class CategoricalModel final : public UnivariateFamily {
         support_.back().upper = k;
       }
     }
-    std::fill(up_to_.begin() + static_cast<Index>(support_.back().upper), up_to_.end(), 1.0);
+    std::fill(cdf_.begin() + static_cast<Index>(support_.back().upper), cdf_.end(), 1.0);
   }
 
   [[nodiscard]] std::span<const double> probabilities() const { return p_; }
@@ -88,11 +88,11 @@ class CategoricalModel final : public UnivariateFamily {
       return tail == Tail::lower ? 0 : 1;
     }
     const auto k = static_cast<Index>(std::min(point.x(), bounds().upper));
-    return tail == Tail::lower ? up_to_[k] : beyond_[k];
+    return tail == Tail::lower ? cdf_[k] : survival_[k];
   }
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
-    const std::vector<double>& sums = tail == Tail::lower ? up_to_ : beyond_;
+    const std::vector<double>& sums = tail == Tail::lower ? cdf_ : survival_;
     const auto found = std::partition_point(sums.begin(), sums.end(), [=](double sum) {
       return tail == Tail::lower ? sum < probability : sum > probability;
     });
@@ -125,8 +125,8 @@ class CategoricalModel final : public UnivariateFamily {
 
   std::vector<double> p_;
   std::vector<double> log_p_;
-  std::vector<double> up_to_;
-  std::vector<double> beyond_;
+  std::vector<double> cdf_;
+  std::vector<double> survival_;
   AliasTable sampler_;
   SupportSet support_;
 };

@@ -12,7 +12,7 @@
 
 namespace relent::detail::inline families {
 
-/// Up to here a double holds every whole number.
+/// A double holds every whole number up to this one.
 inline constexpr double largest_whole = 0x1p53;
 
 double require_whole(std::string_view owner, std::string_view name, double value, double least,
@@ -60,7 +60,7 @@ class CountFamily : public UnivariateFamily {
   [[nodiscard]] virtual LogTails count_tails(double count) const = 0;
 
  private:
-  /// The counts that hold all but 1e-18 of the mass.
+  /// The log masses of the counts that hold all but 1e-18 of the mass.
   struct Table {
     double first = 0;
     std::vector<double> log_masses;

@@ -12,7 +12,7 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/families/standard_gamma.hpp"
+#include "distributions/families/gamma.hpp"
 #include "distributions/kernels/dirichlet_kernels.hpp"
 #include "distributions/model/model.hpp"
 #include "math/constants.hpp"

@@ -2,8 +2,8 @@
 //   f(z) = e^-z for z >= 0.
 // Draws are by inversion, and both tails and their quantiles are within 3 ulps of their values at
 // the rounded z.
+#include "distributions/families/gamma.hpp"
 #include "distributions/families/prelude.hpp"
-#include "distributions/families/standard_gamma.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -52,8 +52,6 @@ class ExponentialModel final : public ContinuousFamily {
       : ContinuousFamily(exponential_family(), {loc, scale}) {}
 
  private:
-  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
-
   void log_density_batch(const Column& points, Index n, double* out) const override {
     loc_scale().measure(points, n, out);
     HWY_DYNAMIC_DISPATCH(exponential_log_density)(n, out, -log_scale(), out);

@@ -6,8 +6,8 @@
 #include "distributions/kernels/normal_slice.hpp"
 #include "distributions/model/model.hpp"
 
-// The list of built-in families, in alphabetical order. Each NAME has its own file, which defines
-// NAME_family().
+// The list of built-in families, in alphabetical order. NAME.cpp defines NAME_family(), but
+// chi_square is in gamma.cpp.
 // clang-format off
 #define RELENT_FAMILIES(X) \
   X(beta) \

@@ -271,7 +271,7 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
     return 1 + std::numbers::egamma * (1 - c_);
   }
 
-  /// NaN stands for a point beyond the edge.
+  /// Writes log(y) / c, or NaN for a point beyond the edge.
   void levels(const Column& points, Index n, double* out) const {
     Batch z;
     Batch distance;

@@ -78,7 +78,7 @@ HWY_EXPORT(inverse_gauss_slope);
 // Below this mu, every quantile is within a factor of 2 of the mean.
 constexpr double narrow_inverse_gauss_mu = 0x1p-12;
 
-/// `gap` is 2 / sqrt(z).
+/// Both tails at a point's score, where `gap` is 2 / sqrt(z).
 LogTails tails_at(double score, double gap) {
   const double log_height = -score * score / 2 - log_sqrt_two_pi;
   if (log_height == -infinity || gap == 0) {
@@ -118,8 +118,6 @@ class InverseGaussModel final : public ContinuousFamily {
                                              : std::nullopt) {}
 
  private:
-  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
-
   void log_density_batch(const Column& points, Index n, double* out) const override {
     Batch log_z;
     Batch u;
@@ -208,7 +206,7 @@ class InverseGaussModel final : public ContinuousFamily {
     return 0.5 + log_sqrt_two_pi + 1.5 * mean_logarithm(mu_);
   }
 
-  /// Measured from loc.
+  /// The mean less loc.
   [[nodiscard]] long double mean() const { return static_cast<long double>(mu_) * scale(); }
 
   void deviations(const Column& points, Index n, const double* z, double* u) const {

@@ -81,8 +81,6 @@ class LognormalModel final : public ContinuousFamily {
         median_(s < narrow_lognormal_s ? std::optional(Centre(loc_scale(), 1)) : std::nullopt) {}
 
  private:
-  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
-
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const Centre* centre = median_ ? &*median_ : nullptr;
     HWY_DYNAMIC_DISPATCH(lognormal_log_density)
@@ -166,7 +164,7 @@ class LognormalModel final : public ContinuousFamily {
     }
   }
 
-  /// Overwrites `score`.
+  /// Maps standard normal numbers to points, and overwrites `score`.
   void place_scores(Index n, double* score, Column& out) const {
     if (median_) {
       median_->place_logs(n, score, s_, out);

@@ -30,14 +30,14 @@ class MultinomialModel final : public Model, public CubeMap {
         p_(require_probabilities("multinomial", "p", arguments()[1].vector())),
         order_(
             require_count("multinomial", "the length of p", std::ssize(p_), 1, limits::dimension)),
-        share_of_rest_(p_.size()) {
+        conditional_p_(p_.size()) {
     std::iota(order_.begin(), order_.end(), 0);
     std::sort(order_.begin(), order_.end(),
               [&](Index i, Index j) { return std::pair(p_[i], i) < std::pair(p_[j], j); });
     CompensatedSum rest;
     for (auto i = order_.rbegin(); i != order_.rend(); ++i) {
       rest.add(p_[*i]);
-      share_of_rest_[*i] = p_[*i] / rest.value();
+      conditional_p_[*i] = p_[*i] / rest.value();
     }
   }
 
@@ -55,7 +55,7 @@ class MultinomialModel final : public Model, public CubeMap {
     for (const Index i : order_) {
       const std::span<double> counts = out.values(i);
       for (Index k = 0; k < out.size(); ++k) {
-        draw_binomial(left[k], share_of_rest_[i], stream, counts.subspan(k, 1));
+        draw_binomial(left[k], conditional_p_[i], stream, counts.subspan(k, 1));
         left[k] -= counts[k];
       }
     }
@@ -72,7 +72,7 @@ class MultinomialModel final : public Model, public CubeMap {
     std::fill_n(log_chances + 0, n, 0.0);
     for (Index row = 0; row < dimension() - 1; ++row) {
       double* counts = out.values(order_[row]).data();
-      invert_binomials(n, left, share_of_rest_[order_[row]], uniforms[row], counts, log_chances);
+      invert_binomials(n, left, conditional_p_[order_[row]], uniforms[row], counts, log_chances);
       std::transform(left + 0, left + n, counts, left + 0, std::minus{});
     }
     std::copy_n(left + 0, n, out.values(order_.back()).begin());
@@ -128,9 +128,11 @@ class MultinomialModel final : public Model, public CubeMap {
  private:
   double n_;
   std::vector<double> p_;
-  /// The rarest category first, so that no share but the last, which is 1, exceeds 1/2.
+  /// The categories from the rarest up, so that no conditional probability but the last exceeds
+  /// 1/2.
   std::vector<Index> order_;
-  std::vector<double> share_of_rest_;
+  /// Each category's probability, given that a trial is in none that comes earlier in `order_`.
+  std::vector<double> conditional_p_;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <optional>
 
 #include "distributions/model/univariate.hpp"
@@ -22,7 +21,6 @@ class PoweredGammaFamily : public ContinuousFamily {
   PoweredGammaFamily(const Family& family, double loc, double scale, double shape, Power power);
 
  private:
-  [[nodiscard]] Interval bounds() const final { return {loc(), infinity}; }
   [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const final;
   void log_density_batch(const Column& points, Index n, double* out) const final;
   void standard_slope(const Column& points, Index n, double* out) const final;

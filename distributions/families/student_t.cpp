@@ -1,8 +1,7 @@
 // Student's t distribution:
 //   f(z) = (1 + z^2 / df)^(-(df + 1) / 2) / (sqrt(df) B(df / 2, 1 / 2)).
-// It is computed in terms of w = z / sqrt(df). Its tails are an incomplete beta function of 1 / (1
-// + w^2). For a small df points matter where w or its square overflows; those are redone one at a
-// time from log|z|.
+// With w = z / sqrt(df), its tails are an incomplete beta function of 1 / (1 + w^2). For a small df
+// points matter where w or its square overflows; those are redone one at a time from log|z|.
 #include <limits>
 #include <span>
 

@@ -1,7 +1,6 @@
 // The truncated normal distribution:
 //   f(z) = φ(z) / (Φ(b) - Φ(a)) on [a, b].
-// NormalSlice has the standard form; this file keeps a LocScale for each of the mode and the edges,
-// and the kernels.
+// NormalSlice has the standard form; this file keeps a LocScale at the mode and at each edge.
 #include "core/text.hpp"
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/normal_slice.hpp"
@@ -27,7 +26,7 @@ void truncated_normal_proposals(Index n, double rate, Interval range, const doub
   transform(n, kernel, positions, chances, into(steps));
 }
 
-/// Takes no account of the bounds.
+/// The log density of a point inside the bounds.
 void truncated_normal_log_density(Index n, double mode, double shift, double peak,
                                   const double* measured, double* out) {
   const auto kernel = [=](V position, Out result) HWY_ATTR {
@@ -72,7 +71,7 @@ struct TruncationEnd {
   NormalSlice slice;
   double sign;
   double x = 0;
-  /// Looks into the support.
+  /// Measures from the edge into the support.
   std::optional<LocScale> edge;
 };
 
@@ -193,7 +192,8 @@ class TruncatedNormalModel final : public ContinuousFamily {
     return point;
   }
 
-  /// Its sign bit is set beyond the end. For a point that is a double, the reported bound decides.
+  /// The distance into the support, whose sign bit is set beyond the end. For a point that is a
+  /// double, the reported bound decides.
   [[nodiscard]] Standard depth_of(const Point& point, const TruncationEnd& end) const {
     const bool exact = point.log_offset == -infinity;
     if (exact && end.sign * point.origin < end.sign * end.x) {
@@ -281,7 +281,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
   TruncationEnd lower_;
   TruncationEnd upper_;
   double base_z_;
-  /// At the mode, unless an edge rounds to loc.
+  /// Measures from the mode, unless an edge rounds to loc.
   LocScale base_;
 };
 

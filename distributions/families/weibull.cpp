@@ -125,8 +125,6 @@ class WeibullModel final : public ContinuousFamily {
         centre_(loc_scale(), 1) {}
 
  private:
-  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
-
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const Centre* centre = c_ > steep_weibull_c ? &centre_ : nullptr;
     HWY_DYNAMIC_DISPATCH(weibull_log_density)

@@ -65,7 +65,7 @@ struct FitRules {
   /// The shapes that need not be positive. Only these may move an edge of the standard support.
   std::vector<std::string_view> signed_shapes{};
   /// Whether a shape that grows without end leads to a distribution, as df leads to the normal. If
-  /// the likelihood rises all the way, the fit is a model that data cannot tell from that limit.
+  /// the likelihood rises all the way, data cannot tell the fit from that limit.
   bool has_limit_in_shape = false;
 };
 

@@ -25,11 +25,11 @@ struct FitProblem {
 };
 
 struct FitOutcome {
-  /// Shapes, loc and scale.
+  /// The parameters found: the shapes, then loc and scale.
   std::vector<double> numbers{};
   /// The mean log likelihood.
   double value = 0;
-  /// Why these are not a maximum, if they are not.
+  /// Why no maximum was found, or empty if one was.
   std::string failure{};
 };
 

@@ -35,7 +35,7 @@ bool is_normal(const AnyDistribution& component) {
   return model.is_of(normal_family()) || model.is_of(multivariate_normal_family());
 }
 
-/// EM never items two free components that start alike, and would stop on a saddle.
+/// EM never parts two free components that start alike, and would stop on a saddle.
 bool has_equal_free_components(const Candidate& start, const FixedParameters& fixed) {
   std::set<std::string> seen;
   for (std::size_t k = 0; k < start.components.size(); ++k) {

@@ -29,7 +29,7 @@ Point point_at(const Column& column, Index i);
 /// be in that form already, or be written too.
 void set_point(Column& column, Index i, const Point& point);
 
-/// Rewrites `n` points in a form that holds at least as much as the present one.
+/// Converts `n` points to `form`, unless their present form is already as precise.
 void widen(Column& column, Index n, Column::Form form);
 
 /// A view of the column from the point `start` on.

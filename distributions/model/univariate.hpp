@@ -65,6 +65,8 @@ class ContinuousFamily : public UnivariateFamily {
   /// overflows, or that a double cannot tell from loc, the lower edge.
   [[nodiscard]] LocScale upper_edge(double z) const;
 
+  /// Unless it is overridden, the support starts at loc and has no upper end.
+  [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
   /// The derivative of the log density in z, which is 0 outside the support.
   virtual void standard_slope(const Column& points, Index n, double* out) const = 0;
   [[nodiscard]] virtual Moments standard_moments() const = 0;
