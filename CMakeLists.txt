@@ -19,8 +19,13 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
   # g++ 12 reports overlap and overflow in any "text" + std::string (GCC bug 105329).
   add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
+  # On Arm, g++ notes each argument that versions before 10.1 passed in another way.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+include(cmake/arithmetic.cmake)
+# g++ collects its garbage only above this many kB, which shortens the build and changes no code.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
 
 set(sanitizers "")
 if(RELENT_SANITIZE OR RELENT_FUZZ)
@@ -40,12 +45,18 @@ add_library(relent_internals INTERFACE)
 target_include_directories(relent_internals INTERFACE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(relent_internals INTERFACE cxx_std_20)
-# Contraction would let the compiler change bits, so fused multiply-adds are written by hand.
-target_compile_options(relent_internals INTERFACE -ffp-contract=off -fno-math-errno)
 # Kernels are built for these instruction sets alone. They rely on vectors of a fixed size, and each
-# further set would lengthen the build for the sake of few processors.
+# further set would lengthen the build for the sake of few processors. After 1.0.3, Highway's
+# HWY_NEON is no longer the baseline of Arm, but adds AES to it.
+set(neon HWY_NEON_WITHOUT_AES)
+if(hwy_VERSION VERSION_LESS 1.0.4)
+  set(neon HWY_NEON)
+endif()
 target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE
-  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|${neon}|HWY_EMU128|HWY_SCALAR))")
+# With a namespace of its own, our Eigen cannot be swapped by the linker for a program's instances
+# of the same templates, which other flags give other bits and another alignment.
+target_compile_definitions(relent_internals INTERFACE Eigen=relent_eigen)
 target_link_libraries(relent_internals INTERFACE Boost::headers Eigen3::Eigen)
 
 add_library(relent src/version.cpp)
@@ -58,6 +69,10 @@ target_compile_definitions(relent PRIVATE RELENT_VERSION="${PROJECT_VERSION}")
 target_compile_features(relent PUBLIC cxx_std_20)
 target_include_directories(relent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(relent PUBLIC ${sanitizers})
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # A shared relent calls its own instances of inline functions, and never the program's.
+  target_link_options(relent PRIVATE LINKER:-Bsymbolic-functions)
+endif()
 target_link_libraries(relent PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 include(cmake/precompile.cmake)
@@ -82,5 +97,7 @@ endif()
 if(RELENT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(examples)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(examples)
+  endif()
 endif()

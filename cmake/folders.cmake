@@ -6,13 +6,18 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/unity/empty.cpp CONTENT "")
 add_library(relent_headers OBJECT ${PROJECT_BINARY_DIR}/unity/empty.cpp)
 set_target_properties(relent_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(relent_headers PUBLIC relent_internals hwy::hwy OpenMP::OpenMP_CXX)
-# A parent project with no build type would otherwise get a library that is many times slower.
-target_compile_options(relent_headers PUBLIC "$<$<CONFIG:>:-O3;-DNDEBUG>")
+# No build type counts as Release, or such a parent would get a library that is many times slower.
+set(is_release $<OR:$<CONFIG:Release>,$<CONFIG:>>)
+target_compile_definitions(relent_headers PUBLIC $<${is_release}:NDEBUG>)
+if(NOT sanitizers)
+  target_compile_options(relent_headers PRIVATE "$<${is_release}:SHELL:-O2 -pipe>")
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(intrinsics <immintrin.h>)
 endif()
 relent_precompile(relent_headers ${intrinsics})
 
+set(folder_targets "")
 # relent_folder(PATH LEVEL [LIBRARY...]), where LEVEL is the optimisation of a release build.
 function(relent_folder path level)
   cmake_path(GET path FILENAME name)
@@ -24,9 +29,11 @@ function(relent_folder path level)
   target_link_libraries(${target} PRIVATE relent_headers ${ARGN})
   target_precompile_headers(${target} REUSE_FROM relent_headers)
   if(NOT sanitizers)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level}>)
+    # As a group, the level is not dropped as a duplicate of one that a parent gave before -Ofast.
+    target_compile_options(${target} PRIVATE "$<${is_release}:SHELL:${level} -pipe>")
   endif()
   target_sources(relent PRIVATE $<TARGET_OBJECTS:${target}>)
+  set(folder_targets ${folder_targets} ${target} PARENT_SCOPE)
 endfunction()
 
 relent_folder(src/core -O2)

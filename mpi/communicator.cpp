@@ -46,6 +46,15 @@ std::string receive(Index source, MPI_Comm communicator) {
 
 Communicator::Communicator(MPI_Comm communicator)
     : Team(ask(MPI_Comm_rank, communicator), ask(MPI_Comm_size, communicator)) {
+  // The ranks share their lowest level, so that all throw or none does.
+  int thread_level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&thread_level);
+  MPI_Allreduce(MPI_IN_PLACE, &thread_level, 1, MPI_INT, MPI_MIN, communicator);
+  if (thread_level < MPI_THREAD_FUNNELED) {
+    throw std::invalid_argument(
+        "mpi: a rank has only MPI_THREAD_SINGLE, but relent runs threads; MPI_Init_thread must "
+        "provide MPI_THREAD_FUNNELED or more");
+  }
   MPI_Comm_dup(communicator, &own_);
   // After a lost message the ranks could not agree even on an error.
   MPI_Comm_set_errhandler(own_, MPI_ERRORS_ARE_FATAL);

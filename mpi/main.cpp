@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 #include <relent/mpi.hpp>
 #include <relent/tensor.hpp>
+#include <stdexcept>
 #include <thread>
 
 #include "program.hpp"
@@ -27,10 +29,17 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   share_cores();
-  const int status = [&] {
+  int status = EXIT_FAILURE;
+  try {
     relent::mpi::Communicator world;
-    return relent::cli::run_program({argv + 1, argv + argc}, &world);
-  }();
+    status = relent::cli::run_program({argv + 1, argv + argc}, &world);
+  } catch (const std::invalid_argument& too_low_a_thread_level) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) {
+      std::cerr << "relent: " << too_low_a_thread_level.what() << '\n';
+    }
+  }
   // The launcher kills all when one ends with an error, so none ends until rank 0 has spoken.
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();

@@ -9,7 +9,12 @@ declare -A packages=(
   [bench]="python3"
   [fuzz]="clang libclang-rt-dev libomp-dev llvm python3"
   [lint]="git clang-format clang-tidy libomp-dev flake8 mypy shellcheck"
+  [clang]="clang libomp-dev"
+  [arm]="g++-aarch64-linux-gnu"
 )
+# These are for arm64, and are unpacked in the build directory.
+# shellcheck disable=SC2034
+arm_libraries=(libhwy1 libhwy-dev)
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 build_dir=${RELENT_BUILD_DIR:-build}

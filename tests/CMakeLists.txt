@@ -11,7 +11,10 @@ target_link_libraries(relent_test_support PUBLIC
 target_link_libraries(relent_test_support PRIVATE nlohmann_json::nlohmann_json)
 # The time goes into the library, so optimising the tests' own code only slows the build.
 target_compile_options(relent_test_support PUBLIC -O0)
-relent_precompile(relent_test_support <filesystem> <fstream> <iostream> <relent/relent.hpp>)
+relent_precompile(relent_test_support <filesystem> <fstream> <iostream> <random>
+  <doctest/doctest.h> <relent/relent.hpp>)
+# It configures doctest before it includes it.
+set_property(SOURCE support/main.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
 # A folder is a program and a ctest label, and each *_test.cpp in it is a ctest test.
 function(relent_add_tests folder)
@@ -41,6 +44,7 @@ set_tests_properties(api.names PROPERTIES LABELS api)
 if(RELENT_BUILD_CLI)
   relent_add_tests(cli)
   add_dependencies(test_cli relent_cli)
+  set(cli_libraries $<TARGET_FILE:relent_commands> $<TARGET_FILE:relent_tables>)
   set_tests_properties(cli.interrupt PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: there is no pseudo-terminal")
   target_link_libraries(test_cli PRIVATE relent_tables nlohmann_json::nlohmann_json)
   target_compile_definitions(test_cli PRIVATE RELENT_PROGRAM="$<TARGET_FILE:relent_cli>")
@@ -79,3 +83,5 @@ endif()
 
 add_subdirectory(docs)
 add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
+add_test(NAME clashes COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/clashes.py
+  ${CMAKE_NM} $<TARGET_FILE:relent> ${cli_libraries})

@@ -23,6 +23,9 @@ constexpr Index height = CorrelatedNormals::panel_rows;
 constexpr Index width = lanes == 8 ? 4 : 2;
 
 struct Tile {
+  // g++ would compile an implicit constructor for another instruction set than that of NEON's V.
+  HWY_INLINE Tile() {}
+
   /// Calls `body(entry, row, vector)`, unrolled so that the tile need not be in memory.
   template <class Body>
   HWY_INLINE void for_each(const Body& body) {

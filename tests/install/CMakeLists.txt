@@ -1,7 +1,8 @@
+string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
 function(relent_add_install_test name label)
   add_test(NAME ${label}.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${ARGN})
   set_tests_properties(${label}.${name} PROPERTIES LABELS ${label} RESOURCE_LOCK install ENVIRONMENT
-    "CMAKE=${CMAKE_COMMAND};CPACK=${CMAKE_CPACK_COMMAND};CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};${local_mpi}")
+    "CMAKE=${CMAKE_COMMAND};CPACK=${CMAKE_CPACK_COMMAND};CMAKE_GENERATOR=${generator};CONFIG=$<CONFIG>;CXX=${CMAKE_CXX_COMPILER};${local_mpi}")
 endfunction()
 
 relent_add_install_test(find_package install find_package.sh ${PROJECT_BINARY_DIR} consumer)

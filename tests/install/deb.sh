@@ -6,7 +6,7 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-"$CPACK" --config "$1/CPackConfig.cmake" -B "$scratch"
+"$CPACK" --config "$1/CPackConfig.cmake" -C "$CONFIG" -B "$scratch"
 package=("$scratch"/relent_*.deb)
 depends=$(dpkg-deb --field "${package[0]}" Depends)
 echo "$depends"

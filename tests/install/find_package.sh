@@ -8,15 +8,17 @@ trap 'rm -rf "$scratch"' EXIT
 prefix="$scratch/the prefix"
 cmake=${CMAKE:-cmake}
 
-"$cmake" --install "$1" --prefix "$scratch/staged" >/dev/null
+"$cmake" --install "$1" ${CONFIG:+--config "$CONFIG"} --prefix "$scratch/staged" >/dev/null
 # The package must not depend on where it was installed.
 mv "$scratch/staged" "$prefix"
 "$cmake" -S "$(dirname -- "$0")/$2" -B "$scratch/build" -DCMAKE_PREFIX_PATH="$prefix"
 "$cmake" --build "$scratch/build"
+consumer=$scratch/build/consumer
 if [[ $2 == mpi_consumer ]]; then
-  "$MPIEXEC" -n 3 "$scratch/build/consumer"
+  "$MPIEXEC" -n 3 "$consumer" | grep -c agrees | grep -x 3
+  "$MPIEXEC" -n 2 "$consumer" : -n 1 "$consumer" single | grep -c MPI_THREAD_SINGLE | grep -x 3
 else
-  "$scratch/build/consumer"
+  "$consumer"
 fi
 
 "${CXX:-c++}" -std=c++20 -M -I "$prefix/include" "$prefix/include/relent/relent.hpp" >"$scratch/headers"

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
 if(RELENT_URL)
+  add_compile_options(${PARENT_OPTIONS})
   include(FetchContent)
   FetchContent_Declare(relent GIT_REPOSITORY ${RELENT_URL} GIT_TAG ${RELENT_TAG})
   FetchContent_MakeAvailable(relent)

@@ -32,11 +32,16 @@ bool hears_of_an_exception_on_the_last_rank(Team& world) {
 
 int main(int argc, char** argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-  mpi::Communicator world(MPI_COMM_WORLD);
-  const bool good =
-      hears_of_an_exception_on_the_last_rank(world) && gives_the_bits_of_one_process(world);
-  std::cout << "rank " << world.rank() << (good ? " agrees\n" : " does not agree\n");
+  // The test gives one rank an argument, to see that all are then refused.
+  MPI_Init_thread(&argc, &argv, argc > 1 ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
+  bool good = true;
+  try {
+    mpi::Communicator world(MPI_COMM_WORLD);
+    good = hears_of_an_exception_on_the_last_rank(world) && gives_the_bits_of_one_process(world);
+    std::cout << "rank " << world.rank() << (good ? " agrees\n" : " does not agree\n");
+  } catch (const std::invalid_argument& refusal) {
+    std::cout << refusal.what() << '\n';
+  }
   MPI_Finalize();
   return good ? 0 : 1;
 }
