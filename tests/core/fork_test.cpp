@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/parallel.hpp"
+#include "tensor/storage.hpp"
 
 namespace relent {
 namespace {
@@ -91,16 +92,16 @@ TEST_CASE("a fork leaves the parent's own OpenMP threads as they were") {
 
 // AddressSanitizer's own allocator may be left locked by such a fork.
 #if !defined(__SANITIZE_ADDRESS__)
-TEST_CASE("the child of a fork can make tensors though another thread was making them") {
-  const auto make_tensor = [] { return zeros({5000}).size() == 5000; };
-  make_tensor();
+TEST_CASE("the child of a fork can allocate tensors though another thread was doing so") {
+  const auto allocate = [] { return detail::allocate_storage(40'000) != nullptr; };
+  allocate();
   const std::jthread other([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      make_tensor();
+      allocate();
     }
   });
   for (int i = 0; i < 200; ++i) {
-    REQUIRE(holds_in_child(make_tensor));
+    REQUIRE(holds_in_child(allocate));
   }
 }
 #endif
