@@ -38,6 +38,8 @@ endfunction()
 
 relent_folder(src/core -O2)
 relent_folder(src/math -O3)
+relent_folder(src/math/linear_algebra -O2)
+relent_folder(src/math/special -O2)
 relent_folder(src/random -O3)
 relent_folder(distributions/model -O2)
 relent_folder(distributions/kernels -O3)

@@ -5,10 +5,10 @@
 
 #include "distributions/closed_forms/formulas.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/kernels/normal_slice.hpp"
+#include "distributions/kernels/standard_truncated_normal.hpp"
 #include "math/constants.hpp"
-#include "math/gamma_divergences.hpp"
-#include "math/total_variation.hpp"
+#include "math/special/gamma_divergences.hpp"
+#include "math/special/total_variation.hpp"
 
 namespace relent::detail::inline closed_forms {
 namespace {
@@ -74,12 +74,12 @@ std::optional<double> log_affinity_beta(const Model& p, const Model& q, double a
 
 // Where q is the same normal on a wider interval, p / q is a constant.
 std::optional<double> kl_truncated_normal(const Model& p, const Model& q) {
-  const NormalSlice& inner = truncated_normal_slice(p, Tail::lower);
-  const NormalSlice& outer = truncated_normal_slice(q, Tail::lower);
+  const StandardTruncatedNormal& inner = truncated_normal_slice(p, Tail::lower);
+  const StandardTruncatedNormal& outer = truncated_normal_slice(q, Tail::lower);
   if (outer.a() > inner.a() || outer.b() < inner.b()) {
     return std::nullopt;
   }
-  const auto mass_below = [](const NormalSlice& wide, double z) {
+  const auto mass_below = [](const StandardTruncatedNormal& wide, double z) {
     const double depth = z - wide.a();
     return z == wide.a() ? 0 : std::exp(wide.log_cdf(z - wide.mode(), {depth, std::log(depth)}));
   };

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "distributions/model/model.hpp"
-#include "math/convex_gaps.hpp"
 #include "math/scalar.hpp"
+#include "math/special/convex_gaps.hpp"
 
 namespace relent::detail::inline closed_forms {
 

@@ -7,7 +7,7 @@
 #include "distributions/closed_forms/formulas.hpp"
 #include "distributions/families/families.hpp"
 #include "distributions/kernels/covariance.hpp"
-#include "math/gamma_divergences.hpp"
+#include "math/special/gamma_divergences.hpp"
 
 namespace relent::detail::inline closed_forms {
 namespace {

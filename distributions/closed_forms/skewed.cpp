@@ -5,11 +5,11 @@
 #include "distributions/closed_forms/formulas.hpp"
 #include "distributions/families/gamma.hpp"
 #include "distributions/families/powered_gamma.hpp"
-#include "math/gamma_divergences.hpp"
 #include "math/gaussian.hpp"
-#include "math/special.hpp"
-#include "math/total_variation.hpp"
-#include "math/zeta.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/gamma_divergences.hpp"
+#include "math/special/log_gamma_series.hpp"
+#include "math/special/total_variation.hpp"
 
 namespace relent::detail::inline closed_forms {
 namespace {

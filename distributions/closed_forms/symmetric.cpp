@@ -4,10 +4,10 @@
 
 #include "distributions/closed_forms/formulas.hpp"
 #include "math/constants.hpp"
-#include "math/gamma_divergences.hpp"
 #include "math/gaussian.hpp"
-#include "math/special.hpp"
-#include "math/total_variation.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/gamma_divergences.hpp"
+#include "math/special/total_variation.hpp"
 
 namespace relent::detail::inline closed_forms {
 namespace {
@@ -30,8 +30,7 @@ Wide log_shift_factor(Wide u, Wide v) {
   const Wide spread = std::abs(u - v);
   const Wide fall = mean_fall(spread);
   const Wide rise = least * (spread < 1 ? 1 - fall : -std::expm1(-spread) / spread);
-  return rise > 1 ? std::log1p(rise) - least
-                  : log_one_plus_less(static_cast<double>(rise)) - least * fall;
+  return rise > 1 ? std::log1p(rise) - least : log1pmx(static_cast<double>(rise)) - least * fall;
 }
 
 /// The sum over k >= 1 of weight(k) h^2k / (2k + 1)!, over sinh(h) / h. It is for terms that fall

@@ -126,10 +126,10 @@ class JointCopulaModel final : public Model, public CubeMap {
 
   void of_ranks(decltype(&CopulaModel::cdf) function, const Points& points,
                 std::span<double> out) const {
-    Ranks u;
-    Ranks v;
-    rank(marginal(0), coordinate_of(points, 0), u);
-    rank(marginal(1), coordinate_of(points, 1), v);
+    MarginalTails u;
+    MarginalTails v;
+    marginal_tails(marginal(0), coordinate_of(points, 0), u);
+    marginal_tails(marginal(1), coordinate_of(points, 1), v);
     (copula().detail_model().*function)(points.size(), u, v, out.data());
   }
 };

@@ -118,8 +118,9 @@ class JointIndependentModel final : public Model {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     return first().tail_quantile(probability, tail);
   }
-  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
-    return first().decay(at, direction);
+  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at,
+                                                            Tail direction) const override {
+    return first().tail_expansion(at, direction);
   }
   [[nodiscard]] std::vector<double> kinks() const override { return first().kinks(); }
 

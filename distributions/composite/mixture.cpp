@@ -124,17 +124,17 @@ void require_one_space(const std::vector<AnyDistribution>& components) {
 }
 
 /// Whether a's log density ends up above b's by an unbounded amount.
-bool has_heavier_tail(const Decay& a, const Decay& b) {
+bool has_heavier_tail(const TailExpansion& a, const TailExpansion& b) {
   std::map<std::tuple<double, double, double>, long double, std::greater<>> difference;
-  Decay terms = a;
-  for (Term term : b) {
+  TailExpansion terms = a;
+  for (TailTerm term : b) {
     term.coefficient = -term.coefficient;
     terms.push_back(term);
   }
   // The largest first, so that they cancel before they can swallow the smallest.
   std::ranges::sort(terms, std::greater(),
-                    [](const Term& term) { return std::abs(term.coefficient); });
-  for (const Term& term : terms) {
+                    [](const TailTerm& term) { return std::abs(term.coefficient); });
+  for (const TailTerm& term : terms) {
     difference[{term.rate, term.power, term.log_power}] += term.coefficient;
   }
   const auto leading = std::find_if(difference.begin(), difference.end(),
@@ -227,13 +227,13 @@ class MixtureModel final : public Model {
     Batch term;
     Batch scaled;
     components_[1].model->log_density(points, term.first(n));
-    start_log_sums(n, components_[0].log_weight, term, components_[1].log_weight, out.data(),
-                   scaled);
+    start_log_sum_exp(n, components_[0].log_weight, term, components_[1].log_weight, out.data(),
+                      scaled);
     for (const Component& component : std::span(components_).subspan(2)) {
       component.model->log_density(points, term.first(n));
-      add_exponentials(n, term, component.log_weight, out.data(), scaled);
+      add_to_log_sum_exp(n, term, component.log_weight, out.data(), scaled);
     }
-    finish_log_sums(n, scaled, out.data());
+    finish_log_sum_exp(n, scaled, out.data());
   }
 
   bool log_density_slope(const Points& points, std::span<double> out) const override {
@@ -346,19 +346,20 @@ class MixtureModel final : public Model {
     return set ? std::optional(Interval{set->front().lower, set->back().upper}) : std::nullopt;
   }
 
-  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
+  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at,
+                                                            Tail direction) const override {
     const bool is_atom = space_of(0) == Space::discrete && std::isfinite(at);
     const auto leads_there = [&](const Interval& interval) {
       return interval.lower <= at && at <= interval.upper &&
              (is_atom || at != (direction == Tail::upper ? interval.lower : interval.upper));
     };
-    std::optional<Decay> slowest;
+    std::optional<TailExpansion> slowest;
     for (const Component& component : components_) {
       const std::optional<SupportSet> set = component.model->support_set(0);
       if (set && std::ranges::none_of(*set, leads_there)) {
         continue;
       }
-      const std::optional<Decay> own = component.model->decay(at, direction);
+      const std::optional<TailExpansion> own = component.model->tail_expansion(at, direction);
       if (!own) {
         return std::nullopt;
       }

@@ -10,14 +10,14 @@
 
 #include <hwy/foreach_target.h>
 
-#include "distributions/copulas/ranks-inl.hpp"
+#include "distributions/copulas/marginal_tails-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
 HWY_INLINE V clayton_excess(double theta, const VectorTails& u, const VectorTails& v, V a, V b) {
   const V excess = select(b > 0, exp(theta * (b - a)) * -expm1(-theta * b), 0);
-  const Mask far = b < Ranks::far;
+  const Mask far = b < MarginalTails::far;
   if (HWY_LIKELY(theta > 0 || !any(far))) {
     return excess;
   }
@@ -26,7 +26,8 @@ HWY_INLINE V clayton_excess(double theta, const VectorTails& u, const VectorTail
   return select(far, theta * exp(log_b - theta * a), excess);
 }
 
-void clayton_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+void clayton_log_density(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
+                         double* out) {
   const double constant = std::log1p(theta);
   const double power = 2 + 1 / theta;
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
@@ -36,7 +37,8 @@ void clayton_log_density(Index n, double theta, const Ranks& u, const Ranks& v, 
   });
 }
 
-void clayton_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+void clayton_cdf(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
+                 double* out) {
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
     const auto [a, b] = ordered(first.minus_log(), second.minus_log());
     const V excess = clayton_excess(theta, first, second, a, b);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "distributions/copulas/ranks.hpp"
+#include "distributions/copulas/marginal_tails.hpp"
 #include "distributions/model/family.hpp"
 #include "math/constants.hpp"
 #include "relent/copula.hpp"
@@ -13,8 +13,9 @@ namespace relent::detail::inline copulas {
 
 /// A copula's formulas for one instruction set. CopulaModel says what each computes.
 struct CopulaKernels {
-  void (*log_density)(Index n, double theta, const Ranks& u, const Ranks& v, double* out);
-  void (*cdf)(Index n, double theta, const Ranks& u, const Ranks& v, double* out);
+  void (*log_density)(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
+                      double* out);
+  void (*cdf)(Index n, double theta, const MarginalTails& u, const MarginalTails& v, double* out);
   void (*conditional_quantile)(Index n, double theta, const double* u, const double* w, double* v);
 };
 
@@ -48,10 +49,10 @@ class CopulaModel {
   [[nodiscard]] std::string spec() const { return format_spec(kind_->family, {theta_}); }
 
   /// The result may be NaN on the border of the unit square.
-  void log_density(Index n, const Ranks& u, const Ranks& v, double* out) const {
+  void log_density(Index n, const MarginalTails& u, const MarginalTails& v, double* out) const {
     kind_->kernels().log_density(n, kernel_theta(), u, v, out);
   }
-  void cdf(Index n, const Ranks& u, const Ranks& v, double* out) const {
+  void cdf(Index n, const MarginalTails& u, const MarginalTails& v, double* out) const {
     kind_->kernels().cdf(n, kernel_theta(), u, v, out);
   }
   /// The v with P(V <= v | U = u) = w. All three are strictly between 0 and 1.

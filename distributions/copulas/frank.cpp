@@ -10,7 +10,7 @@
 
 #include <hwy/foreach_target.h>
 
-#include "distributions/copulas/ranks-inl.hpp"
+#include "distributions/copulas/marginal_tails-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
@@ -31,7 +31,8 @@ HWY_INLINE FrankTerms frank_terms(double theta, double normaliser, const VectorT
   return {gap, sum * (1 / normaliser)};
 }
 
-void frank_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+void frank_log_density(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
+                       double* out) {
   const double size = std::abs(theta);
   const double normaliser = std::expm1(-size);
   const double constant = std::log(size / -normaliser);
@@ -42,7 +43,7 @@ void frank_log_density(Index n, double theta, const Ranks& u, const Ranks& v, do
   });
 }
 
-void frank_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+void frank_cdf(Index n, double theta, const MarginalTails& u, const MarginalTails& v, double* out) {
   const double size = std::abs(theta);
   const double normaliser = std::expm1(-size);
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {

@@ -10,12 +10,13 @@
 
 #include <hwy/foreach_target.h>
 
-#include "distributions/copulas/ranks-inl.hpp"
+#include "distributions/copulas/marginal_tails-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
-void gumbel_log_density(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+void gumbel_log_density(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
+                        double* out) {
   if (theta == 1) {
     std::fill_n(out, n, 0.0);
     return;
@@ -34,7 +35,8 @@ void gumbel_log_density(Index n, double theta, const Ranks& u, const Ranks& v, d
   });
 }
 
-void gumbel_cdf(Index n, double theta, const Ranks& u, const Ranks& v, double* out) {
+void gumbel_cdf(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
+                double* out) {
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
     const auto [a, b] = ordered(first.minus_log(), second.minus_log());
     const V rise = a * expm1(softplus(theta * log(b / a)) / theta);

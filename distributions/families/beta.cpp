@@ -6,9 +6,9 @@
 #include "distributions/families/gamma.hpp"
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/beta_kernels.hpp"
-#include "distributions/kernels/centre.hpp"
-#include "math/special.hpp"
-#include "math/special_incomplete.hpp"
+#include "distributions/kernels/precise_centre.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/incomplete.hpp"
 
 namespace relent {
 namespace detail::inline families {
@@ -16,7 +16,7 @@ namespace {
 
 /// The mean near / (near + far) as seen from one edge, with what the sum and the division round
 /// off.
-Centre mean_from(const LocScale& edge, double near, double far) {
+PreciseCentre mean_from(const LocScale& edge, double near, double far) {
   const double sum = near + far;
   const double sum_error = std::min(near, far) - (sum - std::max(near, far));
   const double mean = near / sum;
@@ -37,14 +37,14 @@ class BetaModel final : public ContinuousFamily {
       log_constant_ -= log_beta(a, b);
     } else {
       mean_ = Mean{mean_from(loc_scale(), a, b), mean_from(upper_, b, a)};
-      log_constant_ += beta_log_height(a, b) + std::log1p(a / b) + std::log1p(b / a);
+      log_constant_ += beta_log_peak(a, b) + std::log1p(a / b) + std::log1p(b / a);
     }
   }
 
  private:
   struct Mean {
-    Centre from_lower;
-    Centre from_upper;
+    PreciseCentre from_lower;
+    PreciseCentre from_upper;
   };
 
   [[nodiscard]] Interval bounds() const override { return {loc(), upper_.origin()}; }
@@ -57,7 +57,7 @@ class BetaModel final : public ContinuousFamily {
     if (mean_) {
       std::fill_n(out, n, log_constant_);
       Batch offsets;
-      mean_->from_lower.add_log_factor(a_, upper_.for_other_frames(points, n, offsets), n, out);
+      mean_->from_lower.add_log_factor(a_, upper_.with_origin_error(points, n, offsets), n, out);
       mean_->from_upper.add_log_factor(b_, points, n, out);
     } else {
       beta_log_density(a_, b_, log_constant_, loc_scale(), upper_, points, n, out);
@@ -68,13 +68,13 @@ class BetaModel final : public ContinuousFamily {
     Batch x;
     Batch y;
     Batch offsets;
-    const Column from_below = upper_.for_other_frames(points, n, offsets);
+    const Column from_below = upper_.with_origin_error(points, n, offsets);
     loc_scale().measure(from_below, n, x);
     upper_.measure(points, n, y);
     if (mean_) {
       mean_->from_lower.deviation(from_below, n, x, out);
     }
-    beta_slope(a_, b_, n, x, y, mean_ ? out : nullptr, out);
+    beta_log_density_slope(a_, b_, n, x, y, mean_ ? out : nullptr, out);
   }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {
@@ -84,8 +84,8 @@ class BetaModel final : public ContinuousFamily {
   [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard x = loc_scale().measure(upper_.for_other_frames(point));
-    const Standard y = upper_.measure(point);
+    const StandardPoint x = loc_scale().measure(upper_.with_origin_error(point));
+    const StandardPoint y = upper_.measure(point);
     if (std::signbit(x.z) || std::signbit(y.z)) {
       return std::signbit(x.z) == (tail == Tail::lower) ? 0 : 1;
     }
@@ -106,7 +106,7 @@ class BetaModel final : public ContinuousFamily {
     return low ? loc_scale().place({at.x, at.log_x}) : upper_.place({at.y, at.log_y});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     return edge_expansion(end == Tail::lower ? a_ : b_);
   }
 

@@ -23,7 +23,7 @@ void cauchy_quantile(Index n, const double* probabilities, double* out) {
 }
 
 /// Returns whether the square of some z overflowed, and writes -inf for each that did.
-bool cauchy_log_density(Index n, Unscaled points, double peak, double* out) {
+bool cauchy_log_density(Index n, UnscaledPoints points, double peak, double* out) {
   bool overflowed = false;
   const auto kernel = [=, &overflowed](V x, Out result) HWY_ATTR {
     const V z = (x - points.origin) * points.inverse_scale;
@@ -68,7 +68,7 @@ class CauchyModel final : public SymmetricFamily {
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const double peak = -log_pi - log_scale();
-    const Unscaled standard = loc_scale().defer_measure(points, n, out);
+    const UnscaledPoints standard = loc_scale().defer_measure(points, n, out);
     if (!HWY_DYNAMIC_DISPATCH(cauchy_log_density)(n, standard, peak, out)) {
       return;
     }
@@ -90,7 +90,7 @@ class CauchyModel final : public SymmetricFamily {
       if (out[i] != 0) {
         continue;
       }
-      const Standard at = loc_scale().measure(point_at(points.detail_columns()[0], i));
+      const StandardPoint at = loc_scale().measure(point_at(points.detail_columns()[0], i));
       if (std::isinf(at.z)) {
         out[i] = std::copysign(2 * std::exp(-at.log_z - log_scale()), -at.z);
       }
@@ -142,8 +142,8 @@ class CauchyModel final : public SymmetricFamily {
     return loc_scale().place({tail == Tail::lower ? -size : size, -std::log(probability) - log_pi});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
-    return Decay{power_law(-2)};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {
+    return TailExpansion{power_law(-2)};
   }
 
   [[nodiscard]] Moments standard_moments() const override {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "distributions/kernels/alias_table.hpp"
-#include "distributions/kernels/reused_table.hpp"
+#include "distributions/kernels/cached_table.hpp"
 #include "distributions/model/univariate.hpp"
-#include "math/special_incomplete.hpp"
+#include "math/special/incomplete.hpp"
 
 namespace relent::detail::inline families {
 
@@ -76,8 +76,8 @@ class CountFamily : public UnivariateFamily {
   [[nodiscard]] const AliasTable& sampler() const;
 
   double loc_;
-  ReusedTable<Table> table_;
-  ReusedTable<AliasTable> sampler_;
+  CachedTable<Table> table_;
+  CachedTable<AliasTable> sampler_;
 };
 
 }  // namespace relent::detail::inline families

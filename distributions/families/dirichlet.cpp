@@ -16,7 +16,7 @@
 #include "distributions/kernels/dirichlet_kernels.hpp"
 #include "distributions/model/model.hpp"
 #include "math/constants.hpp"
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 #include "relent/continuous.hpp"
 #include "relent/multivariate.hpp"
 

@@ -95,7 +95,7 @@ class ExponentialModel final : public ContinuousFamily {
                                                  : -std::log(probability));
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     return gamma_expansion(gamma_parameters(*this), end);
   }
 

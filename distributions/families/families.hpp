@@ -3,7 +3,7 @@
 #include <span>
 
 #include "distributions/kernels/covariance.hpp"
-#include "distributions/kernels/normal_slice.hpp"
+#include "distributions/kernels/standard_truncated_normal.hpp"
 #include "distributions/model/model.hpp"
 
 // The list of built-in families, in alphabetical order. NAME.cpp defines NAME_family(), but
@@ -53,6 +53,6 @@ std::span<const double> multinomial_probabilities(const Model& model);
 const Covariance& covariance_of(const Model& model);
 const Model& first_normal_marginal(const Model& model);
 /// The standard form, reflected if need be so that `end` is its lower end.
-const NormalSlice& truncated_normal_slice(const Model& model, Tail end);
+const StandardTruncatedNormal& truncated_normal_slice(const Model& model, Tail end);
 
 }  // namespace relent::detail::inline families

@@ -9,10 +9,10 @@
 
 #include "core/text.hpp"
 #include "distributions/families/prelude.hpp"
-#include "distributions/kernels/centre.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
-#include "math/special.hpp"
-#include "math/special_incomplete.hpp"
+#include "distributions/kernels/precise_centre.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/incomplete.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -72,8 +72,8 @@ class GammaModel final : public ContinuousFamily {
         a_(gamma_parameters(*this).shape),
         stretch_(is_of(chi_square_family()) ? 2 : 1),
         units_(stretch_ == 2 ? doubled(loc_scale()) : loc_scale()),
-        centre_(a_ < concentrated_shape ? std::nullopt : std::optional(Centre(units_, a_))),
-        log_constant_((centre_ ? gamma_log_height(a_) - std::log(a_) : -log_gamma(a_)) -
+        centre_(a_ < concentrated_shape ? std::nullopt : std::optional(PreciseCentre(units_, a_))),
+        log_constant_((centre_ ? gamma_log_peak(a_) - std::log(a_) : -log_gamma(a_)) -
                       units_.log_scale()) {}
 
  private:
@@ -109,7 +109,7 @@ class GammaModel final : public ContinuousFamily {
   [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = units_.measure(point);
+    const StandardPoint at = units_.measure(point);
     if (std::signbit(at.z)) {
       return tail == Tail::lower ? 0 : 1;
     }
@@ -125,7 +125,7 @@ class GammaModel final : public ContinuousFamily {
     return centre_ && std::abs(u) < 0.5 ? centre_->place(u) : units_.place({at.z, at.log_z});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     return gamma_expansion(gamma_parameters(*this), end);
   }
 
@@ -143,7 +143,7 @@ class GammaModel final : public ContinuousFamily {
   /// Maps x to the gamma variable of scale 1.
   LocScale units_;
   /// Measures from the mean, for a shape so large that z would lose digits.
-  std::optional<Centre> centre_;
+  std::optional<PreciseCentre> centre_;
   double log_constant_;
 };
 
@@ -158,16 +158,18 @@ GammaParameters gamma_parameters(const Model& model) {
   return {shape, scale};
 }
 
-Decay gamma_expansion(GammaParameters gamma, Tail end) {
+TailExpansion gamma_expansion(GammaParameters gamma, Tail end) {
   const Wide shape = gamma.shape;
   if (end == Tail::lower) {
     return edge_expansion(shape);
   }
-  const Term fall{.coefficient = -1.0L / gamma.scale, .power = 1};
-  return shape == 1 ? Decay{fall} : Decay{fall, power_law(shape - 1)};
+  const TailTerm fall{.coefficient = -1.0L / gamma.scale, .power = 1};
+  return shape == 1 ? TailExpansion{fall} : TailExpansion{fall, power_law(shape - 1)};
 }
 
-Decay edge_expansion(Wide a) { return a == 1 ? Decay{} : Decay{power_law(1), power_law(-a)}; }
+TailExpansion edge_expansion(Wide a) {
+  return a == 1 ? TailExpansion{} : TailExpansion{power_law(1), power_law(-a)};
+}
 
 // a + log Γ(a) + (1 - a) ψ(a), with the terms that grow with a cancelled by hand.
 double standard_gamma_entropy(double a) {

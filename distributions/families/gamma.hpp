@@ -1,7 +1,7 @@
 #pragma once
 
 #include "distributions/model/model.hpp"
-#include "math/convex_gaps.hpp"
+#include "math/special/convex_gaps.hpp"
 
 // What other families and the closed forms need of the gamma distribution.
 namespace relent::detail::inline families {
@@ -15,10 +15,10 @@ struct GammaParameters {
 GammaParameters gamma_parameters(const Model& model);
 
 /// The log density of a gamma distribution towards one end of its support.
-Decay gamma_expansion(GammaParameters gamma, Tail end);
+TailExpansion gamma_expansion(GammaParameters gamma, Tail end);
 
 /// The log density towards an edge where the density goes as the distance to the power a - 1.
-Decay edge_expansion(Wide a);
+TailExpansion edge_expansion(Wide a);
 
 /// The entropy of a gamma distribution of shape a and scale 1.
 double standard_gamma_entropy(double a);

@@ -7,8 +7,8 @@
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/integrated_moments.hpp"
 #include "math/scalar.hpp"
-#include "math/special.hpp"
-#include "math/zeta.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/log_gamma_series.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -204,15 +204,16 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
     return std::isinf(z) ? loc_scale().place({z, log_distance}) : loc_scale().place(z);
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     const long double scale = this->scale();
     if (c_ == 0) {
       const long double height = std::exp(loc() / scale);
       if (end == Tail::upper) {
-        return Decay{{-1 / scale, 1}};
+        return TailExpansion{{-1 / scale, 1}};
       }
-      const Term wall{.coefficient = -height, .rate = 1 / this->scale()};
-      return std::isnormal(height) ? std::optional(Decay{wall, {1 / scale, 1}}) : std::nullopt;
+      const TailTerm wall{.coefficient = -height, .rate = 1 / this->scale()};
+      return std::isnormal(height) ? std::optional(TailExpansion{wall, {1 / scale, 1}})
+                                   : std::nullopt;
     }
     const bool at_edge = (end == Tail::upper) == (c_ > 0);
     const double edge = c_ > 0 ? bounds_.upper : bounds_.lower;
@@ -220,7 +221,7 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
       return std::nullopt;
     }
     const long double exponent = 1.0L / c_;
-    Decay terms{power_law(at_edge ? 1 : -1), power_law(at_edge ? -exponent : exponent)};
+    TailExpansion terms{power_law(at_edge ? 1 : -1), power_law(at_edge ? -exponent : exponent)};
     if (end == Tail::upper) {
       return terms;
     }
@@ -275,7 +276,7 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
   void levels(const Column& points, Index n, double* out) const {
     Batch z;
     Batch distance;
-    loc_scale().measure(edge_ ? edge_->for_other_frames(points, n, distance) : points, n, z);
+    loc_scale().measure(edge_ ? edge_->with_origin_error(points, n, distance) : points, n, z);
     if (!HWY_DYNAMIC_DISPATCH(extreme_levels)(n, c_, z, out) && edge_) {
       return;
     }

@@ -6,11 +6,11 @@
 #include <numbers>
 
 #include "distributions/families/prelude.hpp"
-#include "distributions/kernels/centre.hpp"
+#include "distributions/kernels/precise_centre.hpp"
 #include "math/arrays.hpp"
-#include "math/mills_ratio.hpp"
 #include "math/scalar.hpp"
-#include "math/special_tails.hpp"
+#include "math/special/mills_ratio.hpp"
+#include "math/special/tail_numerics.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -88,7 +88,7 @@ LogTails tails_at(double score, double gap) {
     return with_complement(log_height + std::log(mills_ratio(-score) + mills_ratio(score + gap)),
                            false);
   }
-  return with_complement(log_height + log_mills_drop(score, gap), true);
+  return with_complement(log_height + log_mills_difference(score, gap), true);
 }
 
 /// The mean of log z, which is log mu - e^x E1(x) at x = 2 / mu. DLMF 6.6.2 and 6.9.1.
@@ -114,7 +114,7 @@ class InverseGaussModel final : public ContinuousFamily {
                          {require_positive("inverse_gauss", "mu", mu), loc, scale}),
         mu_(mu),
         log_mu_(std::log(mu)),
-        centre_(mu < narrow_inverse_gauss_mu ? std::optional(Centre(loc_scale(), mu))
+        centre_(mu < narrow_inverse_gauss_mu ? std::optional(PreciseCentre(loc_scale(), mu))
                                              : std::nullopt) {}
 
  private:
@@ -150,7 +150,7 @@ class InverseGaussModel final : public ContinuousFamily {
   [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = loc_scale().measure(point);
+    const StandardPoint at = loc_scale().measure(point);
     if (at.z <= 0) {
       return tail == Tail::lower ? 0 : 1;
     }
@@ -185,9 +185,9 @@ class InverseGaussModel final : public ContinuousFamily {
     return loc_scale().place({z, std::isnormal(z) ? std::log(z) : t + log_mu_});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
-    return end == Tail::lower ? Decay{{-0.5L * scale(), 1}, power_law(1.5)}
-                              : Decay{{-0.5L / (mean() * mu_), 1}, power_law(-1.5)};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
+    return end == Tail::lower ? TailExpansion{{-0.5L * scale(), 1}, power_law(1.5)}
+                              : TailExpansion{{-0.5L / (mean() * mu_), 1}, power_law(-1.5)};
   }
 
   [[nodiscard]] Moments standard_moments() const override {
@@ -219,7 +219,7 @@ class InverseGaussModel final : public ContinuousFamily {
 
   double mu_;
   double log_mu_;
-  std::optional<Centre> centre_;
+  std::optional<PreciseCentre> centre_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ void laplace_from_uniform(Index n, double* numbers) {
   transform(n, kernel, numbers, into(numbers));
 }
 
-void laplace_log_density(Index n, Unscaled points, double peak, double* out) {
+void laplace_log_density(Index n, UnscaledPoints points, double peak, double* out) {
   const auto kernel = [=](V x, Out result) HWY_ATTR {
     result = peak - hn::Abs((x - points.origin) * points.inverse_scale);
   };
@@ -92,8 +92,8 @@ class LaplaceModel final : public SymmetricFamily {
     HWY_DYNAMIC_DISPATCH(laplace_quantile)(n, probabilities, z);
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
-    return Decay{{.coefficient = -1.0L / scale(), .power = 1}};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {
+    return TailExpansion{{.coefficient = -1.0L / scale(), .power = 1}};
   }
 
   [[nodiscard]] Moments standard_moments() const override { return {0, 2, 0, 3}; }

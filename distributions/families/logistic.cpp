@@ -100,8 +100,8 @@ class LogisticModel final : public SymmetricFamily {
     HWY_DYNAMIC_DISPATCH(logistic_quantile)(n, probabilities, z);
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
-    return Decay{{.coefficient = -1.0L / scale(), .power = 1}};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {
+    return TailExpansion{{.coefficient = -1.0L / scale(), .power = 1}};
   }
 
   [[nodiscard]] Moments standard_moments() const override { return {0, pi * pi / 3, 0, 1.2}; }

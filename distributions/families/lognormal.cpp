@@ -3,10 +3,10 @@
 // It uses the normal's kernels, applied to log z. For a small s that logarithm is taken from the
 // deviation about the median, since rounding z would cost a factor of 1 / s.
 #include "distributions/families/prelude.hpp"
-#include "distributions/kernels/centre.hpp"
+#include "distributions/kernels/precise_centre.hpp"
 #include "math/arrays.hpp"
-#include "math/convex_gaps.hpp"
 #include "math/scalar.hpp"
+#include "math/special/convex_gaps.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -23,7 +23,7 @@ HWY_INLINE V normal_score(V log_z, double s, double inverse) {
 
 }  // namespace
 
-void lognormal_log_density(const LocScale& edge, const Centre* centre, const Column& points,
+void lognormal_log_density(const LocScale& edge, const PreciseCentre* centre, const Column& points,
                            Index n, double s, double log_constant, double* out) {
   const auto formula = [=, inverse = 1 / s](V /*z*/, V log_z) HWY_ATTR {
     const V score = normal_score(log_z, s, inverse);
@@ -78,11 +78,12 @@ class LognormalModel final : public ContinuousFamily {
       : ContinuousFamily(lognormal_family(), {require_positive("lognormal", "s", s), loc, scale}),
         s_(s),
         log_constant_(-log_sqrt_two_pi - std::log(s) - log_scale()),
-        median_(s < narrow_lognormal_s ? std::optional(Centre(loc_scale(), 1)) : std::nullopt) {}
+        median_(s < narrow_lognormal_s ? std::optional(PreciseCentre(loc_scale(), 1))
+                                       : std::nullopt) {}
 
  private:
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    const Centre* centre = median_ ? &*median_ : nullptr;
+    const PreciseCentre* centre = median_ ? &*median_ : nullptr;
     HWY_DYNAMIC_DISPATCH(lognormal_log_density)
     (loc_scale(), centre, points, n, s_, log_constant_, out);
   }
@@ -115,7 +116,7 @@ class LognormalModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = loc_scale().measure(point);
+    const StandardPoint at = loc_scale().measure(point);
     const double log_z = median_ ? median_->refined_log(point, at) : at.log_z;
     const double score = std::signbit(at.z) ? -infinity : log_z / s_;
     return normal_cdf(tail == Tail::lower ? score : -score);
@@ -128,11 +129,11 @@ class LognormalModel final : public ContinuousFamily {
                    : loc_scale().place({std::exp(log_z), log_z});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     const Wide precision = 1 / (Wide{s_} * s_);
     const Wide exponent = std::log(Wide{scale()}) * precision - 1;
-    return Decay{{.coefficient = -precision / 2, .log_power = 2},
-                 power_law(end == Tail::upper ? exponent : -exponent)};
+    return TailExpansion{{.coefficient = -precision / 2, .log_power = 2},
+                         power_law(end == Tail::upper ? exponent : -exponent)};
   }
 
   [[nodiscard]] Moments standard_moments() const override {
@@ -177,7 +178,7 @@ class LognormalModel final : public ContinuousFamily {
 
   double s_;
   double log_constant_;
-  std::optional<Centre> median_;
+  std::optional<PreciseCentre> median_;
 };
 
 }  // namespace

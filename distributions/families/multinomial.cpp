@@ -12,7 +12,7 @@
 #include "core/compensated_sum.hpp"
 #include "distributions/families/count_family.hpp"
 #include "distributions/families/families.hpp"
-#include "distributions/kernels/binomial_chain.hpp"
+#include "distributions/kernels/binomial_inversion.hpp"
 #include "distributions/kernels/count_masses.hpp"
 #include "distributions/kernels/count_samplers.hpp"
 #include "relent/discrete.hpp"

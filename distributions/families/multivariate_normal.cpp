@@ -100,8 +100,9 @@ class MultivariateNormalModel final : public Model {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     return normal().tail_quantile(probability, tail);
   }
-  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
-    return normal().decay(at, direction);
+  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at,
+                                                            Tail direction) const override {
+    return normal().tail_expansion(at, direction);
   }
 
  private:

@@ -5,7 +5,7 @@
 #include "distributions/families/prelude.hpp"
 #include "distributions/model/symmetric.hpp"
 #include "math/arrays.hpp"
-#include "math/convex_gaps.hpp"
+#include "math/special/convex_gaps.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline families {
 
-void normal_log_density(Index n, Unscaled points, double peak, double* out) {
+void normal_log_density(Index n, UnscaledPoints points, double peak, double* out) {
   const auto kernel = [=](V x, Out result) HWY_ATTR {
     const V z = (x - points.origin) * points.inverse_scale;
     result = mul_add(-0.5 * z, z, peak);
@@ -62,11 +62,11 @@ class NormalModel final : public SymmetricFamily {
     normal_quantile_each(n, probabilities, z);
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     const Wide precision = 1 / (Wide{scale()} * scale());
     const double outward_mean = end == Tail::upper ? loc() : -loc();
-    return Decay{{.coefficient = -precision / 2, .power = 2},
-                 {.coefficient = outward_mean * precision, .power = 1}};
+    return TailExpansion{{.coefficient = -precision / 2, .power = 2},
+                         {.coefficient = outward_mean * precision, .power = 1}};
   }
 
   [[nodiscard]] Moments standard_moments() const override { return {0, 1, 0, 0}; }

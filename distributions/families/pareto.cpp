@@ -107,7 +107,7 @@ class ParetoModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard u = edge_.measure(point);
+    const StandardPoint u = edge_.measure(point);
     const double hazard = std::signbit(u.z) ? 0
                           : u.z < smallest_normal
                               ? std::exp(std::log(b_) + u.log_z)
@@ -124,8 +124,8 @@ class ParetoModel final : public ContinuousFamily {
                                                  : std::log(u)});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
-    return end == Tail::lower ? Decay{} : Decay{power_law(-1), power_law(-b_)};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
+    return end == Tail::lower ? TailExpansion{} : TailExpansion{power_law(-1), power_law(-b_)};
   }
 
   [[nodiscard]] Moments standard_moments() const override { return moments_from(1, 0, 1); }

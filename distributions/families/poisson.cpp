@@ -39,10 +39,10 @@ class PoissonModel final : public CountFamily {
     return {tails.upper, tails.lower};
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
-    return Decay{{.coefficient = -1, .power = 1, .log_power = 1},
-                 {.coefficient = 1 + std::log(static_cast<long double>(mu_)), .power = 1},
-                 power_law(loc() - 0.5)};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {
+    return TailExpansion{{.coefficient = -1, .power = 1, .log_power = 1},
+                         {.coefficient = 1 + std::log(static_cast<long double>(mu_)), .power = 1},
+                         power_law(loc() - 0.5)};
   }
 
   [[nodiscard]] Moments count_moments() const override {

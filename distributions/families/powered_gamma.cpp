@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "math/special.hpp"
-#include "math/special_incomplete.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/incomplete.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -46,7 +46,7 @@ PoweredGammaFamily::PoweredGammaFamily(const Family& family, double loc, double 
       log_constant_(std::log(std::abs(exponent_)) - shape * log_two - log_gamma(shape)) {}
 
 double PoweredGammaFamily::tail_probability(const Point& point, Tail tail) const {
-  const Standard at = loc_scale().measure(point);
+  const StandardPoint at = loc_scale().measure(point);
   if (std::signbit(at.z)) {
     return tail == Tail::lower ? 0 : 1;
   }
@@ -64,9 +64,9 @@ Point PoweredGammaFamily::tail_quantile(double probability, Tail tail) const {
   return loc_scale().place({std::isnormal(y.z) ? z : std::exp(log_z), log_z});
 }
 
-std::optional<Decay> PoweredGammaFamily::expansion_at_end(Tail end) const {
+std::optional<TailExpansion> PoweredGammaFamily::expansion_at_end(Tail end) const {
   const long double scale = this->scale();
-  Decay terms{power_law(end == Tail::upper ? order_ : -order_)};
+  TailExpansion terms{power_law(end == Tail::upper ? order_ : -order_)};
   if (squares_ && end == Tail::upper) {
     terms.push_back({.coefficient = -0.5L / (scale * scale), .power = 2});
     if (loc() != 0) {

@@ -21,7 +21,7 @@ class PoweredGammaFamily : public ContinuousFamily {
   PoweredGammaFamily(const Family& family, double loc, double scale, double shape, Power power);
 
  private:
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const final;
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const final;
   void log_density_batch(const Column& points, Index n, double* out) const final;
   void standard_slope(const Column& points, Index n, double* out) const final;
   [[nodiscard]] double standard_entropy() const final;

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "distributions/families/prelude.hpp"
-#include "math/special.hpp"
-#include "math/special_incomplete.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/incomplete.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -53,7 +53,8 @@ void student_t_wide_draws(Index n, double df, const double* radial, const double
 }
 
 /// Returns whether the square of some w was too large, and writes -inf for each that was.
-bool student_t_log_density(Index n, const Unscaled& points, double df, double peak, double* out) {
+bool student_t_log_density(Index n, const UnscaledPoints& points, double df, double peak,
+                           double* out) {
   bool overflowed = false;
   const auto kernel = [=, &overflowed, per_root = 1 / std::sqrt(df), power = -(df + 1) / 2](
                           V x, Out result) HWY_ATTR {
@@ -103,14 +104,14 @@ class StudentTModel final : public ContinuousFamily {
       : ContinuousFamily(student_t_family(), {require_positive("student_t", "df", df), loc, scale}),
         df_(df),
         half_df_(std::max(df / 2, std::numeric_limits<double>::denorm_min())),
-        log_peak_(log_rising_excess(half_df_, 0.5) - log_sqrt_two_pi) {}
+        log_peak_(log_scaled_pochhammer(half_df_, 0.5) - log_sqrt_two_pi) {}
 
  private:
   [[nodiscard]] Interval bounds() const override { return {-infinity, infinity}; }
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const double peak = log_peak_ - log_scale();
-    const Unscaled standard = loc_scale().defer_measure(points, n, out);
+    const UnscaledPoints standard = loc_scale().defer_measure(points, n, out);
     if (!HWY_DYNAMIC_DISPATCH(student_t_log_density)(n, standard, df_, peak, out)) {
       return;
     }
@@ -133,7 +134,7 @@ class StudentTModel final : public ContinuousFamily {
       if (out[i] != 0) {
         continue;
       }
-      const Standard at = loc_scale().measure(point_at(points.detail_columns()[0], i));
+      const StandardPoint at = loc_scale().measure(point_at(points.detail_columns()[0], i));
       if (std::isinf(at.z)) {
         out[i] = std::copysign(std::exp(std::log1p(df_) - at.log_z - log_scale()), -at.z);
       }
@@ -158,7 +159,7 @@ class StudentTModel final : public ContinuousFamily {
   [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = loc_scale().measure(point);
+    const StandardPoint at = loc_scale().measure(point);
     const double a = tail_shape();
     const double square = at.z / (2 * a) * at.z;
     const double log_square =
@@ -189,8 +190,8 @@ class StudentTModel final : public ContinuousFamily {
         {tail == Tail::lower ? -size : size, in_range ? std::log(size) : log_size});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
-    return Decay{power_law(-1), power_law(-df_)};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {
+    return TailExpansion{power_law(-1), power_law(-df_)};
   }
 
   [[nodiscard]] Moments standard_moments() const override {

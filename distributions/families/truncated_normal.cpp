@@ -1,9 +1,10 @@
 // The truncated normal distribution:
 //   f(z) = φ(z) / (Φ(b) - Φ(a)) on [a, b].
-// NormalSlice has the standard form; this file keeps a LocScale at the mode and at each edge.
+// StandardTruncatedNormal has the standard form; this file keeps a LocScale at the mode and at each
+// edge.
 #include "core/text.hpp"
 #include "distributions/families/prelude.hpp"
-#include "distributions/kernels/normal_slice.hpp"
+#include "distributions/kernels/standard_truncated_normal.hpp"
 #include "math/arrays.hpp"
 
 #include <hwy/foreach_target.h>
@@ -68,7 +69,7 @@ struct TruncationEnd {
     }
   }
 
-  NormalSlice slice;
+  StandardTruncatedNormal slice;
   double sign;
   double x = 0;
   /// Measures from the edge into the support.
@@ -93,7 +94,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
     }
   }
 
-  [[nodiscard]] const NormalSlice& slice_from(Tail end) const {
+  [[nodiscard]] const StandardTruncatedNormal& slice_from(Tail end) const {
     return (end == Tail::lower ? lower_ : upper_).slice;
   }
 
@@ -139,7 +140,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
     const TruncationEnd& end = tail == Tail::lower ? lower_ : upper_;
     const TruncationEnd& other = tail == Tail::lower ? upper_ : lower_;
-    const Standard depth = depth_of(point, end);
+    const StandardPoint depth = depth_of(point, end);
     if (std::signbit(depth.z) || std::signbit(depth_of(point, other).z)) {
       return std::signbit(depth.z) ? 0 : 1;
     }
@@ -150,20 +151,20 @@ class TruncatedNormalModel final : public ContinuousFamily {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
     const TruncationEnd& end = tail == Tail::lower ? lower_ : upper_;
     if (!end.slice.is_near_edge(probability)) {
-      return base_.place(end.sign * end.slice.quantile_step(probability) - shift());
+      return base_.place(end.sign * end.slice.quantile_from_mode(probability) - shift());
     }
-    const Standard depth = end.slice.quantile_depth(probability);
+    const StandardPoint depth = end.slice.quantile_from_edge(probability);
     return end.edge ? end.edge->place(depth)
                     : base_.place(end.sign * (end.slice.a() + depth.z) - base_z_);
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail tail) const override {
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail tail) const override {
     const TruncationEnd& end = tail == Tail::lower ? lower_ : upper_;
     if (std::isfinite(end.slice.a())) {
-      return end.edge ? std::optional(Decay{}) : std::nullopt;
+      return end.edge ? std::optional(TailExpansion{}) : std::nullopt;
     }
     const long double precision = 1.0L / scale() / scale();
-    Decay terms{{-precision / 2, 2}};
+    TailExpansion terms{{-precision / 2, 2}};
     if (loc() != 0) {
       terms.push_back({-end.sign * loc() * precision, 1});
     }
@@ -171,13 +172,13 @@ class TruncatedNormalModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] Moments standard_moments() const override {
-    Moments moments = slice().step_moments();
+    Moments moments = slice().moments_from_mode();
     moments.mean += mode();
     return moments;
   }
 
   [[nodiscard]] double standard_entropy() const override { return slice().entropy(); }
-  [[nodiscard]] const NormalSlice& slice() const { return lower_.slice; }
+  [[nodiscard]] const StandardTruncatedNormal& slice() const { return lower_.slice; }
   [[nodiscard]] double mode() const { return slice().mode(); }
 
   /// The step from the mode to the origin of `base_`.
@@ -186,7 +187,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
   [[nodiscard]] Point seen_from(const LocScale& viewer, Point point) const {
     for (const TruncationEnd* end : {&lower_, &upper_}) {
       if (end->edge && end->x != viewer.origin()) {
-        point = end->edge->for_other_frames(point);
+        point = end->edge->with_origin_error(point);
       }
     }
     return point;
@@ -194,7 +195,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
 
   /// The distance into the support, whose sign bit is set beyond the end. For a point that is a
   /// double, the reported bound decides.
-  [[nodiscard]] Standard depth_of(const Point& point, const TruncationEnd& end) const {
+  [[nodiscard]] StandardPoint depth_of(const Point& point, const TruncationEnd& end) const {
     const bool exact = point.log_offset == -infinity;
     if (exact && end.sign * point.origin < end.sign * end.x) {
       return {-infinity, infinity};
@@ -204,8 +205,8 @@ class TruncatedNormalModel final : public ContinuousFamily {
       const double depth = std::isinf(end.slice.a()) ? infinity : z - end.slice.a();
       return {depth, std::log(std::abs(depth))};
     }
-    const Standard depth = end.edge->measure(seen_from(*end.edge, point));
-    return exact && std::signbit(depth.z) ? Standard{0, -infinity} : depth;
+    const StandardPoint depth = end.edge->measure(seen_from(*end.edge, point));
+    return exact && std::signbit(depth.z) ? StandardPoint{0, -infinity} : depth;
   }
 
   void measure(const Column& points, Index n, double* out) const {
@@ -213,10 +214,10 @@ class TruncatedNormalModel final : public ContinuousFamily {
     Batch upper_room;
     Column seen = points;
     if (lower_.edge && lower_.x != base_.origin()) {
-      seen = lower_.edge->for_other_frames(seen, n, lower_room);
+      seen = lower_.edge->with_origin_error(seen, n, lower_room);
     }
     if (upper_.edge && upper_.x != base_.origin()) {
-      seen = upper_.edge->for_other_frames(seen, n, upper_room);
+      seen = upper_.edge->with_origin_error(seen, n, upper_room);
     }
     base_.measure(seen, n, out);
   }
@@ -244,7 +245,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
   }
 
   /// These two give steps from the mode, in the slice of whichever end is nearer to it.
-  static void draw_by_inversion(const NormalSlice& near, RandomStream& stream, Index n,
+  static void draw_by_inversion(const StandardTruncatedNormal& near, RandomStream& stream, Index n,
                                 double* steps) {
     // Down from the top of the upper tail, where the probabilities keep their digits.
     const double beyond = normal_cdf(-near.b());
@@ -260,7 +261,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
   }
 
   /// Keeps at least 7 proposals in 8.
-  static void draw_by_rejection(const NormalSlice& near, RandomStream& stream, Index n,
+  static void draw_by_rejection(const StandardTruncatedNormal& near, RandomStream& stream, Index n,
                                 double* steps) {
     const Interval range{near.a() - near.mode(), near.b() - near.mode()};
     Batch proposals;
@@ -287,7 +288,7 @@ class TruncatedNormalModel final : public ContinuousFamily {
 
 }  // namespace
 
-const NormalSlice& truncated_normal_slice(const Model& model, Tail end) {
+const StandardTruncatedNormal& truncated_normal_slice(const Model& model, Tail end) {
   return static_cast<const TruncatedNormalModel&>(model).slice_from(end);
 }
 

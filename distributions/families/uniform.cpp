@@ -91,7 +91,7 @@ class UniformModel final : public ContinuousFamily {
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
     const double above = top_.measure(point).z;
     const bool from_top = above < 0.5;
-    const double distance = from_top ? above : loc_scale().measure(top_.for_other_frames(point)).z;
+    const double distance = from_top ? above : loc_scale().measure(top_.with_origin_error(point)).z;
     const double near = distance > 0 ? std::min(distance, 1.0) : 0;
     return from_top == (tail == Tail::upper) ? near : 1 - near;
   }
@@ -100,8 +100,8 @@ class UniformModel final : public ContinuousFamily {
     return (tail == Tail::lower ? loc_scale() : top_).place(probability);
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail /*end*/) const override {
-    return Decay{};
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {
+    return TailExpansion{};
   }
   [[nodiscard]] Moments standard_moments() const override { return {0.5, 1.0 / 12, 0, -1.2}; }
   [[nodiscard]] double standard_entropy() const override { return 0; }

@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "distributions/families/prelude.hpp"
-#include "distributions/kernels/centre.hpp"
+#include "distributions/kernels/precise_centre.hpp"
 #include "math/arrays.hpp"
 #include "math/scalar.hpp"
-#include "math/special.hpp"
-#include "math/zeta.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/log_gamma_series.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -18,8 +18,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline families {
 
-void weibull_log_density(const LocScale& edge, const Centre* centre, const Column& points, Index n,
-                         double c, double log_constant, double* out) {
+void weibull_log_density(const LocScale& edge, const PreciseCentre* centre, const Column& points,
+                         Index n, double c, double log_constant, double* out) {
   const auto formula = [=](V /*z*/, V log_z) HWY_ATTR {
     return log_power(c - 1, log_z) + (log_constant - exp(c * log_z));
   };
@@ -126,7 +126,7 @@ class WeibullModel final : public ContinuousFamily {
 
  private:
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    const Centre* centre = c_ > steep_weibull_c ? &centre_ : nullptr;
+    const PreciseCentre* centre = c_ > steep_weibull_c ? &centre_ : nullptr;
     HWY_DYNAMIC_DISPATCH(weibull_log_density)
     (loc_scale(), centre, points, n, c_, log_constant_, out);
   }
@@ -159,7 +159,7 @@ class WeibullModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const Standard at = loc_scale().measure(point);
+    const StandardPoint at = loc_scale().measure(point);
     const double log_z = c_ > steep_weibull_c ? centre_.refined_log(point, at) : at.log_z;
     const double hazard = std::signbit(at.z) ? 0 : std::exp(c_ * log_z);
     return tail == Tail::lower ? -std::expm1(-hazard) : std::exp(-hazard);
@@ -172,8 +172,8 @@ class WeibullModel final : public ContinuousFamily {
                                  : loc_scale().place({std::exp(log_z), log_z});
   }
 
-  [[nodiscard]] std::optional<Decay> expansion_at_end(Tail end) const override {
-    Decay terms;
+  [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
+    TailExpansion terms;
     if (c_ != 1) {
       const double sign = end == Tail::lower ? 1 : -1;
       terms = {power_law(sign), power_law(-sign * c_)};
@@ -245,7 +245,7 @@ class WeibullModel final : public ContinuousFamily {
 
   double c_;
   double log_constant_;
-  Centre centre_;
+  PreciseCentre centre_;
 };
 
 }  // namespace

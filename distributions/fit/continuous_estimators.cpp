@@ -11,7 +11,7 @@
 #include "math/constants.hpp"
 #include "math/maximise.hpp"
 #include "math/scalar.hpp"
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 
 namespace relent::detail::inline fit {
 namespace {
@@ -247,8 +247,8 @@ FitRules::Found estimate_student_t(const FitSample& data, FitValues& values) {
       return mean_log_likelihood(student_t_family(), numbers_at(variables), data);
     };
     const int free = (values.shapes[0] ? 0 : 1) + (values.loc ? 0 : 1) + (values.scale ? 0 : 1);
-    const Ascent ascent = maximise(objective, std::vector<double>(free));
-    if (ascent.end == Ascent::End::maximum) {
+    const MaximiseResult ascent = maximise(objective, std::vector<double>(free));
+    if (ascent.end == MaximiseResult::End::maximum) {
       const std::vector<double> numbers = numbers_at(ascent.at);
       values = {{numbers[0]}, numbers[1], numbers[2]};
       return FitRules::Found::maximum;

@@ -19,7 +19,7 @@ namespace {
 
 struct RankedBatch {
   Index size = 0;
-  std::array<Ranks, 2> ranks;
+  std::array<MarginalTails, 2> ranks;
 };
 
 std::vector<RankedBatch> rank_all(const std::vector<AnyDistribution>& marginals,
@@ -40,8 +40,8 @@ std::vector<RankedBatch> rank_all(const std::vector<AnyDistribution>& marginals,
                  marginals[k].spec());
         }
       }
-      Ranks& ranks = batch.ranks[k];
-      rank(Access::model(marginals[k]), points, ranks);
+      MarginalTails& ranks = batch.ranks[k];
+      marginal_tails(Access::model(marginals[k]), points, ranks);
       // A fitted edge, such as a uniform's, lies on a point, which would decide the likelihood
       // alone. It gets the expected rank of the extreme of a sample.
       const double extreme = 1 / static_cast<double>(data.size() + 1);

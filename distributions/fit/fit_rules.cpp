@@ -58,7 +58,7 @@ FitSample FitSample::logs_from(double origin, double unit) const {
   std::vector<double> logs(values_.size());
   std::transform(values_.begin(), values_.end(), logs.begin(),
                  [=](double x) { return (x - origin) / unit; });
-  log_magnitude_each(std::ssize(logs), logs.data(), logs.data());
+  log_abs_each(std::ssize(logs), logs.data(), logs.data());
   return FitSample(std::move(logs));
 }
 

@@ -80,12 +80,12 @@ FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& v
   const Objective objective = [&](const Numbers& at) {
     return fit_from_edge(depths, gap_at(at), shape_at(at)).mean_log_likelihood;
   };
-  const Ascent ascent = maximise(objective, Numbers(shape_is_fixed ? 1 : 2));
+  const MaximiseResult ascent = maximise(objective, Numbers(shape_is_fixed ? 1 : 2));
   const double c = shape_at(ascent.at);
   if (c > 1) {
     return look_below_one(data, values);
   }
-  if (ascent.end != Ascent::End::maximum) {
+  if (ascent.end != MaximiseResult::End::maximum) {
     return FitRules::Found::start;
   }
   const double gap = gap_at(ascent.at);

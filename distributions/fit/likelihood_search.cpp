@@ -92,17 +92,17 @@ class JointSearch {
           loose.push_back(variables[i]);
         }
       }
-      const Ascent ascent =
+      const MaximiseResult ascent =
           maximise([&](const Numbers& at) { return objective(with(at, variables)); }, loose);
       variables = with(ascent.at, variables);
       FitOutcome outcome{numbers_at(variables), ascent.value};
-      if (ascent.end == Ascent::End::unbounded || is_unbounded_at_edge(variables)) {
+      if (ascent.end == MaximiseResult::End::unbounded || is_unbounded_at_edge(variables)) {
         return {.failure = unbounded_at_edge};
       }
       if (ascent.value == -infinity) {
         return {.failure = "no member was found under which every point is possible"};
       }
-      if (ascent.end == Ascent::End::maximum) {
+      if (ascent.end == MaximiseResult::End::maximum) {
         return outcome;
       }
       const Numbers heading = with(ascent.heading, Numbers(free_.size()));
@@ -112,12 +112,12 @@ class JointSearch {
           heading.begin();
       const bool is_edge = leads_to_edge(free_[fastest], heading[fastest], outcome.numbers);
       // No density stays level as it slides away, so a plateau in loc alone is a flat top.
-      if (ascent.end == Ascent::End::plateau && !is_edge && free_ == std::vector{loc_}) {
+      if (ascent.end == MaximiseResult::End::plateau && !is_edge && free_ == std::vector{loc_}) {
         return outcome;
       }
       const bool is_limit =
           problem_->rules.has_limit_in_shape && free_[fastest] < loc_ && heading[fastest] > 0;
-      if (ascent.end != Ascent::End::plateau || !(is_edge || is_limit)) {
+      if (ascent.end != MaximiseResult::End::plateau || !(is_edge || is_limit)) {
         return {.failure = describe_failure(ascent.end, free_[fastest], heading[fastest])};
       }
       pinned[fastest] = true;
@@ -161,10 +161,10 @@ class JointSearch {
     return std::count(names.begin(), names.end(), problem_->family->parameters[position].name) > 0;
   }
 
-  [[nodiscard]] std::string describe_failure(Ascent::End end, std::size_t position,
+  [[nodiscard]] std::string describe_failure(MaximiseResult::End end, std::size_t position,
                                              double heading) const {
     const std::string verdict =
-        end == Ascent::End::plateau
+        end == MaximiseResult::End::plateau
             ? "there is no maximum: the likelihood keeps rising as "
             : "the search did not converge: the likelihood was still rising as ";
     return verdict + std::string(problem_->family->parameters[position].name) +
@@ -348,9 +348,10 @@ class LocProfile {
       if (i < 2 || heights[i - 1] <= std::max(heights[i - 2], heights[i])) {
         continue;
       }
-      const Ascent ascent =
+      const MaximiseResult ascent =
           maximise([&](const Numbers& at) { return height(at[0]); }, {from + (i - 1) * stride});
-      if (ascent.end == Ascent::End::maximum && (!found.peak || ascent.value > found.peak->value)) {
+      if (ascent.end == MaximiseResult::End::maximum &&
+          (!found.peak || ascent.value > found.peak->value)) {
         found.peak = fit_at(ascent.at[0]);
       }
     }

@@ -9,7 +9,7 @@
 #include "distributions/fit/fit.hpp"
 #include "distributions/kernels/dirichlet_kernels.hpp"
 #include "math/scalar.hpp"
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 #include "relent/multivariate.hpp"
 
 namespace relent::detail::inline fit {

@@ -58,8 +58,8 @@ std::optional<FitOutcome> search_with_free_bound(const FitSample& data, const Fi
       start.back() += (bound > 0) == upper ? 1 : -1;
     }
   }
-  const Ascent ascent = maximise(objective, start);
-  if (ascent.end != Ascent::End::maximum || !std::isfinite(ascent.value)) {
+  const MaximiseResult ascent = maximise(objective, start);
+  if (ascent.end != MaximiseResult::End::maximum || !std::isfinite(ascent.value)) {
     return std::nullopt;
   }
   return FitOutcome{numbers_at(ascent.at), ascent.value};

@@ -4,7 +4,7 @@
 
 #include "distributions/kernels/gamma_sampler.hpp"
 #include "math/batch.hpp"
-#include "math/special_incomplete.hpp"
+#include "math/special/incomplete.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -73,14 +73,14 @@ void beta_log_densities(double a, double b, double log_constant, const LocScale&
   Batch xs;
   Batch ys;
   Batch offsets;
-  const Column from_below = upper.for_other_frames(points, n, offsets);
+  const Column from_below = upper.with_origin_error(points, n, offsets);
   // A large shape magnifies the rounding of a distance near 1, so its logarithm is then taken from
   // the other distance.
   const bool magnifies = std::max(a, b) >= concentrated_shape;
   if (!magnifies && points.form != Column::Form::anchored_with_log) {
     // The same bits as below in fewer passes, if every point is well inside.
-    const Unscaled below = lower.defer_measure(from_below, n, xs);
-    const Unscaled above = upper.defer_measure(points, n, ys);
+    const UnscaledPoints below = lower.defer_measure(from_below, n, xs);
+    const UnscaledPoints above = upper.defer_measure(points, n, ys);
     bool all_inside = true;
     const auto interior = [=, &all_inside](V raw_x, V raw_y, Out result) HWY_ATTR {
       const V x = (raw_x - below.origin) * below.inverse_scale;
@@ -148,8 +148,8 @@ void beta_log_density(double a, double b, double log_constant, const LocScale& l
   HWY_DYNAMIC_DISPATCH(beta_log_densities)(a, b, log_constant, lower, upper, points, n, out);
 }
 
-void beta_slope(double a, double b, Index n, const double* x, const double* y,
-                const double* deviation, double* out) {
+void beta_log_density_slope(double a, double b, Index n, const double* x, const double* y,
+                            const double* deviation, double* out) {
   HWY_DYNAMIC_DISPATCH(beta_slopes)(a, b, n, x, y, deviation, out);
 }
 

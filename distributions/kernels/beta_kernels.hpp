@@ -16,7 +16,7 @@ void beta_log_density(double a, double b, double log_constant, const LocScale& l
 
 /// (a - 1) / x - (b - 1) / y, the derivative of the log density. `deviation` is x / mean - 1, and
 /// is null unless both shapes are at least `concentrated_shape`.
-void beta_slope(double a, double b, Index n, const double* x, const double* y,
-                const double* deviation, double* out);
+void beta_log_density_slope(double a, double b, Index n, const double* x, const double* y,
+                            const double* deviation, double* out);
 
 }  // namespace relent::detail::inline kernels

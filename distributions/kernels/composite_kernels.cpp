@@ -43,23 +43,23 @@ void add_log_densities_kernel(Index n, const double* term, double* total) {
   transform(n, kernel, term, total, into(total));
 }
 
-void start_log_sums_kernel(Index n, double top_shift, const double* term, double shift, double* top,
-                           double* scaled) {
+void start_log_sum_exp_kernel(Index n, double top_shift, const double* term, double shift,
+                              double* top, double* scaled) {
   const auto kernel = [=](V value, V old_top, Out new_top, Out new_sum) HWY_ATTR {
     add_exponential(value + shift, old_top + top_shift, splat(1), new_top, new_sum);
   };
   transform(n, kernel, term, top, into(top), into(scaled));
 }
 
-void add_exponentials_kernel(Index n, const double* term, double shift, double* top,
-                             double* scaled) {
+void add_to_log_sum_exp_kernel(Index n, const double* term, double shift, double* top,
+                               double* scaled) {
   const auto kernel = [=](V value, V old_top, V sum, Out new_top, Out new_sum) HWY_ATTR {
     add_exponential(value + shift, old_top, sum, new_top, new_sum);
   };
   transform(n, kernel, term, top, scaled, into(top), into(scaled));
 }
 
-void finish_log_sums_kernel(Index n, const double* scaled, double* top) {
+void finish_log_sum_exp_kernel(Index n, const double* scaled, double* top) {
   const auto kernel = [](V sum, V largest, Out out) HWY_ATTR { out = largest + log(sum); };
   transform(n, kernel, scaled, top, into(top));
 }
@@ -99,26 +99,26 @@ HWY_AFTER_NAMESPACE();
 namespace relent::detail::inline kernels {
 
 HWY_EXPORT(add_log_densities_kernel);
-HWY_EXPORT(start_log_sums_kernel);
+HWY_EXPORT(start_log_sum_exp_kernel);
 HWY_EXPORT(positions_kernel);
-HWY_EXPORT(add_exponentials_kernel);
-HWY_EXPORT(finish_log_sums_kernel);
+HWY_EXPORT(add_to_log_sum_exp_kernel);
+HWY_EXPORT(finish_log_sum_exp_kernel);
 
 void add_log_densities(Index n, const double* term, double* total) {
   HWY_DYNAMIC_DISPATCH(add_log_densities_kernel)(n, term, total);
 }
 
-void start_log_sums(Index n, double top_shift, const double* term, double shift, double* top,
-                    double* scaled) {
-  HWY_DYNAMIC_DISPATCH(start_log_sums_kernel)(n, top_shift, term, shift, top, scaled);
+void start_log_sum_exp(Index n, double top_shift, const double* term, double shift, double* top,
+                       double* scaled) {
+  HWY_DYNAMIC_DISPATCH(start_log_sum_exp_kernel)(n, top_shift, term, shift, top, scaled);
 }
 
-void add_exponentials(Index n, const double* term, double shift, double* top, double* scaled) {
-  HWY_DYNAMIC_DISPATCH(add_exponentials_kernel)(n, term, shift, top, scaled);
+void add_to_log_sum_exp(Index n, const double* term, double shift, double* top, double* scaled) {
+  HWY_DYNAMIC_DISPATCH(add_to_log_sum_exp_kernel)(n, term, shift, top, scaled);
 }
 
-void finish_log_sums(Index n, const double* scaled, double* top) {
-  HWY_DYNAMIC_DISPATCH(finish_log_sums_kernel)(n, scaled, top);
+void finish_log_sum_exp(Index n, const double* scaled, double* top) {
+  HWY_DYNAMIC_DISPATCH(finish_log_sum_exp_kernel)(n, scaled, top);
 }
 
 Index positions_within(Index n, const double* u, double from, double to, Position* positions) {

@@ -11,12 +11,12 @@ void add_log_densities(Index n, const double* term, double* total);
 
 /// A streaming log-sum-exp, which holds each sum as e^top * scaled, with scaled at least 1. This
 /// starts it from the two terms e^(top + top_shift) and e^(term + shift).
-void start_log_sums(Index n, double top_shift, const double* term, double shift, double* top,
-                    double* scaled);
+void start_log_sum_exp(Index n, double top_shift, const double* term, double shift, double* top,
+                       double* scaled);
 /// Adds e^(term + shift) to each sum.
-void add_exponentials(Index n, const double* term, double shift, double* top, double* scaled);
+void add_to_log_sum_exp(Index n, const double* term, double shift, double* top, double* scaled);
 /// Leaves the log of each sum in `top`.
-void finish_log_sums(Index n, const double* scaled, double* top);
+void finish_log_sum_exp(Index n, const double* scaled, double* top);
 
 /// The index of a point in its batch.
 using Position = std::uint16_t;

@@ -70,8 +70,8 @@ HWY_FLATTEN void correlate_rows(const double* panels, Index rows, Index stride, 
 }
 
 /// Writes |U^-1 y|^2 / 2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1 y.
-HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const Unscaled* y, Index n,
-                                      double* scratch, double* out) {
+HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const UnscaledPoints* y,
+                                      Index n, double* scratch, double* out) {
   constexpr Index stride = width * lanes;
   for (Index start = 0; start < n; start += stride) {
     std::fill_n(out + start, stride, 0.0);
@@ -79,7 +79,7 @@ HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const Un
       const double* panel = panels + panel_start(top);
       Tile tile;
       tile.for_each([=](V& entry, Index row, Index k) HWY_ATTR {
-        const Unscaled& from = y[top + row];
+        const UnscaledPoints& from = y[top + row];
         entry = (load(from.x + start + k * lanes) - from.origin) * from.inverse_scale;
       });
       tile.add_product(panel, top, scratch, stride);
@@ -99,7 +99,7 @@ HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const Un
   }
 }
 
-void add_half_squares(Index n, Unscaled y, double* sums) {
+void add_half_squares(Index n, UnscaledPoints y, double* sums) {
   const auto kernel = [=](V x, V before, Out after) HWY_ATTR {
     const V z = (x - y.origin) * y.inverse_scale;
     after = mul_add(0.5 * z, z, before);
@@ -219,7 +219,7 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
     const Index rows = round_up(size, panel_rows);
     const Index stride = round_up(n, widest_tile);
     const auto scratch = allocate_aligned(size * stride + rows * widest_tile);
-    std::vector<Unscaled> y(rows);
+    std::vector<UnscaledPoints> y(rows);
     for (Index i = 0; i < size; ++i) {
       double* row = scratch.get() + i * stride;
       y[i] = loc_scales_[i].defer_measure(columns[i], n, row);
@@ -230,7 +230,7 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
         std::fill(row + n, row + stride, y[i].origin);
       }
     }
-    std::fill(y.begin() + size, y.end(), Unscaled{y[0].x, y[0].origin, 0});
+    std::fill(y.begin() + size, y.end(), UnscaledPoints{y[0].x, y[0].origin, 0});
     HWY_DYNAMIC_DISPATCH(half_squared_lengths)
     (panels_.data(), rows, y.data(), stride, scratch.get() + size * stride, half_squares);
   }

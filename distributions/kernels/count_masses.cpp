@@ -6,7 +6,7 @@
 
 #include "core/compensated_sum.hpp"
 #include "math/batch.hpp"
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 
 #include <hwy/foreach_target.h>
 

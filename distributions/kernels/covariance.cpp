@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
-#include "math/total_variation.hpp"
+#include "math/special/total_variation.hpp"
 
 namespace relent::detail::inline kernels {
 namespace {

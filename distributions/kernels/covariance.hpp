@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "math/cholesky.hpp"
+#include "math/linear_algebra/cholesky.hpp"
 #include "relent/parameters.hpp"
 
 namespace relent::detail::inline kernels {

@@ -9,8 +9,8 @@
 #include "core/compensated_sum.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
 #include "math/batch.hpp"
-#include "math/special.hpp"
-#include "math/special_incomplete.hpp"
+#include "math/special/functions.hpp"
+#include "math/special/incomplete.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -132,7 +132,7 @@ DirichletKernels::DirichletKernels(const std::vector<double>& alpha)
   rate_ = max_alpha_ < concentrated_shape ? 0 : total_;
 
   CompensatedSum constant;
-  constant.add(rate_ == 0 ? log_gamma(total_) : -gamma_log_height(total_));
+  constant.add(rate_ == 0 ? log_gamma(total_) : -gamma_log_peak(total_));
   for (const double a : alpha) {
     Coordinate& coordinate = coordinates_.emplace_back(Coordinate{a, {}});
     if (a < concentrated_shape) {
@@ -141,7 +141,7 @@ DirichletKernels::DirichletKernels(const std::vector<double>& alpha)
       const double mean = a / total_;
       coordinate.mean.emplace(edge_, mean,
                               (std::fma(-mean, total_, a) - mean * total_error) / total_);
-      constant.add(gamma_log_height(a) - std::log(mean));
+      constant.add(gamma_log_peak(a) - std::log(mean));
     }
   }
   log_constant_ = constant.value();

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "distributions/kernels/centre.hpp"
+#include "distributions/kernels/precise_centre.hpp"
 #include "relent/random.hpp"
 
 namespace relent::detail::inline kernels {
@@ -28,7 +28,7 @@ class DirichletKernels {
   struct Coordinate {
     double alpha = 0;
     /// It is set if alpha is at least `concentrated_shape`.
-    std::optional<Centre> mean;
+    std::optional<PreciseCentre> mean;
   };
 
   [[nodiscard]] bool needs_logs() const;

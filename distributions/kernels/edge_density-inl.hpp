@@ -8,8 +8,8 @@
 
 #include <cmath>
 
-#include "distributions/kernels/centre.hpp"
 #include "distributions/kernels/density-inl.hpp"
+#include "distributions/kernels/precise_centre.hpp"
 #include "math/batch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,8 +18,9 @@ namespace relent::detail::HWY_NAMESPACE::inline kernels {
 /// Writes `formula(z, log_z)` inside the support, and -inf outside. If `centre` is not null, it
 /// recomputes log z more accurately near z = 1.
 template <class Formula>
-HWY_INLINE void density_from_edge(const LocScale& edge, const Centre* centre, const Column& points,
-                                  Index n, const Formula& formula, double* out) {
+HWY_INLINE void density_from_edge(const LocScale& edge, const PreciseCentre* centre,
+                                  const Column& points, Index n, const Formula& formula,
+                                  double* out) {
   const double origin = edge.origin();
   const double inverse = 1 / edge.scale();
   // Points drawn from the same edge carry their logarithms, and need no standardising pass.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "math/special_tails.hpp"
+#include "math/special/tail_numerics.hpp"
 
 namespace relent::detail::inline kernels {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "math/cholesky.hpp"
+#include "math/linear_algebra/cholesky.hpp"
 
 namespace relent::detail::inline kernels {
 

@@ -231,12 +231,12 @@ LocScale LocScale::at(double z, double unit) const {
   return {origin, std::isfinite(origin) ? origin_error_ + error : 0, unit * scale_};
 }
 
-Standard LocScale::measure(const Point& point) const {
+StandardPoint LocScale::measure(const Point& point) const {
   Point copy = point;
   double x = point.x();
   const Column column{Column::Form::anchored_with_log, &x, &copy.origin, &copy.offset,
                       &copy.log_offset};
-  Standard standard;
+  StandardPoint standard;
   measure(column, 1, &standard.z, &standard.log_z);
   return standard;
 }
@@ -263,7 +263,7 @@ void LocScale::measure(const Column& points, Index n, double* z, double* log_z) 
   (points, n, origin_, origin_error_, scale_, log_scale_, z, log_z);
 }
 
-Unscaled LocScale::defer_measure(const Column& points, Index n, double* room) const {
+UnscaledPoints LocScale::defer_measure(const Column& points, Index n, double* room) const {
   const double inverse = 1 / scale_;
   if (points.form == Column::Form::plain && origin_error_ == 0 && std::isnormal(inverse) &&
       !distances_may_overflow(origin_)) {
@@ -273,14 +273,14 @@ Unscaled LocScale::defer_measure(const Column& points, Index n, double* room) co
   return {room};
 }
 
-Point LocScale::for_other_frames(Point point) const {
+Point LocScale::with_origin_error(Point point) const {
   if (point.origin == origin_ && point.log_offset > -infinity) {
     point.offset += origin_error_;
   }
   return point;
 }
 
-Column LocScale::for_other_frames(Column points, Index n, double* offsets) const {
+Column LocScale::with_origin_error(Column points, Index n, double* offsets) const {
   if (origin_error_ == 0 || points.form == Column::Form::plain) {
     return points;
   }
@@ -295,7 +295,7 @@ Column LocScale::for_other_frames(Column points, Index n, double* offsets) const
 
 Point LocScale::place(double z) const { return place({z, std::log(std::abs(z))}); }
 
-Point LocScale::place(const Standard& standard) const {
+Point LocScale::place(const StandardPoint& standard) const {
   const double log_offset = standard.log_z + log_scale_;
   const double product = standard.z * scale_;
   return {origin_,
@@ -316,7 +316,7 @@ void LocScale::place_from_edge(Index n, const double* z, Column& out) const {
 void LocScale::place_as(Column::Form form, Index n, const double* z, Column& out) const {
   const bool offsets_may_leave_doubles = std::abs(log_scale_) > 600;
   if (offsets_may_leave_doubles) {
-    log_magnitude_each(n, z, out.log_offset);
+    log_abs_each(n, z, out.log_offset);
     place(n, z, out.log_offset, out);
     return;
   }

@@ -7,7 +7,7 @@
 namespace relent::detail::inline model {
 
 /// A standardised point, z = (x - origin) / scale, with its logarithm.
-struct Standard {
+struct StandardPoint {
   /// The sign bit tells the side of the origin even when it has underflowed to 0. The origin itself
   /// is +0.
   double z = 0;
@@ -16,7 +16,7 @@ struct Standard {
 };
 
 /// Points that a kernel must still standardise, as z = (x - origin) * inverse_scale.
-struct Unscaled {
+struct UnscaledPoints {
   const double* x = nullptr;
   double origin = 0;
   double inverse_scale = 1;
@@ -45,22 +45,22 @@ class LocScale {
   [[nodiscard]] double log_scale() const { return log_scale_; }
 
   /// `measure` maps x to z.
-  [[nodiscard]] Standard measure(const Point& point) const;
+  [[nodiscard]] StandardPoint measure(const Point& point) const;
   void measure(const Column& points, Index n, double* z) const;
   void measure(const Column& points, Index n, double* z, double* log_z) const;
   /// Leaves plain points for the caller's kernel to standardise, which saves a pass over them.
   /// Other points are measured into `room`. The sign of a zero is not kept.
-  [[nodiscard]] Unscaled defer_measure(const Column& points, Index n, double* room) const;
+  [[nodiscard]] UnscaledPoints defer_measure(const Column& points, Index n, double* room) const;
 
   /// An offset from a rounded origin counts as one from the true origin, which only this LocScale
   /// knows. These add the rounding error to such offsets, for use with any other origin. The column
   /// borrows `offsets`, room for `n` numbers, and is good only for measuring from elsewhere.
-  [[nodiscard]] Point for_other_frames(Point point) const;
-  [[nodiscard]] Column for_other_frames(Column points, Index n, double* offsets) const;
+  [[nodiscard]] Point with_origin_error(Point point) const;
+  [[nodiscard]] Column with_origin_error(Column points, Index n, double* offsets) const;
 
   /// `place` maps z to x.
   [[nodiscard]] Point place(double z) const;
-  [[nodiscard]] Point place(const Standard& standard) const;
+  [[nodiscard]] Point place(const StandardPoint& standard) const;
   /// For draws about a centre, which never overflow.
   void place(Index n, const double* z, Column& out) const;
   /// For draws from an edge, which never underflow or overflow and must not round onto the edge.

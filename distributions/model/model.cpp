@@ -72,7 +72,9 @@ Point Model::tail_quantile(double probability, Tail tail) const {
   return *point;
 }
 
-std::optional<Decay> Model::decay(double /*at*/, Tail /*direction*/) const { return std::nullopt; }
+std::optional<TailExpansion> Model::tail_expansion(double /*at*/, Tail /*direction*/) const {
+  return std::nullopt;
+}
 
 const Model& Access::model(const AnyDistribution& distribution) { return *distribution.model_; }
 

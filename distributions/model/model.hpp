@@ -88,7 +88,8 @@ class Model : public Distribution {
   [[nodiscard]] virtual Point tail_quantile(double probability, Tail tail) const;
   /// The asymptotic form of the log density as x rises (Tail::upper) or falls to `at` through the
   /// support. `at` may be infinite.
-  [[nodiscard]] virtual std::optional<Decay> decay(double at, Tail direction) const;
+  [[nodiscard]] virtual std::optional<TailExpansion> tail_expansion(double at,
+                                                                    Tail direction) const;
   /// The points inside the support where the density is not smooth.
   [[nodiscard]] virtual std::vector<double> kinks() const { return {}; }
   /// For an end of the support that may not be a double, such as loc + scale, the change of

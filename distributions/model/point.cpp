@@ -43,7 +43,7 @@ void widen(Column& column, Index n, Column::Form form) {
     std::fill_n(column.offset, n, 0.0);
     std::fill_n(column.log_offset, n, -HUGE_VAL);
   } else {
-    log_magnitude_each(n, column.offset, column.log_offset);
+    log_abs_each(n, column.offset, column.log_offset);
   }
   column.form = form;
 }

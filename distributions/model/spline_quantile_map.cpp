@@ -55,7 +55,7 @@ class SplineVariable {
   }
 
   [[nodiscard]] double measure(const Point& point) const {
-    const Standard from_origin = offset(point, origin_);
+    const StandardPoint from_origin = offset(point, origin_);
     if (kind_ == Kind::centred) {
       return std::asinh(from_origin.z / scale_);
     }
@@ -77,8 +77,8 @@ class SplineVariable {
  private:
   enum class Kind { centred, from_edge, between };
 
-  static Standard offset(const Point& point, double origin) {
-    return std::isfinite(origin) ? LocScale("qmc", origin, 1).measure(point) : Standard{};
+  static StandardPoint offset(const Point& point, double origin) {
+    return std::isfinite(origin) ? LocScale("qmc", origin, 1).measure(point) : StandardPoint{};
   }
 
   void place_about_centre(Index n, const double* t, double* slopes, Column& out) const {
@@ -89,12 +89,12 @@ class SplineVariable {
       slopes[i] *= scale_ * (z[i] + inverse) / 2;
       z[i] = (z[i] - inverse) / 2;
     }
-    log_magnitude_each(n, slopes, slopes);
+    log_abs_each(n, slopes, slopes);
     LocScale("qmc", origin_, scale_).place(n, z, out);
   }
 
   void place_from_edge(Index n, const double* t, double* slopes, Column& out) const {
-    log_magnitude_each(n, slopes, slopes);
+    log_abs_each(n, slopes, slopes);
     Batch log_z;
     for (Index i = 0; i < n; ++i) {
       log_z[i] = sign_ * t[i];
@@ -112,8 +112,8 @@ class SplineVariable {
     std::transform(t, t + n, odds + 0, [](double each) { return -std::abs(each); });
     exp_each(n, odds, odds);
     std::transform(odds + 0, odds + n, log_sums + 0, [](double each) { return 1 + each; });
-    log_magnitude_each(n, log_sums, log_sums);
-    log_magnitude_each(n, slopes, slopes);
+    log_abs_each(n, log_sums, log_sums);
+    log_abs_each(n, slopes, slopes);
     const double log_scale = std::log(scale_);
     const std::array edges{origin_, upper_};
     out.form = Column::Form::anchored_with_log;

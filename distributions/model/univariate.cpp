@@ -16,13 +16,15 @@ void UnivariateFamily::log_density(const Points& points, std::span<double> out) 
   log_density_batch(points.detail_columns()[0], points.size(), out.data());
 }
 
-std::optional<Decay> UnivariateFamily::decay(double at, Tail direction) const {
+std::optional<TailExpansion> UnivariateFamily::tail_expansion(double at, Tail direction) const {
   const bool at_end = at == (direction == Tail::lower ? bounds().lower : bounds().upper);
   const bool is_atom = space_of(0) == Space::discrete && std::isfinite(at);
-  return at_end && !is_atom ? expansion_at_end(direction) : Decay{};
+  return at_end && !is_atom ? expansion_at_end(direction) : TailExpansion{};
 }
 
-std::optional<Decay> UnivariateFamily::expansion_at_end(Tail /*end*/) const { return std::nullopt; }
+std::optional<TailExpansion> UnivariateFamily::expansion_at_end(Tail /*end*/) const {
+  return std::nullopt;
+}
 
 bool UnivariateFamily::cumulative(const Points& points, std::span<double> out) const {
   for (Index i = 0; i < points.size(); ++i) {

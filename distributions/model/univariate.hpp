@@ -27,13 +27,13 @@ class UnivariateFamily : public Model {
   [[nodiscard]] bool has_tail_quantile() const final { return true; }
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override = 0;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override = 0;
-  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const final;
+  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at, Tail direction) const final;
 
  protected:
   using Model::Model;
 
   /// The asymptotic form of the log density towards one end of `bounds()`.
-  [[nodiscard]] virtual std::optional<Decay> expansion_at_end(Tail end) const;
+  [[nodiscard]] virtual std::optional<TailExpansion> expansion_at_end(Tail end) const;
 
   /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
   bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;

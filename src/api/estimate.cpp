@@ -14,9 +14,9 @@
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "divergence/finiteness/supports.hpp"
+#include "engine/block_scheduler.hpp"
 #include "engine/rank_scheduler.hpp"
 #include "engine/result.hpp"
-#include "engine/tree_loop.hpp"
 
 namespace relent {
 namespace detail::inline api {
@@ -133,7 +133,7 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
   Team* const team = list.has_sample() ? nullptr : given.team;
   const Index owners =
       team != nullptr && ranks_take_whole_pairs(*team, count, options.n_samples) ? team->size() : 1;
-  Monitor monitor(given.progress, divide_up(count, owners));
+  ProgressMonitor monitor(given.progress, divide_up(count, owners));
   RankScheduler scheduler(team, monitor);
   std::vector<PairEstimate> pairs(count);
   const auto run = [&](Index i, Index threads) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 #include "estimators/samples/task.hpp"
 
 namespace relent::detail::inline api {

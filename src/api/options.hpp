@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline api {
 

@@ -170,7 +170,7 @@ class Experiment {
         threads_(thread_count(options.threads)),
         seed_(options.seed ? *options.seed : fresh_seed()),
         monitor_(options.progress, 1),
-        sharing_(options.team, monitor_) {
+        scheduler_(options.team, monitor_) {
     for (const Index size : sizes_) {
       total_ += static_cast<double>(size) * static_cast<double>(repeats_ * std::ssize(methods_));
     }
@@ -242,9 +242,9 @@ class Experiment {
       monitor_.report(progress.fraction * length / (length + total_));
       return !monitor_.stopped();
     };
-    Monitor monitor(relay, 1);
-    RankScheduler sharing(options_.team, monitor);
-    PairProgress progress(monitor, static_cast<Index>(length), &sharing);
+    ProgressMonitor monitor(relay, 1);
+    RankScheduler scheduler(options_.team, monitor);
+    PairProgress progress(monitor, static_cast<Index>(length), &scheduler);
     const Pair pair{Access::model(p_.distributions()[0]), Access::model(q_.distributions()[0])};
     require_same_space(pair);
     const PairEstimate found = estimate_pair({.divergence = divergence_,
@@ -306,7 +306,7 @@ class Experiment {
     const RandomStream seeds = RandomStream(seed_).child(size);
     std::vector<Run> runs(repeats_);
     finished_ = 0;
-    sharing_.fill(runs, [&](Index first, Index stride, Index count) {
+    scheduler_.fill(runs, [&](Index first, Index stride, Index count) {
       parallel_for(count, threads_, [&](Index own) {
         if (report(static_cast<double>(finished_) * static_cast<double>(size))) {
           const Index i = first + own * stride;
@@ -315,7 +315,7 @@ class Experiment {
         }
       });
     });
-    if (sharing_.stopped()) {
+    if (scheduler_.stopped()) {
       return;
     }
     done_ += static_cast<double>(repeats_) * static_cast<double>(size);
@@ -343,7 +343,7 @@ class Experiment {
           {"coarse_reference",
            "Some RMSE is under 3 times the reference's own error, so its row cannot be trusted."});
     }
-    if (sharing_.stopped()) {
+    if (scheduler_.stopped()) {
       study.warnings.push_back(
           {"interrupted", "The work was stopped, and these are the rows that were finished."});
     }
@@ -358,8 +358,8 @@ class Experiment {
   std::vector<Index> sizes_;
   Index threads_;
   std::uint64_t seed_;
-  Monitor monitor_;
-  RankScheduler sharing_;
+  ProgressMonitor monitor_;
+  RankScheduler scheduler_;
   /// Work is counted in samples.
   double total_ = 0;
   double done_ = 0;

@@ -144,7 +144,7 @@ std::shared_ptr<const Integrand> affinity_integrand(double alpha) {
   return std::make_shared<const Affinity>(alpha);
 }
 
-Closing close_log_affinity(const Scaled& excess, const Scaled& affinity) {
+ValueAndGradient combine_log_affinity(const Scaled& excess, const Scaled& affinity) {
   if (const double near = excess.plain(); std::abs(near) < 0.5) {
     return {std::log1p(near), {{{1 / (1 + near)}}}};
   }

@@ -14,6 +14,6 @@ std::shared_ptr<const Integrand> excess_integrand(double alpha);
 std::shared_ptr<const Integrand> affinity_integrand(double alpha);
 
 /// The log of the affinity, from the more accurate of those two, which are integrals 0 and 1.
-Closing close_log_affinity(const Scaled& excess, const Scaled& affinity);
+ValueAndGradient combine_log_affinity(const Scaled& excess, const Scaled& affinity);
 
 }  // namespace relent::detail::inline divergence

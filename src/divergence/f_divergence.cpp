@@ -16,9 +16,9 @@ namespace {
 
 /// The integrand over the larger density, as a function of d = |log ratio| on one side of 0. Where
 /// the user's function would overflow, it goes on as a line or an exponential, whichever fits.
-class Branch {
+class ExtrapolatedIntegrand {
  public:
-  Branch(std::string name, std::function<double(double)> f, Source larger)
+  ExtrapolatedIntegrand(std::string name, std::function<double(double)> f, Source larger)
       : name_(std::move(name)), f_(std::move(f)), larger_(larger) {
     while (reach_ > 1 && !std::isfinite(direct(reach_))) {
       reach_ /= 2;
@@ -84,7 +84,7 @@ class UserIntegrand final : public Integrand {
   ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
                          double* out) const override {
     for (Index i = 0; i < n; ++i) {
-      const Branch& branch = log_ratio[i] < 0 ? q_larger_ : p_larger_;
+      const ExtrapolatedIntegrand& branch = log_ratio[i] < 0 ? q_larger_ : p_larger_;
       out[i] = branch.weighted(std::abs(log_ratio[i]), log_mass[i]);
     }
     return {out};
@@ -97,8 +97,8 @@ class UserIntegrand final : public Integrand {
   [[nodiscard]] bool is_smooth_at_crossings() const override { return false; }
 
  private:
-  Branch p_larger_;
-  Branch q_larger_;
+  ExtrapolatedIntegrand p_larger_;
+  ExtrapolatedIntegrand q_larger_;
 };
 
 class UserFormula final : public Formula {

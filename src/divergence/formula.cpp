@@ -11,11 +11,12 @@ Growth Integrand::growth(Source /*larger*/) const { return {}; }
 
 bool Integrand::draws_from(Source /*source*/) const { return true; }
 
-// The balance heuristic of Veach and Guibas (1995), which keeps a bounded integrand bounded.
+// The balance_heuristic heuristic of Veach and Guibas (1995), which keeps a bounded integrand
+// bounded.
 ScaledValues Integrand::sampled(Source source, Index n, double* log_ratio, double* room) const {
   Batch p_over_q;
   Batch log_mass;
-  balance(source, n, log_ratio, p_over_q, log_mass);
+  balance_heuristic(source, n, log_ratio, p_over_q, log_mass);
   return pointwise(n, p_over_q, log_mass, room);
 }
 
@@ -35,7 +36,7 @@ Growth Formula::growth(Source larger) const {
   return fastest;
 }
 
-Closing Formula::close(std::span<const Scaled> integrals) const {
+ValueAndGradient Formula::value_of(std::span<const Scaled> integrals) const {
   return {integrals[0].plain(), {{{1, 0}}}};
 }
 

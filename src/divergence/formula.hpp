@@ -80,7 +80,7 @@ struct Scaled {
 };
 
 /// A divergence, with its derivative in each integral for the propagation of errors.
-struct Closing {
+struct ValueAndGradient {
   static constexpr int max_integrals = 4;
 
   double value = 0;
@@ -102,11 +102,11 @@ class Formula {
   [[nodiscard]] Growth growth(Source larger) const;
 
   /// The divergence from the values of its integrals. By default it is the only integral.
-  [[nodiscard]] virtual Closing close(std::span<const Scaled> integrals) const;
+  [[nodiscard]] virtual ValueAndGradient value_of(std::span<const Scaled> integrals) const;
   [[nodiscard]] virtual std::optional<double> closed_form(const Pair& pair) const;
   /// The c for which a product of two independent pairs with divergences a and b has the divergence
   /// a + b + c a b, if there is one. It is 0 for KL.
-  [[nodiscard]] virtual std::optional<double> product_term() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<double> cross_term() const { return std::nullopt; }
   [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
   /// Whether it is inf for a pair with no common support, although no integral is.
   [[nodiscard]] virtual bool needs_overlap() const { return false; }

@@ -20,15 +20,15 @@ class GeometricJs final : public Formula {
                 {excess_integrand(alpha), affinity_integrand(alpha), kl_integrand(Source::p),
                  kl_integrand(Source::q)}) {}
 
-  [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
-    Closing closing = close_log_affinity(integrals[0], integrals[1]);
-    closing.value = combine(integrals[2].plain(), integrals[3].plain(), closing.value);
-    closing.gradient[2] = {square(1 - *alpha())};
-    closing.gradient[3] = {square(*alpha())};
-    return closing;
+  [[nodiscard]] ValueAndGradient value_of(std::span<const Scaled> integrals) const override {
+    ValueAndGradient combined = combine_log_affinity(integrals[0], integrals[1]);
+    combined.value = combine(integrals[2].plain(), integrals[3].plain(), combined.value);
+    combined.gradient[2] = {square(1 - *alpha())};
+    combined.gradient[3] = {square(*alpha())};
+    return combined;
   }
 
-  [[nodiscard]] std::optional<double> product_term() const override { return 0; }
+  [[nodiscard]] std::optional<double> cross_term() const override { return 0; }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     const std::optional<double> forward = closed_form_kl(pair.p, pair.q);

@@ -102,7 +102,8 @@ void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, d
   }
 }
 
-void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass) {
+void balance_heuristic(Source source, Index n, const double* log_ratio, double* p_over_q,
+                       double* log_mass) {
   const double sign = source == Source::p ? 1 : -1;
   HWY_DYNAMIC_DISPATCH(balance_kernel)(n, log_ratio, sign, p_over_q, log_mass);
 }

@@ -17,7 +17,8 @@ void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, d
 
 /// Turns the output of `log_ratio_of_draws` into the arguments of Integrand::pointwise, with the
 /// weight 1 / (p + q) of multiple importance sampling.
-void balance(Source source, Index n, const double* log_ratio, double* p_over_q, double* log_mass);
+void balance_heuristic(Source source, Index n, const double* log_ratio, double* p_over_q,
+                       double* log_mass);
 
 /// The arguments of Integrand::pointwise from the two log densities, either of which may be -inf.
 /// The outputs may be the inputs.

@@ -17,13 +17,13 @@ class Renyi final : public Formula {
   explicit Renyi(double alpha)
       : Formula("renyi", alpha, {excess_integrand(alpha), affinity_integrand(alpha)}) {}
 
-  [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
-    Closing closing = close_log_affinity(integrals[0], integrals[1]);
-    closing.value = from_log_affinity(closing.value);
-    for (Scaled& slope : closing.gradient) {
+  [[nodiscard]] ValueAndGradient value_of(std::span<const Scaled> integrals) const override {
+    ValueAndGradient combined = combine_log_affinity(integrals[0], integrals[1]);
+    combined.value = from_log_affinity(combined.value);
+    for (Scaled& slope : combined.gradient) {
       slope.value /= *alpha() - 1;
     }
-    return closing;
+    return combined;
   }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
@@ -31,7 +31,7 @@ class Renyi final : public Formula {
     return log_affinity ? std::optional(from_log_affinity(*log_affinity)) : std::nullopt;
   }
 
-  [[nodiscard]] std::optional<double> product_term() const override { return 0; }
+  [[nodiscard]] std::optional<double> cross_term() const override { return 0; }
 
   [[nodiscard]] bool needs_overlap() const override { return true; }
 
@@ -42,12 +42,12 @@ class Renyi final : public Formula {
   }
 };
 
-class AffinityGap final : public Formula {
+class PowerDivergence final : public Formula {
  public:
-  AffinityGap(std::string name, double exponent)
+  PowerDivergence(std::string name, double exponent)
       : Formula(std::move(name), std::nullopt, {excess_integrand(exponent)}), exponent_(exponent) {}
 
-  [[nodiscard]] Closing close(std::span<const Scaled> integrals) const override {
+  [[nodiscard]] ValueAndGradient value_of(std::span<const Scaled> integrals) const override {
     return {sign() * integrals[0].plain() + 0.0, {{{sign()}}}};
   }
 
@@ -56,7 +56,7 @@ class AffinityGap final : public Formula {
     return log_affinity ? std::optional(std::abs(std::expm1(*log_affinity))) : std::nullopt;
   }
 
-  [[nodiscard]] std::optional<double> product_term() const override { return sign(); }
+  [[nodiscard]] std::optional<double> cross_term() const override { return sign(); }
 
  private:
   [[nodiscard]] double sign() const { return exponent_ < 1 ? -1 : 1; }
@@ -75,11 +75,11 @@ Divergence Divergence::renyi(double alpha) {
 }
 
 Divergence Divergence::hellinger2() {
-  return Divergence(std::make_shared<const detail::AffinityGap>("hellinger2", 0.5));
+  return Divergence(std::make_shared<const detail::PowerDivergence>("hellinger2", 0.5));
 }
 
 Divergence Divergence::chi2() {
-  return Divergence(std::make_shared<const detail::AffinityGap>("chi2", 2));
+  return Divergence(std::make_shared<const detail::PowerDivergence>("chi2", 2));
 }
 
 }  // namespace relent

@@ -3,7 +3,7 @@
 #include <functional>
 #include <utility>
 
-#include "engine/tree_loop.hpp"
+#include "engine/block_scheduler.hpp"
 
 namespace relent::detail::inline engine {
 
@@ -25,7 +25,7 @@ class BlockLoop {
  private:
   const Task& task_;
   AddBatch add_batch_;
-  TreeLoop loop_;
+  BlockScheduler loop_;
 };
 
 }  // namespace relent::detail::inline engine

@@ -17,16 +17,16 @@ Scaled add(const Scaled& a, const Scaled& b) {
 }
 
 template <class Set>
-double std_error_of(const Set& sums, const Closing& closing, int integrals) {
+double std_error_of(const Set& sums, const ValueAndGradient& combined, int integrals) {
   if (sums.count() < 2) {
     return infinity;
   }
   // Each column's part in the error, taken relative to the largest so that no square overflows.
-  std::array<double, Closing::max_integrals> part{};
-  std::array<double, Closing::max_integrals> deviation{};
+  std::array<double, ValueAndGradient::max_integrals> part{};
+  std::array<double, ValueAndGradient::max_integrals> deviation{};
   double largest = 0;
   for (int k = 0; k < integrals; ++k) {
-    const Scaled& slope = closing.gradient[k];
+    const Scaled& slope = combined.gradient[k];
     if (slope.value != 0) {
       deviation[k] = std::sqrt(sums.covariance(k, k));
       part[k] = Scaled{slope.value * deviation[k] / std::sqrt(static_cast<double>(sums.count())),
@@ -51,19 +51,19 @@ double std_error_of(const Set& sums, const Closing& closing, int integrals) {
 }
 
 template <class Set>
-PairEstimate close_sets(const Formula& formula, std::span<const Set> sets) {
+PairEstimate delta_method_over(const Formula& formula, std::span<const Set> sets) {
   const auto count = static_cast<int>(formula.integrands().size());
-  std::array<Scaled, Closing::max_integrals> integrals{};
+  std::array<Scaled, ValueAndGradient::max_integrals> integrals{};
   for (const Set& sums : sets) {
     for (int k = 0; k < count && sums.count() > 0; ++k) {
       integrals[k] = add(integrals[k], {sums.mean(k), sums.log_scale(k)});
     }
   }
-  const Closing closing = formula.close(std::span(integrals).first(count));
-  PairEstimate result{.value = closing.value};
+  const ValueAndGradient combined = formula.value_of(std::span(integrals).first(count));
+  PairEstimate result{.value = combined.value};
   for (const Set& sums : sets) {
     if (sums.count() > 0 && std::isfinite(result.value)) {
-      result.std_error = std::hypot(result.std_error, std_error_of(sums, closing, count));
+      result.std_error = std::hypot(result.std_error, std_error_of(sums, combined, count));
       result.degrees_of_freedom =
           std::min(result.degrees_of_freedom, static_cast<double>(sums.count() - 1));
     }
@@ -73,12 +73,12 @@ PairEstimate close_sets(const Formula& formula, std::span<const Set> sets) {
 
 }  // namespace
 
-PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets) {
-  return close_sets(formula, sets);
+PairEstimate delta_method(const Formula& formula, std::span<const RunningSums> sets) {
+  return delta_method_over(formula, sets);
 }
 
-PairEstimate close_means(const Formula& formula, std::span<const Residuals> sets) {
-  return close_sets(formula, sets);
+PairEstimate delta_method(const Formula& formula, std::span<const Residuals> sets) {
+  return delta_method_over(formula, sets);
 }
 
 }  // namespace relent::detail::inline engine

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 #include "math/residuals.hpp"
 #include "math/running_sums.hpp"
 
@@ -10,7 +10,7 @@ namespace relent::detail::inline engine {
 
 /// The divergence and its standard error, by the delta method. The formula's integral k is the
 /// sum, over independent sets of samples, of the mean of column k. Empty sets are ignored.
-PairEstimate close_means(const Formula& formula, std::span<const RunningSums> sets);
-PairEstimate close_means(const Formula& formula, std::span<const Residuals> sets);
+PairEstimate delta_method(const Formula& formula, std::span<const RunningSums> sets);
+PairEstimate delta_method(const Formula& formula, std::span<const Residuals> sets);
 
 }  // namespace relent::detail::inline engine

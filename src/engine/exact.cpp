@@ -2,8 +2,8 @@
 
 #include "core/checks.hpp"
 #include "divergence/finiteness/supports.hpp"
-#include "engine/estimator.hpp"
 #include "engine/exact.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline engine {
 

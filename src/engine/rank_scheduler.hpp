@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/packing.hpp"
-#include "engine/monitor.hpp"
+#include "engine/progress.hpp"
 #include "relent/random.hpp"
 #include "relent/team.hpp"
 
@@ -19,7 +19,7 @@ namespace relent::detail::inline engine {
 /// counts only once an exchange has told them all. With no Team there is one rank.
 class RankScheduler {
  public:
-  RankScheduler(Team* team, Monitor& monitor)
+  RankScheduler(Team* team, ProgressMonitor& monitor)
       : team_(team != nullptr && team->size() > 1 ? team : nullptr), monitor_(monitor) {}
 
   [[nodiscard]] Index rank() const { return team_ != nullptr ? team_->rank() : 0; }
@@ -44,7 +44,7 @@ class RankScheduler {
 
  private:
   Team* team_;
-  Monitor& monitor_;
+  ProgressMonitor& monitor_;
   bool stopped_ = false;
 };
 

@@ -11,7 +11,7 @@
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
 #include "math/scalar.hpp"
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 
 namespace relent {
 namespace detail::inline engine {

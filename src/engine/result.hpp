@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline engine {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline engine {
 

@@ -12,7 +12,7 @@ void exp_kernel(Index n, const double* x, double* out) {
       n, [](V v, Out result) HWY_ATTR { result = exp(v); }, x, into(out));
 }
 
-void log_magnitude_kernel(Index n, const double* x, double* out) {
+void log_abs_kernel(Index n, const double* x, double* out) {
   transform(
       n, [](V v, Out result) HWY_ATTR { result = log(hn::Abs(v)); }, x, into(out));
 }
@@ -39,7 +39,7 @@ HWY_AFTER_NAMESPACE();
 namespace relent::detail::inline math {
 
 HWY_EXPORT(exp_kernel);
-HWY_EXPORT(log_magnitude_kernel);
+HWY_EXPORT(log_abs_kernel);
 HWY_EXPORT(normal_cdf_kernel);
 HWY_EXPORT(normal_quantile_kernel);
 HWY_EXPORT(weighted_sum_kernel);
@@ -48,8 +48,8 @@ void exp_each(Index n, const double* x, double* out) {
   HWY_DYNAMIC_DISPATCH(exp_kernel)(n, x, out);
 }
 
-void log_magnitude_each(Index n, const double* x, double* out) {
-  HWY_DYNAMIC_DISPATCH(log_magnitude_kernel)(n, x, out);
+void log_abs_each(Index n, const double* x, double* out) {
+  HWY_DYNAMIC_DISPATCH(log_abs_kernel)(n, x, out);
 }
 
 void normal_cdf_each(Index n, const double* z, double* out) {

@@ -8,7 +8,7 @@ namespace relent::detail::inline math {
 
 void exp_each(Index n, const double* x, double* out);
 /// log|x|
-void log_magnitude_each(Index n, const double* x, double* out);
+void log_abs_each(Index n, const double* x, double* out);
 void normal_cdf_each(Index n, const double* z, double* out);
 void normal_quantile_each(Index n, const double* p, double* out);
 

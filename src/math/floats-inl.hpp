@@ -122,7 +122,7 @@ HWY_INLINE F power_of_two(F biased) { return from_bits(hn::ShiftLeft<23>(bits_of
 /// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
 inline constexpr double normal_exp_limit = 87;
 
-HWY_INLINE F exp_of_plain(F x) {
+HWY_INLINE F exp_unchecked(F x) {
   const Reduced parts = reduce(x);
   return parts.growth * power_of_two(parts.biased);
 }
@@ -160,7 +160,7 @@ HWY_INLINE F log1p(F x) {
 /// Accurate to 1.5 ulps.
 HWY_INLINE F exp(F x) {
   if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::normal_exp_limit))) {
-    return float_elementary::exp_of_plain(x);
+    return float_elementary::exp_unchecked(x);
   }
   return float_elementary::exp_slow_path(x);
 }

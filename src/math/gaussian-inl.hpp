@@ -142,18 +142,18 @@ HWY_INLINE auto is_safe_sigma(N sigma) {
 }
 
 template <class N>
-HWY_INLINE auto is_plain(N gap, N p_sigma, N q_sigma) {
+HWY_INLINE auto is_in_safe_range(N gap, N p_sigma, N q_sigma) {
   return hn::And(hn::Abs(gap) < number<N>(safe_magnitude<N>),
                  hn::And(is_safe_sigma(p_sigma), is_safe_sigma(q_sigma)));
 }
 
 /// Floats cannot hold the cube of an alpha or a 1 - alpha that is much below 1e-6.
-inline bool is_plain_for_floats(double alpha) {
+inline bool is_safe_for_floats(double alpha) {
   return alpha == 0 || alpha == 1 || std::min(alpha, 1 - alpha) > 1e-6;
 }
 
 /// Marks with NaN the lanes outside a kernel's safe range, for `for_each` to redo as Wide.
-class Leftovers {
+class FallbackLanes {
  public:
   template <class M, class N>
   HWY_INLINE N unless(M safe, N result) {

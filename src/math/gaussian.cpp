@@ -28,29 +28,29 @@ GaussianTerms<Wide> wide_terms(const GaussianPair<const double*>& pairs, Index i
 }
 
 template <class T>
-Leftovers values_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha, T* out) {
+FallbackLanes values_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha, T* out) {
   using N = hn::Vec<hn::ScalableTag<T>>;
-  Leftovers leftovers;
-  const auto kernel = [=, &leftovers](N p_mu, N p, N q_mu, N q, auto result) HWY_ATTR {
+  FallbackLanes fallback;
+  const auto kernel = [=, &fallback](N p_mu, N p, N q_mu, N q, auto result) HWY_ATTR {
     const N gap = p_mu - q_mu;
-    result = leftovers.unless(is_plain(gap, p, q),
-                              gaussian_terms(gap, deviation(p), deviation(q), alpha).value);
+    result = fallback.unless(is_in_safe_range(gap, p, q),
+                             gaussian_terms(gap, deviation(p), deviation(q), alpha).value);
   };
   transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, into(out));
-  return leftovers;
+  return fallback;
 }
 
 double float_values_kernel(Index n, const GaussianPair<const float*>& pairs, double alpha,
                            float* out) {
-  return is_plain_for_floats(alpha) && values_in_lanes(n, pairs, alpha, out).empty()
+  return is_safe_for_floats(alpha) && values_in_lanes(n, pairs, alpha, out).empty()
              ? sum_in_doubles(n, out)
              : not_a_number;
 }
 
 void geometric_js_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
                          double* out) {
-  const Leftovers leftovers = values_in_lanes(n, pairs, alpha, out);
-  leftovers.for_each(n, out, [&](Index i) HWY_ATTR {
+  const FallbackLanes fallback = values_in_lanes(n, pairs, alpha, out);
+  fallback.for_each(n, out, [&](Index i) HWY_ATTR {
     out[i] = static_cast<double>(wide_terms(pairs, i, alpha).value);
   });
 }
@@ -64,36 +64,36 @@ HWY_INLINE GaussianPair<N> partials(const GaussianTerms<N>& terms, const Deviati
 }
 
 template <class T>
-Leftovers partials_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha,
-                            const T* upstream, const GaussianPair<T*>& out) {
+FallbackLanes partials_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha,
+                                const T* upstream, const GaussianPair<T*>& out) {
   using N = hn::Vec<hn::ScalableTag<T>>;
   using To = decltype(into(out.p_mu));
-  Leftovers leftovers;
-  const auto kernel = [=, &leftovers](N p_mu, N p_sigma, N q_mu, N q_sigma, N factor, To by_p_mu,
-                                      To by_p_sigma, To by_q_mu, To by_q_sigma) HWY_ATTR {
+  FallbackLanes fallback;
+  const auto kernel = [=, &fallback](N p_mu, N p_sigma, N q_mu, N q_sigma, N factor, To by_p_mu,
+                                     To by_p_sigma, To by_q_mu, To by_q_sigma) HWY_ATTR {
     const N gap = p_mu - q_mu;
     const Deviation<N> p = deviation(p_sigma);
     const Deviation<N> q = deviation(q_sigma);
     const GaussianPair<N> by = partials(gaussian_terms(gap, p, q, alpha), p, q, factor);
-    by_p_mu = leftovers.unless(is_plain(gap, p_sigma, q_sigma), by.p_mu);
+    by_p_mu = fallback.unless(is_in_safe_range(gap, p_sigma, q_sigma), by.p_mu);
     by_p_sigma = by.p_sigma;
     by_q_mu = by.q_mu;
     by_q_sigma = by.q_sigma;
   };
   transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, upstream,
             into(out.p_mu), into(out.p_sigma), into(out.q_mu), into(out.q_sigma));
-  return leftovers;
+  return fallback;
 }
 
 bool float_partials_kernel(Index n, const GaussianPair<const float*>& pairs, double alpha,
                            const float* upstream, const GaussianPair<float*>& out) {
-  return is_plain_for_floats(alpha) && partials_in_lanes(n, pairs, alpha, upstream, out).empty();
+  return is_safe_for_floats(alpha) && partials_in_lanes(n, pairs, alpha, upstream, out).empty();
 }
 
 void partials_kernel(Index n, const GaussianPair<const double*>& pairs, double alpha,
                      const double* upstream, const GaussianPair<double*>& out) {
-  const Leftovers leftovers = partials_in_lanes(n, pairs, alpha, upstream, out);
-  leftovers.for_each(n, out.p_mu, [&](Index i) HWY_ATTR {
+  const FallbackLanes fallback = partials_in_lanes(n, pairs, alpha, upstream, out);
+  fallback.for_each(n, out.p_mu, [&](Index i) HWY_ATTR {
     const GaussianPair<Wide> by =
         partials<Wide>(wide_terms(pairs, i, alpha), deviation<Wide>(pairs.p_sigma[i]),
                        deviation<Wide>(pairs.q_sigma[i]), upstream[i]);
@@ -153,7 +153,7 @@ HWY_NOINLINE HWY_FLATTEN double single_log_sum(GaussianPair<const T*> pairs, dou
       const N gap = load(pairs.p_mu + i) - load(pairs.q_mu + i);
       const Deviation<N> p = deviation(load(pairs.p_sigma + i));
       const Deviation<N> q = deviation(load(pairs.q_sigma + i));
-      if (HWY_UNLIKELY(!all(is_plain(gap, p.sigma, q.sigma)))) {
+      if (HWY_UNLIKELY(!all(is_in_safe_range(gap, p.sigma, q.sigma)))) {
         return not_a_number;
       }
       const GaussianTerms<N> terms =
@@ -178,7 +178,7 @@ template <class T>
 double fast_sum(Index n, const GaussianPair<const T*>& pairs, double alpha, double weight,
                 const GaussianPair<T*>* out) {
   using N = Vector<T>;
-  if (std::is_same_v<T, float> && !is_plain_for_floats(alpha)) {
+  if (std::is_same_v<T, float> && !is_safe_for_floats(alpha)) {
     return not_a_number;
   }
   alignas(64) T scratch[batch_size];
@@ -294,15 +294,15 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& p
   narrow(n, by.q_sigma, out.q_sigma);
 }
 
-double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
-                                       double alpha, double weight,
-                                       const GaussianPair<double*>* partials) {
+double gaussian_geometric_js_fast_sum(Index n, const GaussianPair<const double*>& pairs,
+                                      double alpha, double weight,
+                                      const GaussianPair<double*>* partials) {
   return HWY_DYNAMIC_DISPATCH(double_fast_sum)(n, pairs, alpha, weight, partials);
 }
 
-double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const float*>& pairs,
-                                       double alpha, double weight,
-                                       const GaussianPair<float*>* partials) {
+double gaussian_geometric_js_fast_sum(Index n, const GaussianPair<const float*>& pairs,
+                                      double alpha, double weight,
+                                      const GaussianPair<float*>* partials) {
   return HWY_DYNAMIC_DISPATCH(float_fast_sum)(n, pairs, alpha, weight, partials);
 }
 

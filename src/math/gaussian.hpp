@@ -35,12 +35,12 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& p
 
 /// Returns only the weighted sum, which is faster, and fills `partials` unless it is null. If the
 /// batch has magnitudes that need a wider type, the sum is NaN and the partials are invalid.
-double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const double*>& pairs,
-                                       double alpha, double weight,
-                                       const GaussianPair<double*>* partials);
-double gaussian_geometric_js_plain_sum(Index n, const GaussianPair<const float*>& pairs,
-                                       double alpha, double weight,
-                                       const GaussianPair<float*>* partials);
+double gaussian_geometric_js_fast_sum(Index n, const GaussianPair<const double*>& pairs,
+                                      double alpha, double weight,
+                                      const GaussianPair<double*>* partials);
+double gaussian_geometric_js_fast_sum(Index n, const GaussianPair<const float*>& pairs,
+                                      double alpha, double weight,
+                                      const GaussianPair<float*>* partials);
 
 double gaussian_kl(const GaussianPair<double>& pair);
 

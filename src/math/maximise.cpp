@@ -14,7 +14,7 @@ namespace relent::detail::inline math {
 namespace {
 
 using Vector = std::vector<double>;
-using End = Ascent::End;
+using End = MaximiseResult::End;
 
 constexpr int most_steps = 200;
 /// The gradient's truncation error is about a thirtieth of the fourth power of this.
@@ -88,7 +88,7 @@ class NewtonAscent {
     state_.heading = Vector(size_);
   }
 
-  Ascent climb() {
+  MaximiseResult climb() {
     const Vector start = state_.at;
     std::optional<End> end;
     if (!std::isfinite(state_.value)) {
@@ -223,7 +223,7 @@ class NewtonAscent {
   std::size_t size_;
   Vector widths_;
   Quadratic model_;
-  Ascent state_;
+  MaximiseResult state_;
   /// The longest step along one axis.
   double max_step_ = 1.5;
   int blind_steps_ = 0;
@@ -232,7 +232,7 @@ class NewtonAscent {
 
 }  // namespace
 
-Ascent maximise(const Objective& objective, std::vector<double> start) {
+MaximiseResult maximise(const Objective& objective, std::vector<double> start) {
   return NewtonAscent(objective, std::move(start)).climb();
 }
 

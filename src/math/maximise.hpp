@@ -8,7 +8,7 @@ namespace relent::detail::inline math {
 /// The function to maximise. It may return -inf, for a point that is not allowed, or +inf.
 using Objective = std::function<double(const std::vector<double>&)>;
 
-struct Ascent {
+struct MaximiseResult {
   enum class End {
     maximum,
     /// The function rises towards a limit along `heading`.
@@ -29,6 +29,6 @@ struct Ascent {
 /// Climbs to a local maximum of a smooth function of a few variables, by Newton's method on finite
 /// differences. A change of 1 should be large both in the function and in each variable, as it is
 /// in a mean log likelihood and in the logarithm of a scale. The place is then right to about 1e-9.
-Ascent maximise(const Objective& objective, std::vector<double> start);
+MaximiseResult maximise(const Objective& objective, std::vector<double> start);
 
 }  // namespace relent::detail::inline math

@@ -74,10 +74,10 @@ std::optional<TailIndex> fit_tail_index(std::vector<double> values) {
   if (values.back() == infinity) {
     return TailIndex{infinity, points, infinity};
   }
-  const double far_shape = hill_estimate(values);
+  const double hill_shape = hill_estimate(values);
   const double unit = values[values.size() / 2] - threshold;
   std::for_each(values.begin(), values.end(), [=](double& x) { x = (x - threshold) / unit; });
-  return TailIndex{fit_shape(values), points, far_shape};
+  return TailIndex{fit_shape(values), points, hill_shape};
 }
 
 }  // namespace relent::detail::inline math

@@ -14,7 +14,7 @@ struct TailIndex {
   Index points = 0;
   /// Hill's (1975) estimate of the shape, from the largest sixth of those values. It is rougher and
   /// takes them to be distances from their centre, but is not misled by a cluster at the threshold.
-  double far_shape = 0;
+  double hill_shape = 0;
 };
 
 /// Fits the largest min(n/5, 3 sqrt(n)) values, as in Vehtari et al., "Pareto smoothed importance

@@ -1,5 +1,7 @@
 #include "tensor/storage.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -32,12 +34,17 @@ void delete_block(void* block) {
   ::operator delete(aligned - aligned[-1]);
 }
 
+// A fork waits for this mutex, or the child could find it locked by a thread that it does not have.
+std::mutex cache_mutex;
+[[maybe_unused]] const int cache_fork_handlers = pthread_atfork(
+    [] { cache_mutex.lock(); }, [] { cache_mutex.unlock(); }, [] { cache_mutex.unlock(); });
+
 /// Large blocks, by their exact size, for all threads.
 class LargeBlockCache {
  public:
   [[gnu::noinline]] void* take(std::size_t bytes) {
     {
-      const std::scoped_lock lock(mutex_);
+      const std::scoped_lock lock(cache_mutex);
       if (const auto found = bins_.find(bytes); found != bins_.end()) {
         return take_from(found);
       }
@@ -52,7 +59,7 @@ class LargeBlockCache {
       delete_block(block);
       return;
     }
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(cache_mutex);
     Bin& bin = bins_[bytes];
     bin.blocks.push_back(block);
     bin.last_use = ++uses_;
@@ -81,7 +88,6 @@ class LargeBlockCache {
     return block;
   }
 
-  std::mutex mutex_;
   Bins bins_;
   std::size_t bytes_ = 0;
   std::uint64_t uses_ = 0;

@@ -11,8 +11,8 @@
 #include "distributions/model/model.hpp"
 #include "distributions/parameter_ranges.hpp"
 #include "math/constants.hpp"
-#include "math/gamma_divergences.hpp"
 #include "math/scalar.hpp"
+#include "math/special/gamma_divergences.hpp"
 #include "support/checks.hpp"
 
 namespace relent::test {

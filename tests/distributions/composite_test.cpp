@@ -80,8 +80,8 @@ TEST_CASE("support, kinks and decay come from the components that have mass") {
   const AnyDistribution gammas = Mixture({0.5, 0.5}, {Gamma(3, 0, 2), Gamma(0.5)});
   const auto coefficient = [&](double at, Tail direction, double power) {
     long double sum = 0;
-    for (const detail::Term& term :
-         Access::model(gammas).decay(at, direction).value_or(detail::Decay{})) {
+    for (const detail::TailTerm& term :
+         Access::model(gammas).tail_expansion(at, direction).value_or(detail::TailExpansion{})) {
       sum += term.power == power ? term.coefficient : 0;
     }
     return static_cast<double>(sum);

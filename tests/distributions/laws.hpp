@@ -31,12 +31,12 @@ void masses_sum_to_the_tails(const detail::Model& model, RandomStream& stream);
 void quantiles_are_the_least_points_that_reach(const detail::Model& model, RandomStream& stream);
 void a_fit_recovers_the_parameters(const detail::Model& model, RandomStream& stream);
 
-// Of every univariate family: decay_laws.cpp.
+// Of every univariate family: tail_expansion_laws.cpp.
 
 void the_decay_holds_every_unbounded_term(const detail::Model& model, RandomStream& stream);
 /// Whether the log density less these terms shows no growth towards an end of the support.
 bool leaves_a_bounded_remainder(const detail::Model& model, detail::Tail end,
-                                const detail::Decay& decay);
+                                const detail::TailExpansion& decay);
 
 // Of every continuous one: continuous_laws.cpp.
 

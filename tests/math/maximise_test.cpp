@@ -15,7 +15,7 @@ namespace {
 using detail::infinity;
 using detail::maximise;
 using detail::square;
-using End = detail::Ascent::End;
+using End = detail::MaximiseResult::End;
 using Vector = std::vector<double>;
 
 TEST_CASE("the top of a curved ridge, and of a very narrow one, is found to 9 digits") {
@@ -25,7 +25,8 @@ TEST_CASE("the top of a curved ridge, and of a very narrow one, is found to 9 di
   const auto narrow = [](const Vector& x) {
     return -1e8 * square(x[0] - x[1]) - std::cosh(x[0] + x[1] - 2);
   };
-  for (const detail::Ascent& top : {maximise(curved, {-1.2, 1}), maximise(narrow, {-3, 4})}) {
+  for (const detail::MaximiseResult& top :
+       {maximise(curved, {-1.2, 1}), maximise(narrow, {-3, 4})}) {
     CHECK(top.end == End::maximum);
     CHECK(top.at[0] == near(1, 1e-9));
     CHECK(top.at[1] == near(1, 1e-9));
@@ -33,7 +34,8 @@ TEST_CASE("the top of a curved ridge, and of a very narrow one, is found to 9 di
 }
 
 TEST_CASE("a limit, a pole and a wall are not taken for maxima") {
-  const detail::Ascent limit = maximise([](const Vector& x) { return -std::exp(x[0]); }, {0});
+  const detail::MaximiseResult limit =
+      maximise([](const Vector& x) { return -std::exp(x[0]); }, {0});
   CHECK(limit.end == End::plateau);
   CHECK(limit.heading[0] < 0);
   const auto rising_to = [](double beyond) {

@@ -1,12 +1,12 @@
 // Right values are mpmath's, at 60 digits or more.
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cmath>
 #include <vector>
 
-#include "math/special_incomplete.hpp"
+#include "math/special/incomplete.hpp"
 
 namespace relent::detail {
 namespace {
@@ -53,7 +53,7 @@ TEST_CASE("ratios of gamma functions do not cancel") {
                               {1e12, 3e11, 4.1073543807607186e+10, -7.0226538511768257e+11}};
   for (const Row& row : rows) {
     CAPTURE(row.b);
-    CHECK(log_rising_excess(row.b, row.a) == within(1e-13, row.rising_excess));
+    CHECK(log_scaled_pochhammer(row.b, row.a) == within(1e-13, row.rising_excess));
     CHECK(log_beta(row.a, row.b) == within(1e-14, row.log_beta));
   }
 }

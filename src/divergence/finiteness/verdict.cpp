@@ -19,11 +19,11 @@ Warning divergent_tail(Source source, const std::string& where) {
                                 name_of(opposite(source)) + " has little."};
 }
 
-Verdict judge_univariate(const Pair& pair, Source source, Growth growth,
+Verdict check_univariate(const Pair& pair, Source source, Growth growth,
                          std::optional<Index> coordinate = {}) {
-  const Finiteness variance = judge_tails(pair, source, growth, 2).finiteness;
+  const Finiteness variance = check_tail_integral(pair, source, growth, 2).finiteness;
   if (variance == Finiteness::infinite) {
-    if (const TailVerdict mean = judge_tails(pair, source, growth, 1);
+    if (const TailVerdict mean = check_tail_integral(pair, source, growth, 1);
         mean.finiteness == Finiteness::infinite) {
       return {divergent_tail(
           source, " as x goes to " + format_number(mean.at) +
@@ -48,12 +48,12 @@ Finiteness by_closed_form(const Pair& pair, Source source, Growth growth, int or
 
 // A divergence is at least that of any marginal, so one marginal can show that it is infinite.
 // Marginals show that it is finite only if both sides are their products.
-Verdict judge_multivariate(const Pair& pair, Source source, Growth growth) {
+Verdict check_multivariate(const Pair& pair, Source source, Growth growth) {
   Finiteness variance = Finiteness::finite;
   for (Index i = 0; i < pair.p.dimension(); ++i) {
     const SharedModel p = pair.p.marginal_of(i);
     const SharedModel q = pair.q.marginal_of(i);
-    Verdict part = p && q ? judge_univariate({*p, *q}, source, growth, i)
+    Verdict part = p && q ? check_univariate({*p, *q}, source, growth, i)
                           : Verdict{.variance = Finiteness::unknown};
     if (part.why_infinite) {
       return part;
@@ -97,8 +97,8 @@ Verdict check_finiteness(const Formula& formula, const Pair& pair) {
     if (growth.is_bounded()) {
       continue;
     }
-    Verdict side = pair.p.dimension() == 1 ? judge_univariate(pair, source, growth)
-                                           : judge_multivariate(pair, source, growth);
+    Verdict side = pair.p.dimension() == 1 ? check_univariate(pair, source, growth)
+                                           : check_multivariate(pair, source, growth);
     if (side.why_infinite) {
       return side;
     }

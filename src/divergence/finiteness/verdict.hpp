@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "divergence/finiteness/tail_balance.hpp"
+#include "divergence/finiteness/tail_integrals.hpp"
 #include "divergence/formula.hpp"
 #include "relent/estimate.hpp"
 

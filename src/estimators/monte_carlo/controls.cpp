@@ -6,7 +6,7 @@
 
 #include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/finiteness/supports.hpp"
-#include "estimators/partition/guides.hpp"
+#include "estimators/partition/quantile_grid.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -46,7 +46,7 @@ constexpr double most_kurtosis_for_square = 1.5;
 constexpr double most_log_fourth_moment = 7;
 
 bool is_built_in(const Model& model) {
-  return std::ranges::all_of(leaves_of(model),
+  return std::ranges::all_of(leaf_components(model),
                              [](const Model* leaf) { return &leaf->as_given() == leaf; });
 }
 
@@ -61,7 +61,7 @@ bool allows_ratio(const Pair& pair, Source source) {
     return *log_moment < most_log_fourth_moment;
   }
   return pair.p.dimension() == 1 &&
-         judge_tails(pair, other, {.rate = 3}, 1).finiteness == Finiteness::finite;
+         check_tail_integral(pair, other, {.rate = 3}, 1).finiteness == Finiteness::finite;
 }
 
 /// About how many densities the entropy takes. That of a mixture is an integral or a sum.
@@ -72,7 +72,7 @@ double cost_of_entropy(const Model& model) {
       const SharedModel marginal = model.marginal_of(i);
       cost = std::max(cost, marginal ? cost_of_entropy(*marginal) : 0);
     }
-  } else if (const auto leaves = leaves_of(model); leaves.size() > 1) {
+  } else if (const auto leaves = leaf_components(model); leaves.size() > 1) {
     for (const Model* leaf : leaves) {
       const std::optional<Moments> moments =
           leaf->space() == Space::discrete ? leaf->moments_of(0) : std::nullopt;
@@ -95,13 +95,14 @@ bool has_every_moment(const Model& model, Index coordinate) {
   const std::optional<Interval> support = model.support_of(coordinate);
   const SharedModel marginal = model.dimension() > 1 ? model.marginal_of(coordinate) : nullptr;
   const Model* line = model.dimension() > 1 ? marginal.get() : &model;
-  const auto beats_powers = [](const Term& term) {
+  const auto beats_powers = [](const TailTerm& term) {
     return term.coefficient < 0 && (term.rate > 0 || term.power > 0 || term.log_power > 1);
   };
   const auto is_light = [&](double end, Tail tail) {
     return std::isfinite(end) ||
            (line != nullptr &&
-            std::ranges::any_of(line->decay(end, tail).value_or(Decay{}), beats_powers));
+            std::ranges::any_of(line->tail_expansion(end, tail).value_or(TailExpansion{}),
+                                beats_powers));
   };
   return support && is_light(support->lower, Tail::lower) && is_light(support->upper, Tail::upper);
 }

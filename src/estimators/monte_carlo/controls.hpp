@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline monte_carlo {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "divergence/columns.hpp"
+#include "divergence/integrand_batch.hpp"
 #include "divergence/log_ratio.hpp"
 #include "engine/delta_method.hpp"
 #include "estimators/monte_carlo/controls.hpp"
@@ -32,7 +32,7 @@ RunningSums sums_of_draws(const Task& task, Source source, std::span<const Contr
     controls[j].evaluate(points, log_density, log_ratio, room[j]);
     all[first_control + j] = {room[j]};
   }
-  Columns columns(task.formula());
+  IntegrandBatch columns(task.formula());
   std::ranges::copy(columns.sampled(source, points.size(), log_ratio), all.begin());
   return {points.size(), std::span(all).first(first_control + controls.size())};
 }
@@ -54,13 +54,13 @@ Residuals residuals_of(const RunningSums& sums, int first_control) {
   return residuals;
 }
 
-PairEstimate close_with_controls(const Formula& formula, const Sums& sums, Index n_samples) {
-  PairEstimate plain = close_means(formula, sums);
+PairEstimate regression_estimate(const Formula& formula, const Sums& sums, Index n_samples) {
+  PairEstimate plain = delta_method(formula, sums);
   if (!std::isfinite(plain.value) || !std::isfinite(plain.std_error)) {
     return plain;
   }
   const auto integrals = static_cast<int>(formula.integrands().size());
-  PairEstimate fitted = close_means(
+  PairEstimate fitted = delta_method(
       formula, std::array{residuals_of(sums[0], integrals), residuals_of(sums[1], integrals)});
   if (!std::isfinite(fitted.value) || !std::isfinite(fitted.std_error)) {
     return plain;
@@ -101,10 +101,10 @@ PairEstimate estimate_by_cv(const Task& task) {
     }
   });
   PairEstimate result = run_blocks(task, Method::cv, loop, [&](const Sums& sums, Index n_samples) {
-    return close_with_controls(formula, sums, n_samples);
+    return regression_estimate(formula, sums, n_samples);
   });
   warn_of_heavy_tail(task, result);
-  allow_for_rounding(task, result);
+  inflate_error_for_rounding(task, result);
   return result;
 }
 

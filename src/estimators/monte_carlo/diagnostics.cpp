@@ -38,7 +38,7 @@ std::vector<double> pilot_magnitudes(const Task& task, Source source, std::size_
   std::vector<double> magnitudes;
   magnitudes.reserve(n_samples);
   PointBuffer buffer(task.pair.p.dimension());
-  Columns columns(task.formula());
+  IntegrandBatch columns(task.formula());
   std::optional<double> log_scale;
   for_each_piece(n_samples, block_size, [&](Index start, Index in_block) {
     RandomStream stream = task.stream.child(start / block_size);
@@ -68,7 +68,7 @@ std::vector<double> pilot_magnitudes(const Task& task, Source source, std::size_
 // pairs.
 bool looks_heavy(const TailIndex& tail) {
   const double noise = 1 / std::sqrt(static_cast<double>(tail.points));
-  return tail.shape > std::max(0.45, 0.2 + 3 * noise) && tail.far_shape > 0.36 + 2.8 * noise;
+  return tail.shape > std::max(0.45, 0.2 + 3 * noise) && tail.hill_shape > 0.36 + 2.8 * noise;
 }
 
 bool is_known_constant(const Task& task, double value) {
@@ -113,11 +113,11 @@ double effect_of_rounding(const Task& task, double negligible) {
         Batch shifted;
         std::ranges::transform(log_ratios[side].first(n), +shifted,
                                [=](double r) { return r + shift; });
-        Columns columns(formula);
+        IntegrandBatch columns(formula);
         sums[side] = {n, columns.sampled(source, n, shifted)};
       }
     }
-    return close_means(formula, sums).value;
+    return delta_method(formula, sums).value;
   };
   const double middle = value_at(0);
   return std::fmax(std::abs(value_at(rounding) - middle), std::abs(value_at(-rounding) - middle));
@@ -145,7 +145,7 @@ void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns
         column ? fit_tail_index(pilot_magnitudes(task, source, *column, draw, n_samples))
                : std::nullopt;
     if (tail && looks_heavy(*tail)) {
-      const double shape = std::min(tail->shape, tail->far_shape);
+      const double shape = std::min(tail->shape, tail->hill_shape);
       result.warnings.push_back(heavy_tail(std::string("the integrand's ") +
                                            (tail->shape < 1 ? "variance" : "mean") +
                                            " looks infinite: its tail has the Pareto shape " +
@@ -156,13 +156,14 @@ void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns
 }
 
 void warn_of_heavy_tail(const Task& task, PairEstimate& result) {
-  const auto draw = [&](Source source, RandomStream& stream, Points& points, Columns& columns) {
+  const auto draw = [&](Source source, RandomStream& stream, Points& points,
+                        IntegrandBatch& columns) {
     return columns.of_draws(task.pair, source, stream, points);
   };
   warn_of_heavy_tail(task, task.variance, draw, result);
 }
 
-void allow_for_rounding(const Task& task, PairEstimate& result) {
+void inflate_error_for_rounding(const Task& task, PairEstimate& result) {
   if (result.std_error == 0 || std::isinf(result.std_error) || std::isinf(result.value)) {
     return;
   }
@@ -183,7 +184,7 @@ void allow_for_rounding(const Task& task, PairEstimate& result) {
   }
 }
 
-void doubt_equal_draws(const Task& task, PairEstimate& result) {
+void inflate_error_if_constant(const Task& task, PairEstimate& result) {
   const auto n = static_cast<double>(result.n_samples);
   const bool all_equal = result.std_error * std::sqrt(n) <= 1e-14 * std::abs(result.value);
   if (all_equal && std::isfinite(result.value) && !is_known_constant(task, result.value)) {

@@ -95,7 +95,7 @@ class WeightedColumns {
     return {out, values.log_scale + log_scale};
   }
 
-  static constexpr int most_columns = Closing::max_integrals + 2;
+  static constexpr int most_columns = ValueAndGradient::max_integrals + 2;
 
   const Task& task_;
   std::array<Batch, 2> log_density_;
@@ -115,8 +115,8 @@ Finiteness weighted_variance(const Task& task) {
     for (const Source source : sources) {
       if (integrand->draws_from(source)) {
         const Growth growth = integrand->growth(source);
-        variance =
-            std::max(variance, judge_tails(task.pair, source, growth, 2, task.proposal).finiteness);
+        variance = std::max(
+            variance, check_tail_integral(task.pair, source, growth, 2, task.proposal).finiteness);
       }
     }
   }
@@ -149,10 +149,10 @@ PairEstimate estimate_by_importance(const Task& task) {
   PairEstimate result = run_blocks(task, Method::importance, loop);
   WeightedColumns pilot(task);
   const auto draw = [&](Source /*source*/, RandomStream& stream, Points& points,
-                        Columns& /*unweighted*/) { return pilot.of_draws(stream, points); };
+                        IntegrandBatch& /*unweighted*/) { return pilot.of_draws(stream, points); };
   warn_of_heavy_tail(task, weighted_variance(task), draw, result);
   warn_of_missed_mass(task, loop.total()[0], result);
-  allow_for_rounding(task, result);
+  inflate_error_for_rounding(task, result);
   return result;
 }
 

@@ -1,5 +1,5 @@
 // Plain Monte Carlo: the mean of each integrand over independent draws.
-#include "divergence/columns.hpp"
+#include "divergence/integrand_batch.hpp"
 #include "engine/block_loop.hpp"
 #include "engine/delta_method.hpp"
 #include "engine/stopping.hpp"
@@ -13,10 +13,10 @@ PairEstimate run_blocks(const Task& task, Method method, BlockLoop& loop,
   return sample_until_done(task, [&](Index goal) {
     const Index n_samples = loop.run_until(goal);
     PairEstimate so_far =
-        estimate ? estimate(loop.total(), n_samples) : close_means(task.formula(), loop.total());
+        estimate ? estimate(loop.total(), n_samples) : delta_method(task.formula(), loop.total());
     so_far.n_samples = n_samples;
     so_far.method = method;
-    doubt_equal_draws(task, so_far);
+    inflate_error_if_constant(task, so_far);
     return so_far;
   });
 }
@@ -25,7 +25,7 @@ PairEstimate estimate_by_mc(const Task& task) {
   const Formula& formula = task.formula();
   const std::array draws{formula.draws_from(Source::p), formula.draws_from(Source::q)};
   BlockLoop loop(task, [&](RandomStream& stream, Points points, Sums& sums) {
-    Columns columns(formula);
+    IntegrandBatch columns(formula);
     for (const Source source : sources) {
       if (const auto side = static_cast<int>(source); draws[side]) {
         sums[side].merge({points.size(), columns.of_draws(task.pair, source, stream, points)});
@@ -34,7 +34,7 @@ PairEstimate estimate_by_mc(const Task& task) {
   });
   PairEstimate result = run_blocks(task, Method::mc, loop);
   warn_of_heavy_tail(task, result);
-  allow_for_rounding(task, result);
+  inflate_error_for_rounding(task, result);
   return result;
 }
 

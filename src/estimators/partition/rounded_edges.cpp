@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "distributions/model/loc_scale.hpp"
-#include "estimators/partition/guides.hpp"
+#include "estimators/partition/quantile_grid.hpp"
 #include "math/batch.hpp"
 
 namespace relent::detail::inline partition {
@@ -14,7 +14,7 @@ RoundedEdges::RoundedEdges(const Pair& pair) : pair_(pair) {
     return;
   }
   for (const Source side : sources) {
-    for (const Model* component : leaves_of(pair[side])) {
+    for (const Model* component : leaf_components(pair[side])) {
       for (const Tail end : {Tail::lower, Tail::upper}) {
         const LocScale* edge = component->rounded_edge(end);
         if (edge == nullptr) {

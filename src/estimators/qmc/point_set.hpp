@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "engine/estimator.hpp"
-#include "engine/tree_loop.hpp"
+#include "engine/block_scheduler.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline qmc {
 

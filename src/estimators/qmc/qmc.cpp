@@ -45,7 +45,7 @@ class Replicates {
       : task_(task), points_(points), growing_(task, std::vector<SumTree>(usual_replicates)) {}
 
   PairEstimate estimate_at(Index n_samples) {
-    PairEstimate result = points_.is_extensible() ? grown(n_samples) : afresh(n_samples);
+    PairEstimate result = points_.is_extensible() ? grown(n_samples) : from_scratch(n_samples);
     if (result.n_samples > best_.n_samples) {
       best_ = std::move(result);
     }
@@ -64,12 +64,12 @@ class Replicates {
 
   /// `estimates` has a sample for each replicate.
   [[nodiscard]] PairEstimate close(const Sums& estimates, Index n_samples) const {
-    PairEstimate result = close_means(task_.formula(), {estimates.data(), 1});
+    PairEstimate result = delta_method(task_.formula(), {estimates.data(), 1});
     result.n_samples = n_samples;
     return result;
   }
 
-  PairEstimate afresh(Index n_samples) {
+  PairEstimate from_scratch(Index n_samples) {
     const Division division{n_samples, std::max(std::min(n_samples, usual_replicates),
                                                 divide_up(n_samples, largest_fixed_replicate))};
     // Padded with empty blocks, each replicate is a whole subtree.
@@ -78,7 +78,7 @@ class Replicates {
     if (!task_.tolerance) {
       task_.progress.expect(division.replicates * blocks * block_size);
     }
-    TreeLoop loop(task_, {SumTree(0, blocks)});
+    BlockScheduler loop(task_, {SumTree(0, blocks)});
     loop.run_until(division.replicates * blocks, usual_replicates,
                    [&](Index /*index*/, SumTree& branch, Index end) {
                      for (Index i = branch.end(); i < end; ++i) {
@@ -88,7 +88,7 @@ class Replicates {
     // A stop that leaves too few replicates for an error is answered with small ones.
     const Index whole = loop.blocks_done() / blocks;
     return whole < std::min<Index>(4, division.replicates)
-               ? afresh(usual_replicates * block_size)
+               ? from_scratch(usual_replicates * block_size)
                : close(loop.trees().front().total(), division.total(whole));
   }
 
@@ -119,7 +119,7 @@ class Replicates {
   const Task& task_;
   const PointSet& points_;
   PairEstimate best_;
-  TreeLoop growing_;
+  BlockScheduler growing_;
 };
 
 }  // namespace
@@ -133,7 +133,7 @@ PairEstimate estimate_by_qmc(const Task& task) {
   const std::unique_ptr<PointSet> points =
       is_univariate ? stratified_points(task) : sobol_points(task);
   if (!points && is_univariate) {
-    // Strata would leave out a part of the integral. Draws do not, and their tail is judged.
+    // Substrata would leave out a part of the integral. Draws do not, and their tail is judged.
     return estimate_by_mc(task);
   }
   if (!points) {
@@ -142,7 +142,7 @@ PairEstimate estimate_by_qmc(const Task& task) {
   Replicates replicates(task, *points);
   PairEstimate result = sample_until_done(task, [&](Index goal) {
     PairEstimate so_far = replicates.estimate_at(goal);
-    doubt_equal_draws(task, so_far);
+    inflate_error_if_constant(task, so_far);
     return so_far;
   });
   result.method = Method::qmc;

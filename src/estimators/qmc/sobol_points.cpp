@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "distributions/model/model.hpp"
-#include "divergence/columns.hpp"
+#include "divergence/integrand_batch.hpp"
 #include "divergence/log_ratio.hpp"
 #include "estimators/qmc/point_set.hpp"
 #include "math/arrays.hpp"
@@ -15,12 +15,12 @@ namespace relent::detail::inline qmc {
 namespace {
 
 /// Up to here, crowding the points towards the cube's faces gains more than its weights cost.
-constexpr Index widest_warp = 2;
+constexpr Index widest_periodized = 2;
 
 /// Korobov's periodizing transform u^2 (3 - 2u). The slope, which joins the weight, vanishes at 0
 /// and 1. That tames the integrand's growth in the tails, whose few points would otherwise decide
 /// the error and skew it.
-void warp(Index n, double* u, double* weights) {
+void periodize(Index n, double* u, double* weights) {
   for (Index i = 0; i < n; ++i) {
     weights[i] *= 6 * u[i] * (1 - u[i]);
     u[i] = std::min(std::max(u[i] * u[i] * (3 - 2 * u[i]), least_uniform), 1 - least_uniform);
@@ -89,8 +89,8 @@ class SobolPoints final : public PointSet {
       std::ranges::fill(weights.first(in_run), 1.0);
       for (Index row = 0; row < map.width(); ++row) {
         sobol.fill(row, first + run_start, {uniforms[row], static_cast<std::size_t>(in_run)});
-        if (map.width() <= widest_warp) {
-          warp(in_run, uniforms[row], weights);
+        if (map.width() <= widest_periodized) {
+          periodize(in_run, uniforms[row], weights);
         }
       }
       for_each_piece(in_run, buffer.capacity(), [&](Index start, Index n) {
@@ -113,18 +113,18 @@ class SobolPoints final : public PointSet {
     const Index n = points.size();
     Batch log_ratio;
     log_ratio_of_draws(task_.pair, source, points, log_ratio);
-    Columns columns(task_.formula());
+    IntegrandBatch columns(task_.formula());
     std::span<ScaledValues> values;
     if (balanced_) {
       Batch p_over_q;
       Batch log_mass;
-      balance(source, n, log_ratio, p_over_q, log_mass);
+      balance_heuristic(source, n, log_ratio, p_over_q, log_mass);
       values = columns.pointwise(n, p_over_q, log_mass);
     } else {
       values = columns.sampled(source, n, log_ratio);
     }
     // Two columns may share their memory, so the products go elsewhere.
-    std::array<Batch, Closing::max_integrals> products;
+    std::array<Batch, ValueAndGradient::max_integrals> products;
     for (std::size_t k = 0; k < values.size(); ++k) {
       std::transform(weights, weights + n, values[k].values, products[k] + 0, std::multiplies{});
       values[k].values = products[k];

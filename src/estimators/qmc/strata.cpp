@@ -13,8 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline qmc {
 
-void whole_numbers_in(const Stratum& cell, Index n, const double* fractions, double log_weight,
-                      double* numbers, double* log_weights) {
+void integers_in(const Stratum& cell, Index n, const double* fractions, double log_weight,
+                 double* numbers, double* log_weights) {
   const auto kernel = [=, from = cell.from, width = cell.width()](V fraction, Out x, Out weight)
                           HWY_ATTR {
                             x = from + hn::Floor(hn::Min(fraction * width, splat(width - 0.5)));
@@ -40,7 +40,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace relent::detail::inline qmc {
 
-HWY_EXPORT(whole_numbers_in);
+HWY_EXPORT(integers_in);
 HWY_EXPORT(steps_from_middle);
 
 StratumBatch::StratumBatch(const Task& task) : edges_(task.pair), columns_(task.formula()) {
@@ -52,14 +52,14 @@ void StratumBatch::place(const Stratum& cell, Index start, Index n, double* frac
                          double log_weight) {
   Points points = buffer_.first(start + n);
   double* weight = &log_weight_[start];
-  if (cell.ray == nullptr) {
-    HWY_DYNAMIC_DISPATCH(whole_numbers_in)
+  if (cell.axis == nullptr) {
+    HWY_DYNAMIC_DISPATCH(integers_in)
     (cell, n, fraction, log_weight, points.values().data() + start, weight);
     return;
   }
   const double middle = cell.from + cell.width() / 2;
   HWY_DYNAMIC_DISPATCH(steps_from_middle)(middle, cell.width(), n, fraction, log_weight, weight);
-  place_on_ray(*cell.ray, middle, n, fraction, points.detail_columns()[0], start);
+  place_on_axis(*cell.axis, middle, n, fraction, points.detail_columns()[0], start);
 }
 
 void StratumBatch::drop_overflows(Index n) {

@@ -4,16 +4,16 @@
 #include <bitset>
 #include <span>
 
-#include "divergence/columns.hpp"
-#include "engine/estimator.hpp"
-#include "estimators/partition/rays.hpp"
+#include "divergence/integrand_batch.hpp"
+#include "engine/task.hpp"
+#include "estimators/partition/log_axes.hpp"
 #include "estimators/partition/rounded_edges.hpp"
 
 namespace relent::detail::inline qmc {
 
 /// A range of t on a LogAxis or, with no axis, the integers in [from, to).
 struct Stratum {
-  const Ray* ray = nullptr;
+  const LogAxis* axis = nullptr;
   double from = 0;
   double to = 0;
 
@@ -42,7 +42,7 @@ class StratumBatch {
   std::array<bool, 2> grows_{};
   std::bitset<batch_size> dropped_;
   PointBuffer buffer_{1};
-  Columns columns_;
+  IntegrandBatch columns_;
   Batch log_weight_;
   Batch log_p_;
   Batch log_q_;

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "estimators/qmc/allocation.hpp"
 #include "estimators/qmc/point_set.hpp"
-#include "estimators/qmc/survey.hpp"
 
 #include <hwy/foreach_target.h>
 
@@ -43,9 +43,9 @@ namespace {
 
 /// Equal substrata of [0, 1], moved along by a random part of one, so that the first and last are
 /// cut short. A jump near the edge of a fixed stratum would seldom show in any replicate.
-class Strata {
+class Substrata {
  public:
-  Strata(Index count, double shift)
+  Substrata(Index count, double shift)
       : count_(count),
         is_shifted_(count >= 4),
         first_part_(is_shifted_ ? shift : 1),
@@ -84,18 +84,18 @@ class Strata {
 
 class StratifiedPoints final : public PointSet {
  public:
-  StratifiedPoints(const Task& task, std::vector<Ray> rays, Survey survey)
+  StratifiedPoints(const Task& task, std::vector<LogAxis> axes, Allocation allocation)
       : task_(task),
-        rays_(std::move(rays)),
-        cells_(std::move(survey.cells)),
-        shares_before_(std::move(survey.shares_before)) {}
+        axes_(std::move(axes)),
+        cells_(std::move(allocation.cells)),
+        shares_before_(std::move(allocation.shares_before)) {}
 
   [[nodiscard]] Sums sum(const RandomStream& replicate, Index size, Index first,
                          Index count) const override {
     const double shift = replicate.child(0).uniform();
     RandomStream stream = replicate.child(1 + first / block_size);
     // A stratum that spans two cells has a jump in it, which only a discrete pair has anyway.
-    const bool by_cell = !rays_.empty() && size >= 2 * std::ssize(cells_);
+    const bool by_cell = !axes_.empty() && size >= 2 * std::ssize(cells_);
     StratumBatch batch(task_);
     Sums sums;
     for_each_piece(count, batch_size, [&](Index done, Index n) {
@@ -136,7 +136,7 @@ class StratifiedPoints final : public PointSet {
       const Index n = std::min(end - first, std::ssize(u)) - start;
       if (n > 0) {
         const Index begin = points_before(c, size);
-        const Strata strata(end - begin, shift);
+        const Substrata strata(end - begin, shift);
         strata.spread(first + start - begin, n, &u[start]);
         batch.place(cells_[c], start, n, &u[start],
                     std::log(static_cast<double>(size) * strata.width() * cells_[c].width()));
@@ -148,7 +148,7 @@ class StratifiedPoints final : public PointSet {
 
   void place_across_cells(Index size, double shift, Index first, std::span<double> u,
                           StratumBatch& batch) const {
-    const Strata strata(size, shift);
+    const Substrata strata(size, shift);
     strata.spread(first, std::ssize(u), u.data());
     const auto last = shares_before_.end() - 1;
     for (auto from = u.begin(); from != u.end();) {
@@ -167,7 +167,7 @@ class StratifiedPoints final : public PointSet {
 
   const Task& task_;
   /// The cells point into it.
-  std::vector<Ray> rays_;
+  std::vector<LogAxis> axes_;
   std::vector<Stratum> cells_;
   std::vector<double> shares_before_;
 };
@@ -175,12 +175,12 @@ class StratifiedPoints final : public PointSet {
 }  // namespace
 
 std::unique_ptr<PointSet> stratified_points(const Task& task) {
-  std::vector<Ray> rays;
+  std::vector<LogAxis> axes;
   if (task.pair.p.space_of(0) != Space::discrete) {
-    rays = rays_of(task.pair);
+    axes = log_axes(task.pair);
   }
-  std::optional<Survey> found = survey(task, rays);
-  return found ? std::make_unique<StratifiedPoints>(task, std::move(rays), std::move(*found))
+  std::optional<Allocation> found = allocate_strata(task, axes);
+  return found ? std::make_unique<StratifiedPoints>(task, std::move(axes), std::move(*found))
                : nullptr;
 }
 

@@ -44,7 +44,7 @@ PairEstimate sum_over_box(const Task& task) {
   NodeValues values(task);
   const std::vector<double> zeros(batch_size, 0.0);
   const std::vector<double> ones(batch_size, 1.0);
-  std::vector<Piece> pieces;
+  std::vector<Subinterval> pieces;
   for_each_piece(box.points, buffer.capacity(), [&](Index start, Index n) {
     Points points = buffer.first(n);
     Index stride = 1;
@@ -55,9 +55,9 @@ PairEstimate sum_over_box(const Task& task) {
       }
     }
     values.evaluate(points, zeros.data());
-    Piece& piece = pieces.emplace_back(Piece{.can_be_refined = false});
+    Subinterval& piece = pieces.emplace_back(Subinterval{.can_be_refined = false});
     for (std::size_t k = 0; k < values.integrals(); ++k) {
-      piece.measures[k] = values.sum(k, 0, std::span(ones).first(n));
+      piece.integrals[k] = values.sum(k, 0, std::span(ones).first(n));
     }
   });
   return refine_until_done(task, std::move(pieces), {});

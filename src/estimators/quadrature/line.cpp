@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
-#include "estimators/partition/rays.hpp"
+#include "estimators/partition/log_axes.hpp"
 #include "estimators/quadrature/domains.hpp"
 #include "estimators/quadrature/kronrod.hpp"
 #include "estimators/quadrature/node_values.hpp"
@@ -14,12 +14,12 @@ namespace {
 
 constexpr Index nodes = KronrodRule::size;
 
-double middle_of(const Piece& piece) { return piece.from / 2 + piece.to / 2; }
-double radius_of(const Piece& piece) { return piece.to / 2 - piece.from / 2; }
+double middle_of(const Subinterval& piece) { return piece.from / 2 + piece.to / 2; }
+double radius_of(const Subinterval& piece) { return piece.to / 2 - piece.from / 2; }
 
 /// The integral beyond a panel, if the integrand goes on as the exponential through its outer
 /// nodes. The error is from how much that rate has changed across the panel.
-Measure beyond(const double* values, int direction, double radius, double t) {
+PartialIntegral beyond(const double* values, int direction, double radius, double t) {
   const KronrodRule& rule = kronrod_rule();
   const auto outwards = [&](Index i) { return values[direction > 0 ? i : nodes - 1 - i]; };
   const auto rate = [&](Index inner, Index outer) {
@@ -46,7 +46,7 @@ Measure beyond(const double* values, int direction, double radius, double t) {
 class LineIntegral {
  public:
   explicit LineIntegral(const Task& task)
-      : task_(task), rays_(rays_of(task.pair)), buffer_(1), values_(task) {
+      : task_(task), axes_(log_axes(task.pair)), buffer_(1), values_(task) {
     const Integrands& integrands = task.formula().integrands();
     splits_at_crossings_ = !std::all_of(integrands.begin(), integrands.end(), [](const auto& one) {
       return one->is_smooth_at_crossings();
@@ -68,51 +68,53 @@ class LineIntegral {
 
  private:
   // An open piece holds the next panel to try, and measuring that makes the open piece after it.
-  [[nodiscard]] Piece open_piece(Index region, double at, int direction, double width) const {
-    const Interval reach = rays_[region].reach;
-    const double far = std::clamp(at + direction * width, reach.lower, reach.upper);
+  [[nodiscard]] Subinterval open_piece(Index region, double at, int direction, double width) const {
+    const Interval t_range = axes_[region].t_range;
+    const double far = std::clamp(at + direction * width, t_range.lower, t_range.upper);
     return {region, std::min(at, far), std::max(at, far), direction, far != at};
   }
 
-  [[nodiscard]] std::vector<Piece> first_panels() const {
-    std::vector<Piece> panels;
-    for (Index r = 0; r < std::ssize(rays_); ++r) {
-      const std::vector<double>& cuts = rays_[r].cuts;
-      for (std::size_t i = 1; i < cuts.size(); ++i) {
-        panels.push_back({r, cuts[i - 1], cuts[i]});
+  [[nodiscard]] std::vector<Subinterval> first_panels() const {
+    std::vector<Subinterval> panels;
+    for (Index r = 0; r < std::ssize(axes_); ++r) {
+      const std::vector<double>& breakpoints = axes_[r].breakpoints;
+      for (std::size_t i = 1; i < breakpoints.size(); ++i) {
+        panels.push_back({r, breakpoints[i - 1], breakpoints[i]});
       }
-      const bool has_gap = cuts.size() > 1;
+      const bool has_gap = breakpoints.size() > 1;
       const auto width = [&](double at, double gap) {
         return std::max(std::min(3.0, has_gap ? 4 * gap : 3), 1e-13 * std::abs(at));
       };
-      panels.push_back(open_piece(r, cuts[0], -1, width(cuts[0], has_gap ? cuts[1] - cuts[0] : 0)));
-      if (rays_[r].is_endless) {
-        const double gap = has_gap ? cuts.back() - cuts.end()[-2] : 0;
-        panels.push_back(open_piece(r, cuts.back(), 1, width(cuts.back(), gap) / 2));
+      panels.push_back(
+          open_piece(r, breakpoints[0], -1,
+                     width(breakpoints[0], has_gap ? breakpoints[1] - breakpoints[0] : 0)));
+      if (axes_[r].is_unbounded) {
+        const double gap = has_gap ? breakpoints.back() - breakpoints.end()[-2] : 0;
+        panels.push_back(open_piece(r, breakpoints.back(), 1, width(breakpoints.back(), gap) / 2));
       }
     }
     return panels;
   }
 
-  void evaluate(std::span<const Piece> panels) {
+  void evaluate(std::span<const Subinterval> panels) {
     Points points = buffer_.first(std::ssize(panels) * nodes);
     Column& column = points.detail_columns()[0];
     for (Index i = 0; i < std::ssize(panels); ++i) {
       KronrodRule::Row steps = kronrod_rule().nodes;
       std::for_each(steps.begin(), steps.end(), [&](double& x) { x *= radius_of(panels[i]); });
-      place_on_ray(rays_[panels[i].region], middle_of(panels[i]), nodes, steps.data(), column,
-                   i * nodes);
+      place_on_axis(axes_[panels[i].region], middle_of(panels[i]), nodes, steps.data(), column,
+                    i * nodes);
     }
     values_.evaluate(points, column.log_offset);
   }
 
-  [[nodiscard]] Piece closed_piece(const Piece& panel, Index start) const {
+  [[nodiscard]] Subinterval closed_piece(const Subinterval& panel, Index start) const {
     const KronrodRule& rule = kronrod_rule();
     const double radius = radius_of(panel);
-    Piece piece{panel.region, panel.from, panel.to};
+    Subinterval piece{panel.region, panel.from, panel.to};
     piece.can_be_refined = radius > 1e-15 * std::max(std::abs(middle_of(panel)), 1.0);
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
-      Measure& measure = piece.measures[k] = values_.sum(k, start, rule.weights);
+      PartialIntegral& measure = piece.integrals[k] = values_.sum(k, start, rule.weights);
       // Bisecting on to where a log density overflows would pass it off as a true jump.
       piece.can_be_refined = piece.can_be_refined && (measure.error == 0 || radius > 1e-3);
       for (const KronrodRule::Row& row : rule.errors) {
@@ -128,13 +130,13 @@ class LineIntegral {
     return piece;
   }
 
-  Piece piece_beyond(const Piece& panel, const Piece& closed, Index start) {
+  Subinterval piece_beyond(const Subinterval& panel, const Subinterval& closed, Index start) {
     const int direction = panel.open_end;
     const double at = direction > 0 ? panel.to : panel.from;
-    Piece piece = open_piece(panel.region, at, direction, 5 * radius_of(panel));
+    Subinterval piece = open_piece(panel.region, at, direction, 5 * radius_of(panel));
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
-      const Measure& inside = closed.measures[k];
-      Measure& measure = piece.measures[k];
+      const PartialIntegral& inside = closed.integrals[k];
+      PartialIntegral& measure = piece.integrals[k];
       // Values that are mostly rounding have no trend to follow.
       if (inside.is_clear()) {
         measure = beyond(values_.values(k) + start, direction, radius_of(panel), at);
@@ -142,10 +144,12 @@ class LineIntegral {
       }
       // Where the families are silent, an integrand that has not turned after 20 more orders of
       // magnitude is taken never to.
-      const Ray& ray = rays_[panel.region];
-      const double past_guides = direction > 0 ? at - ray.cuts.back() : ray.cuts.front() - at;
-      if (measure.error == infinity && past_guides > 46 && task_.variance == Finiteness::unknown) {
-        diverges_towards_ = direction > 0 ? ray.direction * infinity : ray.origin;
+      const LogAxis& axis = axes_[panel.region];
+      const double past_quantiles =
+          direction > 0 ? at - axis.breakpoints.back() : axis.breakpoints.front() - at;
+      if (measure.error == infinity && past_quantiles > 46 &&
+          task_.variance == Finiteness::unknown) {
+        diverges_towards_ = direction > 0 ? axis.direction * infinity : axis.origin;
         piece.can_be_refined = false;
       }
     }
@@ -153,7 +157,7 @@ class LineIntegral {
   }
 
   /// The first two neighbouring nodes of an evaluated panel between which p - q changes sign.
-  [[nodiscard]] std::optional<Interval> crossing_in(const Piece& panel, Index start) const {
+  [[nodiscard]] std::optional<Interval> crossing_in(const Subinterval& panel, Index start) const {
     const KronrodRule::Row& at = kronrod_rule().nodes;
     for (Index i = 1, before = 0; i < nodes; ++i) {
       const int sign = values_.sign(start + i);
@@ -169,7 +173,7 @@ class LineIntegral {
   /// Each step narrows it at least 13 times, and the last leaves it between the probes.
   double locate_crossing(Index region, Interval around) {
     for (int step = 0; step < 10; ++step) {
-      const Piece panel{region, around.lower, around.upper};
+      const Subinterval panel{region, around.lower, around.upper};
       evaluate({&panel, 1});
       const std::optional<Interval> narrower = crossing_in(panel, 0);
       if (!narrower) {
@@ -180,17 +184,17 @@ class LineIntegral {
     return around.lower / 2 + around.upper / 2;
   }
 
-  std::vector<Piece> measured(std::vector<Piece> panels) {
-    std::vector<Piece> pieces;
+  std::vector<Subinterval> measured(std::vector<Subinterval> panels) {
+    std::vector<Subinterval> pieces;
     pieces.reserve(2 * panels.size());
     // Splitting at crossings adds panels to the list as it goes.
     for (Index first = 0; first < std::ssize(panels);) {
       const Index count = std::min(std::ssize(panels) - first, batch_size / nodes);
       evaluate(std::span(panels).subspan(first, count));
-      std::vector<std::pair<Piece, Interval>> crossed;
+      std::vector<std::pair<Subinterval, Interval>> crossed;
       for (Index i = 0; i < count; ++i) {
-        const Piece& panel = panels[first + i];
-        const Piece closed = closed_piece(panel, i * nodes);
+        const Subinterval& panel = panels[first + i];
+        const Subinterval closed = closed_piece(panel, i * nodes);
         const std::optional<Interval> crossing =
             splits_at_crossings_ && closed.can_be_refined && crossings_left_ > 0
                 ? crossing_in(panel, i * nodes)
@@ -213,14 +217,14 @@ class LineIntegral {
     return pieces;
   }
 
-  static void split(const Piece& piece, double at, std::vector<Piece>& panels) {
+  static void split(const Subinterval& piece, double at, std::vector<Subinterval>& panels) {
     panels.push_back({piece.region, piece.from, at});
     panels.push_back({piece.region, at, piece.to});
   }
 
-  std::vector<Piece> refined(const std::vector<Piece>& worst) {
-    std::vector<Piece> panels;
-    for (const Piece& piece : worst) {
+  std::vector<Subinterval> refined(const std::vector<Subinterval>& worst) {
+    std::vector<Subinterval> panels;
+    for (const Subinterval& piece : worst) {
       if (piece.open_end != 0) {
         panels.push_back(piece);
       } else {
@@ -231,7 +235,7 @@ class LineIntegral {
   }
 
   const Task& task_;
-  std::vector<Ray> rays_;
+  std::vector<LogAxis> axes_;
   PointBuffer buffer_;
   NodeValues values_;
   bool splits_at_crossings_ = false;

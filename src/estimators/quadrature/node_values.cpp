@@ -9,7 +9,7 @@
 namespace relent::detail::inline quadrature {
 
 NodeValues::NodeValues(const Task& task)
-    : edges_(task.pair), columns_(task.formula()), shaken_columns_(task.formula()) {
+    : edges_(task.pair), columns_(task.formula()), perturbed_columns_(task.formula()) {
   for (const Source source : sources) {
     const bool grows = !task.formula().growth(source).is_bounded();
     may_overflow_[static_cast<int>(source)] = grows && task.variance != Finiteness::unknown;
@@ -45,28 +45,28 @@ void NodeValues::evaluate(const Points& points, const double* log_weight) {
     }
     const double size = 0.5 + std::abs(log_p_[i]) + std::abs(log_q_[i]);
     const double rounding = size < infinity ? std::numeric_limits<double>::epsilon() * size : 0;
-    shaken_ratio_[i] = log_ratio_[i] + std::copysign(rounding, r);
+    perturbed_ratio_[i] = log_ratio_[i] + std::copysign(rounding, r);
   }
   values_ = columns_.pointwise(n, log_ratio_, log_mass_);
-  shaken_values_ = shaken_columns_.pointwise(n, shaken_ratio_, log_mass_);
+  perturbed_values_ = perturbed_columns_.pointwise(n, perturbed_ratio_, log_mass_);
 }
 
 int NodeValues::sign(Index i) const {
   const double r = log_ratio_[i];
-  const bool is_clear = std::isinf(r) || std::abs(r) > 16 * std::abs(shaken_ratio_[i] - r);
+  const bool is_clear = std::isinf(r) || std::abs(r) > 16 * std::abs(perturbed_ratio_[i] - r);
   return !is_clear || r == 0 ? 0 : r > 0 ? 1 : -1;
 }
 
-Measure NodeValues::sum(std::size_t k, Index start, std::span<const double> weights) const {
+PartialIntegral NodeValues::sum(std::size_t k, Index start, std::span<const double> weights) const {
   const double* value = values_[k].values + start;
-  const double* shaken = shaken_values_[k].values + start;
-  const double shift = shaken_values_[k].log_scale - values_[k].log_scale;
+  const double* perturbed = perturbed_values_[k].values + start;
+  const double shift = perturbed_values_[k].log_scale - values_[k].log_scale;
   const double to_scale = shift == 0 ? 1 : std::exp(std::min(shift, 1.0));
-  Measure measure{.log_scale = values_[k].log_scale};
+  PartialIntegral measure{.log_scale = values_[k].log_scale};
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] != 0) {
       measure.value += weights[i] * value[i];
-      measure.noise += std::abs(weights[i] * (shaken[i] * to_scale - value[i]));
+      measure.noise += std::abs(weights[i] * (perturbed[i] * to_scale - value[i]));
     }
   }
   if (!std::isfinite(measure.noise)) {

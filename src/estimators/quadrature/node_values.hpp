@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "divergence/columns.hpp"
+#include "divergence/integrand_batch.hpp"
 #include "estimators/partition/rounded_edges.hpp"
 #include "estimators/quadrature/refinement.hpp"
 
@@ -23,7 +23,8 @@ class NodeValues {
 
   /// The value and noise of a weighted sum over the nodes from `start` on. If a log density has
   /// overflowed at some of them, the largest value counts as the error.
-  [[nodiscard]] Measure sum(std::size_t k, Index start, std::span<const double> weights) const;
+  [[nodiscard]] PartialIntegral sum(std::size_t k, Index start,
+                                    std::span<const double> weights) const;
 
  private:
   void check_densities(const Points& points) const;
@@ -36,13 +37,13 @@ class NodeValues {
   Batch log_q_;
   Batch log_ratio_;
   Batch log_mass_;
-  Batch shaken_ratio_;
+  Batch perturbed_ratio_;
   std::array<bool, batch_size> is_lost_{};
   bool any_is_lost_ = false;
-  Columns columns_;
-  Columns shaken_columns_;
+  IntegrandBatch columns_;
+  IntegrandBatch perturbed_columns_;
   std::span<ScaledValues> values_;
-  std::span<ScaledValues> shaken_values_;
+  std::span<ScaledValues> perturbed_values_;
 };
 
 }  // namespace relent::detail::inline quadrature

@@ -12,11 +12,11 @@ namespace relent::detail::inline quadrature {
 namespace {
 
 bool splits_into_marginals(const Task& task) {
-  return task.formula().product_term() && task.pair.p.is_product() && task.pair.q.is_product();
+  return task.formula().cross_term() && task.pair.p.is_product() && task.pair.q.is_product();
 }
 
 PairEstimate by_marginals(const Task& task) {
-  const double cross = *task.formula().product_term();
+  const double cross = *task.formula().cross_term();
   PairEstimate total{.method = Method::quadrature};
   bool falls_short = false;
   for (Index i = 0; i < task.pair.p.dimension(); ++i) {
@@ -54,7 +54,7 @@ bool allows_quadrature(const Task& task) {
 
 PairEstimate estimate_by_quadrature(const Task& task) {
   if (task.pair.p.dimension() == 1) {
-    return task.pair.p.space_of(0) == Space::discrete ? sum_over_whole_numbers(task)
+    return task.pair.p.space_of(0) == Space::discrete ? sum_over_integers(task)
                                                       : integrate_over_line(task);
   }
   if (!allows_quadrature(task)) {

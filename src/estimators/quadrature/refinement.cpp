@@ -17,37 +17,39 @@ constexpr Tolerance default_promise{.relative = 1e-7};
 
 double rescaled(double value, double log_factor) { return Scaled{value, log_factor}.plain(); }
 
-Scaled integral_of(const std::vector<Piece>& pieces, std::size_t k) {
+Scaled integral_of(const std::vector<Subinterval>& pieces, std::size_t k) {
   double log_scale = -infinity;
-  for (const Piece& piece : pieces) {
-    if (piece.measures[k].value != 0) {
-      log_scale = std::max(log_scale, piece.measures[k].log_scale);
+  for (const Subinterval& piece : pieces) {
+    if (piece.integrals[k].value != 0) {
+      log_scale = std::max(log_scale, piece.integrals[k].log_scale);
     }
   }
   if (log_scale == -infinity) {
     return {};
   }
   CompensatedSum sum;
-  for (const Piece& piece : pieces) {
-    sum.add(rescaled(piece.measures[k].value, piece.measures[k].log_scale - log_scale));
+  for (const Subinterval& piece : pieces) {
+    sum.add(rescaled(piece.integrals[k].value, piece.integrals[k].log_scale - log_scale));
   }
   return {sum.value(), log_scale};
 }
 
-Closing close_pieces(const Formula& formula, const std::vector<Piece>& pieces) {
-  std::array<Scaled, Closing::max_integrals> integrals{};
+ValueAndGradient combine_subintervals(const Formula& formula,
+                                      const std::vector<Subinterval>& pieces) {
+  std::array<Scaled, ValueAndGradient::max_integrals> integrals{};
   for (std::size_t k = 0; k < formula.integrands().size(); ++k) {
     integrals[k] = integral_of(pieces, k);
   }
-  return formula.close(std::span(integrals).first(formula.integrands().size()));
+  return formula.value_of(std::span(integrals).first(formula.integrands().size()));
 }
 
-/// What one field of a piece's measures amounts to in the divergence.
-double effect(const Piece& piece, double Measure::*field, const Closing& closing) {
+/// What one field of a piece's integrals amounts to in the divergence.
+double effect(const Subinterval& piece, double PartialIntegral::*field,
+              const ValueAndGradient& combined) {
   double sum = 0;
-  for (std::size_t k = 0; k < piece.measures.size(); ++k) {
-    const Measure& measure = piece.measures[k];
-    if (const Scaled& slope = closing.gradient[k]; slope.value != 0 && measure.*field != 0) {
+  for (std::size_t k = 0; k < piece.integrals.size(); ++k) {
+    const PartialIntegral& measure = piece.integrals[k];
+    if (const Scaled& slope = combined.gradient[k]; slope.value != 0 && measure.*field != 0) {
       sum += rescaled(std::abs(slope.value * measure.*field), slope.log_scale + measure.log_scale);
     }
   }
@@ -64,15 +66,15 @@ struct Errors {
   std::vector<double> removable{};
 };
 
-Errors errors_of(const std::vector<Piece>& pieces, const Closing& closing) {
-  Errors errors{.total = 4 * std::numeric_limits<double>::epsilon() * std::abs(closing.value)};
+Errors errors_of(const std::vector<Subinterval>& pieces, const ValueAndGradient& combined) {
+  Errors errors{.total = 4 * std::numeric_limits<double>::epsilon() * std::abs(combined.value)};
   errors.removable.reserve(pieces.size());
-  for (const Piece& piece : pieces) {
-    const double error = effect(piece, &Measure::error, closing);
-    const double noise = effect(piece, &Measure::noise, closing);
-    const double size = effect(piece, &Measure::value, closing);
+  for (const Subinterval& piece : pieces) {
+    const double error = effect(piece, &PartialIntegral::error, combined);
+    const double noise = effect(piece, &PartialIntegral::noise, combined);
+    const double size = effect(piece, &PartialIntegral::value, combined);
     // Huge logarithms make any value look like noise, even on the flank of a peak not yet found.
-    const bool is_real = error > noise || (error > 0.1 * size && std::abs(closing.value) > 1e9);
+    const bool is_real = error > noise || (error > 0.1 * size && std::abs(combined.value) > 1e9);
     errors.total += error + noise;
     errors.unit += size;
     errors.of_rules += is_real ? error : 0;
@@ -83,24 +85,25 @@ Errors errors_of(const std::vector<Piece>& pieces, const Closing& closing) {
 
 }  // namespace
 
-PairEstimate refine_until_done(const Task& task, std::vector<Piece> pieces, const Refine& refine) {
+PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> pieces,
+                               const Refine& refine) {
   constexpr int most_rounds = 200;
   const std::size_t most_pieces = 4 * pieces.size() + 4000;
   for (int round = 0;; ++round) {
-    const Closing closing = close_pieces(task.formula(), pieces);
-    PairEstimate result{.value = closing.value, .method = Method::quadrature};
+    const ValueAndGradient combined = combine_subintervals(task.formula(), pieces);
+    PairEstimate result{.value = combined.value, .method = Method::quadrature};
     if (std::isinf(result.value)) {
       return result;
     }
-    const Errors errors = errors_of(pieces, closing);
+    const Errors errors = errors_of(pieces, combined);
     const double allowed = task.tolerance.value_or(default_goal).allowed(result.value);
     // Errors are linearised, so a logarithm would forgive an integral that is not resolved at all.
     const double goal = std::min(allowed / 2, 1e-6 * errors.unit);
     // A piece is left alone if all like it together would use half of the goal.
     const double negligible = goal / 2 / static_cast<double>(pieces.size());
 
-    std::vector<Piece> worst;
-    std::vector<Piece> kept;
+    std::vector<Subinterval> worst;
+    std::vector<Subinterval> kept;
     for (std::size_t i = 0; i < pieces.size() && !(errors.total <= goal); ++i) {
       (errors.removable[i] > negligible ? worst : kept).push_back(pieces[i]);
     }

@@ -5,12 +5,12 @@
 #include <functional>
 #include <vector>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 
 namespace relent::detail::inline quadrature {
 
 /// One integral over one subinterval. `value`, `error` and `noise` are in units of e^log_scale.
-struct Measure {
+struct PartialIntegral {
   double value = 0;
   /// The estimated truncation error, which subdivision reduces.
   double error = 0;
@@ -27,21 +27,22 @@ struct Measure {
 
 /// A subinterval of adaptive quadrature: a range of t on the LogAxis number `region`, or a range of
 /// integers.
-struct Piece {
+struct Subinterval {
   Index region = 0;
   double from = 0;
   double to = 0;
   /// -1 or 1 if the subinterval stands for all that lies below `to` or above `from`.
   int open_end = 0;
   bool can_be_refined = true;
-  std::array<Measure, Closing::max_integrals> measures{};
+  std::array<PartialIntegral, ValueAndGradient::max_integrals> integrals{};
 };
 
 /// Subdivides the given subintervals, and returns the parts with their integrals.
-using Refine = std::function<std::vector<Piece>(const std::vector<Piece>&)>;
+using Refine = std::function<std::vector<Subinterval>(const std::vector<Subinterval>&)>;
 
 /// Globally adaptive quadrature: subdivides where the error matters most, until the divergence's
 /// error is within the task's tolerance or, without one, a relative 1e-11.
-PairEstimate refine_until_done(const Task& task, std::vector<Piece> pieces, const Refine& refine);
+PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> pieces,
+                               const Refine& refine);
 
 }  // namespace relent::detail::inline quadrature

@@ -6,7 +6,7 @@
 
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 
 namespace relent::detail::inline samples {
 namespace {

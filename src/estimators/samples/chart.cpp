@@ -7,7 +7,7 @@
 #include "core/parallel.hpp"
 #include "estimators/samples/normal_mixture.hpp"
 #include "math/constants.hpp"
-#include "math/eigensystem.hpp"
+#include "math/linear_algebra/eigensystem.hpp"
 #include "math/scalar.hpp"
 
 namespace relent::detail::inline samples {

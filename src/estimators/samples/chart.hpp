@@ -6,7 +6,7 @@
 
 #include "estimators/samples/rows.hpp"
 #include "estimators/samples/warp.hpp"
-#include "math/cholesky.hpp"
+#include "math/linear_algebra/cholesky.hpp"
 
 namespace relent::detail::inline samples {
 

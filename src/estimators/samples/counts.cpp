@@ -51,11 +51,11 @@ class Counts {
       }
       integrals.push_back({is_bounded(*integrand) ? whole - bias : whole});
     }
-    const Closing closing = task_.formula.close(integrals);
-    PairEstimate result{.value = closing.value};
+    const ValueAndGradient combined = task_.formula.value_of(integrals);
+    PairEstimate result{.value = combined.value};
     for (const Source side : sources) {
       if (is_sample(side)) {
-        result.std_error = std::hypot(result.std_error, error_of(side, changes[side], closing));
+        result.std_error = std::hypot(result.std_error, error_of(side, changes[side], combined));
         result.degrees_of_freedom = std::min(result.degrees_of_freedom, size(side) - 1);
       }
     }
@@ -168,12 +168,12 @@ class Counts {
   }
 
   [[nodiscard]] double error_of(Source side, const std::vector<std::vector<double>>& changes,
-                                const Closing& closing) const {
+                                const ValueAndGradient& combined) const {
     double error = 0;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       double change = 0;
       for (std::size_t j = 0; j < changes.size(); ++j) {
-        change += closing.gradient[j].plain() * changes[j][i];
+        change += combined.gradient[j].plain() * changes[j][i];
       }
       error = std::hypot(error, change * std::sqrt((size(side) - 1) * mass(cells_[i], side, {})));
     }

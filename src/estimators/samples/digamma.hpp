@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "math/special.hpp"
+#include "math/special/functions.hpp"
 
 namespace relent::detail::inline samples {
 

@@ -7,7 +7,7 @@
 #include "core/checks.hpp"
 #include "estimators/samples/rows.hpp"
 #include "estimators/samples/spread.hpp"
-#include "math/cholesky.hpp"
+#include "math/linear_algebra/cholesky.hpp"
 
 namespace relent::detail::inline samples {
 namespace {

@@ -169,7 +169,7 @@ class Fitter {
         share[i] *= weights_[i] / sums[i];
       }
     }
-    log_magnitude_each(size_, sums.data(), sums.data());
+    log_abs_each(size_, sums.data(), sums.data());
     return dot(weights_, sums) + dot(weights_, largest);
   }
 

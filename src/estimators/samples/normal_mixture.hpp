@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "estimators/samples/rows.hpp"
-#include "math/eigensystem.hpp"
+#include "math/linear_algebra/eigensystem.hpp"
 
 namespace relent::detail::inline samples {
 

@@ -148,14 +148,14 @@ class Averager {
                                          static_cast<double>(result_.log_ratios[source].size()));
       }
     }
-    const Closing closing = task_.formula.close(integrals);
-    result_.estimate.value = closing.value;
-    if (std::isfinite(closing.value)) {
+    const ValueAndGradient combined = task_.formula.value_of(integrals);
+    result_.estimate.value = combined.value;
+    if (std::isfinite(combined.value)) {
       // Noise in the ratio biases a curved integrand. What more noise adds is taken off, as in the
       // simulation-extrapolation of Cook and Stefanski (1994).
-      result_.estimate.value -= task_.formula.close(noisier).value - closing.value;
-      add_error(closing);
-      result_.by_pilots = task_.formula.close(by_pilots).value;
+      result_.estimate.value -= task_.formula.value_of(noisier).value - combined.value;
+      add_error(combined);
+      result_.by_pilots = task_.formula.value_of(by_pilots).value;
     }
     return std::move(result_);
   }
@@ -258,13 +258,13 @@ class Averager {
   }
 
   /// What each group of a side's rows adds to the divergence.
-  [[nodiscard]] Groups influence_of(Source side, const Closing& closing) const {
+  [[nodiscard]] Groups influence_of(Source side, const ValueAndGradient& combined) const {
     const Groups weights = weights_by_group(sides_[side].points);
     Groups influence{};
     for (const Source source : sources) {
       const Tally& tally = tallies_[source];
       for (std::size_t j = 0; j < tally.integrands.size(); ++j) {
-        const double factor = closing.gradient[j].plain() / total(tally.weights);
+        const double factor = combined.gradient[j].plain() / total(tally.weights);
         add_excess(tally.integrands[j].slopes[side], weights, factor, influence);
         if (source == side) {
           add_excess(tally.integrands[j].values, tally.weights, factor, influence);
@@ -274,12 +274,12 @@ class Averager {
     return influence;
   }
 
-  void add_error(const Closing& closing) {
+  void add_error(const ValueAndGradient& combined) {
     PairEstimate& estimate = result_.estimate;
     for (const Source side : sources) {
       const auto groups = static_cast<double>(std::min(sides_[side].points.size(), group_count));
       if (groups > 0) {
-        for (const double part : influence_of(side, closing)) {
+        for (const double part : influence_of(side, combined)) {
           estimate.std_error =
               std::hypot(estimate.std_error, part * std::sqrt(groups / (groups - 1)));
         }

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "math/arrays.hpp"
-#include "math/cholesky.hpp"
 #include "math/constants.hpp"
+#include "math/linear_algebra/cholesky.hpp"
 #include "math/scalar.hpp"
 
 namespace relent::detail::inline samples {
@@ -80,7 +80,7 @@ class Likelihood {
     for (const auto& [j, t] : places_) {
       logs.push_back((1 - t) * slopes[j] + t * slopes[j + 1]);
     }
-    log_magnitude_each(std::ssize(logs), logs.data(), logs.data());
+    log_abs_each(std::ssize(logs), logs.data(), logs.data());
     return spline_dot(shares_, logs) - spline_dot(slopes, pull(slopes)) / 2;
   }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/estimator.hpp"
+#include "engine/task.hpp"
 #include "relent/sample.hpp"
 
 namespace relent::detail::inline samples {
@@ -35,7 +35,7 @@ struct SampleTask {
   RandomStream stream;
   std::optional<Index> neighbors;
   Index threads;
-  Monitor& monitor;
+  ProgressMonitor& monitor;
 
   [[nodiscard]] bool has_two_samples() const {
     return sides[Source::p].sample != nullptr && sides[Source::q].sample != nullptr;

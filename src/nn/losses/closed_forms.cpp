@@ -140,7 +140,7 @@ class ClosedForm {
         const GaussianPair<const T*> batch = pairs.from(start);
         const double plain =
             each.defined() ? not_a_number
-                           : gaussian_geometric_js_plain_sum(n, batch, alpha_, weight(), nullptr);
+                           : gaussian_geometric_js_fast_sum(n, batch, alpha_, weight(), nullptr);
         sum +=
             std::isnan(plain) ? gaussian_geometric_js_sum(n, batch, alpha_, weight(), out) : plain;
       });
@@ -159,7 +159,7 @@ class ClosedForm {
     std::vector<Tensor> grads =
         gradients_from<T>([&](Index start, Index n, const auto& pairs, const auto& out) {
           sums[start / grain_size] +=
-              gaussian_geometric_js_plain_sum(n, pairs, alpha_, weight(), &out);
+              gaussian_geometric_js_fast_sum(n, pairs, alpha_, weight(), &out);
         });
     const double total = sum_of_chunk_sums(sums);
     if (!std::isnan(total)) {

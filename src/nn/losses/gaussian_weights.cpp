@@ -28,11 +28,11 @@ struct Sigma {
   N log_slope;
 };
 
-/// |rho| is capped. Past the cap, the result is lost in rounding or sigma fails `is_plain`.
+/// |rho| is capped. Past the cap, the result is lost in rounding or sigma fails `is_in_safe_range`.
 HWY_INLINE V exp_minus_abs(V rho) { return exp(-hn::Min(hn::Abs(rho), splat(100))); }
 
 HWY_INLINE F exp_minus_abs(F rho) {
-  return float_elementary::exp_of_plain(-hn::Min(hn::Abs(rho), splat_float(20)));
+  return float_elementary::exp_unchecked(-hn::Min(hn::Abs(rho), splat_float(20)));
 }
 
 HWY_INLINE V log1p_in_unit_range(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
@@ -88,26 +88,26 @@ WeightTerms<Wide> wide_weight_terms(const WeightDivergence& divergence, double m
 }
 
 template <class T>
-Leftovers values_in_lanes(const WeightDivergence& divergence, Index n, const T* mu, const T* rho,
-                          T* out) {
+FallbackLanes values_in_lanes(const WeightDivergence& divergence, Index n, const T* mu,
+                              const T* rho, T* out) {
   using N = hn::Vec<hn::ScalableTag<T>>;
-  Leftovers leftovers;
+  FallbackLanes fallback;
   const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
-  const auto kernel = [=, &leftovers](N mus, N sigma, auto result) HWY_ATTR {
+  const auto kernel = [=, &fallback](N mus, N sigma, auto result) HWY_ATTR {
     const N gap = gap_of(mus, divergence.prior_mu);
-    result = leftovers.unless(is_plain(gap, sigma, prior.sigma),
-                              gaussian_terms(gap, deviation(sigma), prior, divergence.alpha).value);
+    result = fallback.unless(is_in_safe_range(gap, sigma, prior.sigma),
+                             gaussian_terms(gap, deviation(sigma), prior, divergence.alpha).value);
   };
   const Sigmas<T> sigmas(n, rho);
   transform(n, kernel, mu, +sigmas.sigma, into(out));
-  return leftovers;
+  return fallback;
 }
 
 /// NaN if the batch needs doubles.
 double float_weight_sum(const WeightDivergence& divergence, Index n, const float* mu,
                         const float* rho) {
   alignas(64) float values[batch_size];
-  return is_plain_for_floats(divergence.alpha) &&
+  return is_safe_for_floats(divergence.alpha) &&
                  values_in_lanes(divergence, n, mu, rho, values).empty()
              ? sum_in_doubles(n, values)
              : not_a_number;
@@ -115,45 +115,45 @@ double float_weight_sum(const WeightDivergence& divergence, Index n, const float
 
 void weight_values(const WeightDivergence& divergence, Index n, const double* mu, const double* rho,
                    double* out) {
-  const Leftovers leftovers = values_in_lanes(divergence, n, mu, rho, out);
-  leftovers.for_each(n, out, [&](Index i) HWY_ATTR {
+  const FallbackLanes fallback = values_in_lanes(divergence, n, mu, rho, out);
+  fallback.for_each(n, out, [&](Index i) HWY_ATTR {
     out[i] = static_cast<double>(wide_weight_terms(divergence, mu[i], rho[i]).value);
   });
 }
 
 template <class T>
-Leftovers gradients_in_lanes(const WeightDivergence& divergence, double upstream, Index n,
-                             const T* mu, const T* rho, T* grad_mu, T* grad_rho) {
+FallbackLanes gradients_in_lanes(const WeightDivergence& divergence, double upstream, Index n,
+                                 const T* mu, const T* rho, T* grad_mu, T* grad_rho) {
   using N = hn::Vec<hn::ScalableTag<T>>;
-  Leftovers leftovers;
+  FallbackLanes fallback;
   const Deviation<N> prior = deviation(number<N>(divergence.prior_sigma));
-  const auto kernel = [=, &leftovers](N mus, N rhos, N small, N sigma, auto grad_mus,
-                                      auto grad_rhos) HWY_ATTR {
+  const auto kernel = [=, &fallback](N mus, N rhos, N small, N sigma, auto grad_mus,
+                                     auto grad_rhos) HWY_ATTR {
     const N gap = gap_of(mus, divergence.prior_mu);
     const Sigma<N> posterior{sigma, select(rhos < 0, small, 1) / mul_add(small, sigma, sigma)};
     const WeightTerms<N> terms = weight_terms(gap, posterior, prior, divergence.alpha);
-    grad_mus =
-        leftovers.unless(is_plain(gap, posterior.sigma, prior.sigma), terms.grad_mu * upstream);
+    grad_mus = fallback.unless(is_in_safe_range(gap, posterior.sigma, prior.sigma),
+                               terms.grad_mu * upstream);
     grad_rhos = terms.grad_rho * upstream;
   };
   const Sigmas<T> sigmas(n, rho);
   transform(n, kernel, mu, rho, +sigmas.small, +sigmas.sigma, into(grad_mu), into(grad_rho));
-  return leftovers;
+  return fallback;
 }
 
 /// False if the batch needs doubles.
 bool float_weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
                             const float* mu, const float* rho, float* grad_mu, float* grad_rho) {
-  return is_plain_for_floats(divergence.alpha) &&
+  return is_safe_for_floats(divergence.alpha) &&
          (upstream == 0 || std::isnormal(static_cast<float>(upstream))) &&
          gradients_in_lanes(divergence, upstream, n, mu, rho, grad_mu, grad_rho).empty();
 }
 
 void weight_gradients(const WeightDivergence& divergence, double upstream, Index n,
                       const double* mu, const double* rho, double* grad_mu, double* grad_rho) {
-  const Leftovers leftovers =
+  const FallbackLanes fallback =
       gradients_in_lanes(divergence, upstream, n, mu, rho, grad_mu, grad_rho);
-  leftovers.for_each(n, grad_mu, [&](Index i) HWY_ATTR {
+  fallback.for_each(n, grad_mu, [&](Index i) HWY_ATTR {
     const WeightTerms<Wide> terms = wide_weight_terms(divergence, mu[i], rho[i]);
     grad_mu[i] = static_cast<double>(terms.grad_mu * upstream);
     grad_rho[i] = static_cast<double>(terms.grad_rho * upstream);

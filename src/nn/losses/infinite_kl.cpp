@@ -6,7 +6,7 @@
 
 #include "divergence/finiteness/verdict.hpp"
 #include "divergence/kl.hpp"
-#include "nn/losses/outline.hpp"
+#include "nn/losses/density_breaks.hpp"
 
 namespace relent::detail::inline losses {
 namespace {
@@ -46,13 +46,14 @@ class AffineImage final : public Model {
   }
 
   // The shift adds only slower terms, which never decide whether a KL is finite.
-  [[nodiscard]] std::optional<Decay> decay(double at, Tail direction) const override {
+  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at,
+                                                            Tail direction) const override {
     const auto point = std::ranges::find(points_, at, [this](double x) { return image(x); });
-    std::optional<Decay> terms =
-        model_.decay(point != points_.end() ? *point : (at - shift_) / scale_, direction);
+    std::optional<TailExpansion> terms =
+        model_.tail_expansion(point != points_.end() ? *point : (at - shift_) / scale_, direction);
     if (terms) {
       const double factor = std::isinf(at) ? 1 / scale_ : scale_;
-      for (Term& term : *terms) {
+      for (TailTerm& term : *terms) {
         term.coefficient *= std::pow(factor, term.power);
         term.rate *= factor;
       }
@@ -74,8 +75,8 @@ class AffineImage final : public Model {
 bool finiteness_ignores_maps(const Model& model) {
   const SupportSet support = model.support_set(0).value_or(SupportSet{{-infinity, infinity}});
   const auto has_rate = [&](double at, Tail direction) {
-    return std::ranges::any_of(model.decay(at, direction).value_or(Decay{}),
-                               [](const Term& term) { return term.rate != 0; });
+    return std::ranges::any_of(model.tail_expansion(at, direction).value_or(TailExpansion{}),
+                               [](const TailTerm& term) { return term.rate != 0; });
   };
   return support.front().lower == -infinity && support.front().upper == infinity &&
          !has_rate(-infinity, Tail::lower) && !has_rate(infinity, Tail::upper);

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "nn/losses/density_breaks.hpp"
 #include "nn/losses/infinite_kl.hpp"
-#include "nn/losses/outline.hpp"
 
 namespace relent::detail::inline losses {
 

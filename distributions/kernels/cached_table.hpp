@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+namespace relent::detail::inline kernels {
+
+/// A cache for a table that its owner can build again at any time, with the same bits.
+///
+/// Each thread holds the last few that it built, so a long list of distributions that are used one
+/// after another takes no memory for tables. An owner keeps its table only after several builds.
+template <class Table>
+class CachedTable {
+ public:
+  /// The reference is valid until this thread next asks for a table of this type.
+  template <class Build>
+  const Table& get(const Build& build) const {
+    if (builds_.load(std::memory_order_relaxed) >= most_builds) {
+      std::call_once(kept_once_, [&] { kept_ = std::make_unique<const Table>(build()); });
+      return *kept_;
+    }
+    Recent& recent = recent_tables();
+    for (const Slot& slot : recent.slots) {
+      if (slot.owner == owner_) {
+        return slot.table;
+      }
+    }
+    builds_.fetch_add(1, std::memory_order_relaxed);
+    Slot& slot = recent.slots[recent.turn++ % recent.slots.size()];
+    slot = {owner_, build()};
+    return slot.table;
+  }
+
+ private:
+  static constexpr int most_builds = 4;
+
+  struct Slot {
+    std::uint64_t owner = 0;
+    Table table{};
+  };
+  struct Recent {
+    std::array<Slot, 8> slots{};
+    std::size_t turn = 0;
+  };
+
+  static Recent& recent_tables() {
+    thread_local Recent recent;
+    return recent;
+  }
+
+  /// An address would not do, since a later owner may be given the same one.
+  static std::uint64_t new_owner() {
+    static std::atomic<std::uint64_t> count{0};
+    return ++count;
+  }
+
+  std::uint64_t owner_ = new_owner();
+  mutable std::atomic<int> builds_{0};
+  mutable std::once_flag kept_once_;
+  mutable std::unique_ptr<const Table> kept_;
+};
+
+}  // namespace relent::detail::inline kernels

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/sum_tree.hpp"
+#include "engine/task.hpp"
+
+namespace relent::detail::inline engine {
+
+/// The samples in a block, which has a random stream of its own. Changing it changes every result.
+inline constexpr Index block_size = 4096;
+
+/// The loop that every sampling method shares. It adds blocks to SumTrees in lockstep, and divides
+/// the blocks among ranks and threads.
+class BlockScheduler {
+ public:
+  /// Adds blocks of the tree `index` to `branch`, until that ends at `end`.
+  using Grow = std::function<void(Index index, SumTree& branch, Index end)>;
+
+  BlockScheduler(const Task& task, std::vector<SumTree> trees)
+      : task_(task), trees_(std::move(trees)) {}
+
+  /// Runs until each tree has `blocks` blocks, or has `least` and the task is stopped.
+  void run_until(Index blocks, Index least, const Grow& grow);
+
+  [[nodiscard]] const std::vector<SumTree>& trees() const { return trees_; }
+  [[nodiscard]] Index blocks_done() const { return trees_.front().end(); }
+
+ private:
+  void run_round_on_threads(std::vector<SumTree>& trees, Index end, const Grow& grow);
+  void run_round_on_ranks(Index end, const Grow& grow);
+  void report(Index blocks) const;
+
+  const Task& task_;
+  std::vector<SumTree> trees_;
+  /// The measured time of a block on one thread. It affects scheduling, and never a result.
+  double seconds_per_block_ = 0;
+};
+
+}  // namespace relent::detail::inline engine

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "divergence/formula.hpp"
+#include "math/constants.hpp"
+
+namespace relent::detail::inline partition {
+
+/// The change of variable x = origin + direction * e^t, on one side of `origin`. In t, a power law
+/// at an edge or in a tail is an exponential, and every scale is alike.
+struct LogAxis {
+  double origin = 0;
+  double direction = 1;
+  /// Increasing values of t, at least one, between which no feature of a density can hide.
+  std::vector<double> breakpoints{};
+  /// Whether t goes on to infinity past the last breakpoint. It always goes down to -infinity.
+  bool is_unbounded = false;
+  /// The values of t that the densities can be asked about. A user's class sees only the rounded x.
+  Interval t_range{-infinity, infinity};
+  /// Whether p, and whether q, may have mass on this axis.
+  std::array<bool, 2> has_mass{};
+};
+
+/// Partitions the supports of a continuous univariate pair. An axis starts at each edge, kink and
+/// centre, in each direction, and ends half way to the next.
+std::vector<LogAxis> log_axes(const Pair& pair);
+
+/// Writes the points of an axis at t = middle + step[i] into `out`, from the position `start` on.
+/// The steps are in order. Keeping them apart from the middle saves their digits.
+void place_on_axis(const LogAxis& axis, double middle, Index n, const double* step, Column& out,
+                   Index start);
+
+}  // namespace relent::detail::inline partition

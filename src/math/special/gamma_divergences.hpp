@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "math/special/convex_gaps.hpp"
+
+// KL, and the log of the integral of p^alpha q^(1 - alpha), between two gammas and between two
+// Dirichlets. Each parameter is given as its change from p to q.
+namespace relent::detail::inline special {
+
+/// A divergence is the same after a one-to-one map, so these serve for any power of a gamma: for
+/// two Rayleighs the shape is {1, 1} and the scale is Change{p_scale, q_scale}.raised_to(2).
+double gamma_kl(const Change& shape, const Change& scale);
+double gamma_log_affinity(const Change& shape, const Change& scale, double alpha);
+
+/// These take two or more shapes. A beta is a Dirichlet with two.
+double dirichlet_kl(std::span<const Change> shapes);
+double dirichlet_log_affinity(std::span<const Change> shapes, double alpha);
+
+}  // namespace relent::detail::inline special

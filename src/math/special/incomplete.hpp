@@ -1,0 +1,52 @@
+#pragma once
+
+// The regularised incomplete gamma and beta functions and their inverses. They work in logarithms,
+// so they hold where the argument or the result underflows, and their time is bounded for all
+// shapes. Boost.Math 1.74's do neither.
+namespace relent::detail::inline special {
+
+/// From this shape on, densities are expanded about the mean, since the terms of the textbook
+/// formula grow like a log a and cancel.
+inline constexpr double concentrated_shape = 30;
+
+/// log P(X <= x) and log P(X > x).
+struct LogTails {
+  double lower = 0;
+  double upper = 0;
+};
+
+/// The incomplete gamma's argument z, in three forms: each keeps digits that the others lose.
+struct GammaArgument {
+  double z = 0;
+  double log_z = 0;
+  /// a - z
+  double shortfall = 0;
+};
+
+/// The argument x of the incomplete beta function, in redundant forms as for GammaArgument.
+struct BetaArgument {
+  double x = 0;
+  double log_x = 0;
+  /// 1 - x
+  double y = 0;
+  double log_y = 0;
+  /// a - (a + b) x
+  double shortfall = 0;
+};
+
+/// The argument may be 0 or infinite, but not negative.
+LogTails incomplete_gamma(double a, const GammaArgument& at);
+/// The argument is in [0, 1], and a + b is finite. Of the two logarithms, only that of the lesser
+/// of x and y is read.
+LogTails incomplete_beta(double a, double b, const BetaArgument& at);
+
+/// The argument at which the lower or the upper tail has this probability, which is in (0, 1).
+GammaArgument inverse_incomplete_gamma(double a, double probability, bool upper);
+BetaArgument inverse_incomplete_beta(double a, double b, double probability, bool upper);
+
+/// log(z f(z)) at the mean z = a, where f is the gamma density: the peak log density of log z.
+double gamma_log_peak(double a);
+/// log(x (1 - x) f(x)) at the mean, where f is the beta density: the peak log density of logit x.
+double beta_log_peak(double a, double b);
+
+}  // namespace relent::detail::inline special

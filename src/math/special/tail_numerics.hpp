@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "math/constants.hpp"
+#include "math/special/incomplete.hpp"
+
+// Series, continued fractions and the root finder that the incomplete gamma and beta functions
+// share. The gamma is the beta's limit of infinite b. Both are log-concave in a variable t, which
+// is log z or logit x, minus a constant. `shortfall` is a - z or a - (a + b) x.
+namespace relent::detail::inline special {
+
+struct TailsAndDensity {
+  LogTails tails{};
+  /// The log of the density of t.
+  double log_density = 0;
+  /// The derivative of `log_density` in t.
+  double shortfall = 0;
+};
+
+/// The logs of both tails, from the log of the lower one or, if `upper`, of the upper one.
+LogTails with_complement(double log_tail, bool upper);
+
+/// log(1 + u) - u, given also log(1 + u) for when u is near -1.
+double log1pmx_given_log(double u, double log_ratio);
+
+/// For a < 1, the power series serves up to this b x. Unlike a continued fraction, it gives the
+/// digits of an upper tail that is small because a is.
+inline constexpr double power_series_limit = 1.5;
+
+/// log(1 + a Σ (1 - b)_n x^n / (n! (a + n))) over n >= 1, from DLMF 8.17.7. With x = 0 it is the
+/// gamma's, DLMF 8.7.1, at z = `bx`.
+double log_power_series(double a, double x, double bx);
+
+/// The log of the ratio of x^a y^b / B(a, b) to the lower tail, for a shortfall that is not
+/// negative, by the continued fraction of DiDonato and Morris (1992). With x = 0 it is the gamma's
+/// at z = `bx`.
+double log_lower_continued_fraction(double a, double x, double bx, double shortfall);
+
+struct FractionTerm {
+  double numerator = 0;
+  double denominator = 0;
+};
+
+/// first + a_1 / (b_1 + a_2 / (b_2 + ...)) by Lentz's method, where `term(m)` gives a_m and b_m.
+template <class Term>
+double continued_fraction(double first, const Term& term) {
+  // The fractions here need under 200 terms.
+  constexpr int most_terms = 1000;
+  double value = first;
+  double forward = first;
+  double backward = 0;
+  for (int m = 1; m <= most_terms; ++m) {
+    const FractionTerm next = term(m);
+    backward = 1 / (next.denominator + next.numerator * backward);
+    forward = next.denominator + next.numerator / forward;
+    value *= forward * backward;
+    if (std::abs(forward * backward - 1) <= epsilon) {
+      break;
+    }
+  }
+  return value;
+}
+
+/// From this shape on, a continued fraction converges slowly near the mean. It is then evaluated
+/// `quadrature_deviations` standard deviations away, and the mass in between is integrated.
+inline constexpr double quadrature_shape = 1000;
+inline constexpr double quadrature_deviations = 3;
+
+/// The 15-point Gauss-Legendre integral between two ends in either order. That is enough for a
+/// smooth density over three standard deviations.
+double gauss_legendre(const std::function<double(double)>& density, double from, double to);
+
+/// An estimate of the t, measured from the mean, that has this tail probability. It extends the
+/// cube root of Wilson and Hilferty (1931) to the beta, and is for shapes of 1 or more.
+double wilson_hilferty_guess(double a, double b, double probability, bool upper);
+
+/// The t at which a tail has this probability. `width` is the least scale on which the density of
+/// t changes near its mean.
+double solve_tail(const std::function<TailsAndDensity(double)>& evaluate, double guess,
+                  double width, double probability, bool upper);
+
+}  // namespace relent::detail::inline special
