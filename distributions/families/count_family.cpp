@@ -99,7 +99,7 @@ void CountFamily::log_density_batch(const Column& points, Index n, double* out) 
 double CountFamily::tail_probability(const Point& point, Tail tail) const {
   const double count = std::floor(point.x()) - loc_;
   const Interval range = count_bounds();
-  // No model has a mass that a double can hold beyond 1e30.
+  // Beyond 1e30 every mass is too small for a double.
   if (count < range.lower || count >= std::min(range.upper, 1e30)) {
     return (count < range.lower) == (tail == Tail::upper) ? 1 : 0;
   }

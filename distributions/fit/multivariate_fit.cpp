@@ -20,7 +20,7 @@ using Kind = ParameterValue::Kind;
 /// log a - ψ(a)
 double digamma_gap(double a) { return scaled_digamma_gap(a) / a; }
 
-/// Newton's method from Minka's (2000) start, with a slope that is right to a few items in 100.
+/// Newton's method from Minka's (2000) start, with a slope that is right to a few parts in 100.
 double inverse_digamma(double y) {
   double a = y >= -2.22 ? std::exp(y) + 0.5 : -1 / (y + std::numbers::egamma);
   for (int step = 0; step < 12; ++step) {
