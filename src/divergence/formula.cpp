@@ -11,7 +11,7 @@ Growth Integrand::growth(Source /*larger*/) const { return {}; }
 
 bool Integrand::draws_from(Source /*source*/) const { return true; }
 
-// The balance_heuristic heuristic of Veach and Guibas (1995), which keeps a bounded integrand
+// The balance heuristic of Veach and Guibas (1995), which keeps a bounded integrand
 // bounded.
 ScaledValues Integrand::sampled(Source source, Index n, double* log_ratio, double* room) const {
   Batch p_over_q;

@@ -46,7 +46,7 @@ constexpr double most_kurtosis_for_square = 1.5;
 constexpr double most_log_fourth_moment = 7;
 
 bool is_built_in(const Model& model) {
-  return std::ranges::all_of(leaf_components(model),
+  return std::ranges::all_of(flattened_components(model),
                              [](const Model* leaf) { return &leaf->as_given() == leaf; });
 }
 
@@ -72,7 +72,7 @@ double cost_of_entropy(const Model& model) {
       const SharedModel marginal = model.marginal_of(i);
       cost = std::max(cost, marginal ? cost_of_entropy(*marginal) : 0);
     }
-  } else if (const auto leaves = leaf_components(model); leaves.size() > 1) {
+  } else if (const auto leaves = flattened_components(model); leaves.size() > 1) {
     for (const Model* leaf : leaves) {
       const std::optional<Moments> moments =
           leaf->space() == Space::discrete ? leaf->moments_of(0) : std::nullopt;

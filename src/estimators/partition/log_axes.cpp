@@ -92,7 +92,7 @@ Landmarks landmarks_of(const Pair& pair) {
   for (const Source source : sources) {
     const std::vector<double> edges = edges_and_kinks(pair[source]);
     found.anchors.insert(found.anchors.end(), edges.begin(), edges.end());
-    for (const Model* leaf : leaf_components(pair[source])) {
+    for (const Model* leaf : flattened_components(pair[source])) {
       found.are_built_in = found.are_built_in && &leaf->as_given() == leaf;
       if (!leaf->support_set(0)) {
         // The likeliest place for an edge that is not declared.

@@ -29,21 +29,6 @@ std::vector<Point> empirical_quantile_grid(const Model& leaf) {
 
 }  // namespace
 
-std::vector<const Model*> leaf_components(const Model& model) {
-  if (const auto factors = model.independent_factors(); !factors.empty()) {
-    return leaf_components(*factors.front().model);
-  }
-  if (model.mixture_components().empty()) {
-    return {&model};
-  }
-  std::vector<const Model*> leaves;
-  for (const Component& component : model.mixture_components()) {
-    const std::vector<const Model*> inner = leaf_components(*component.model);
-    leaves.insert(leaves.end(), inner.begin(), inner.end());
-  }
-  return leaves;
-}
-
 std::vector<Point> quantile_grid(const Model& leaf) {
   // A user's class may have several modes, which a few quantiles would not show.
   if (&leaf.as_given() != &leaf || !leaf.has_tail_quantile()) {

@@ -6,10 +6,6 @@
 
 namespace relent::detail::inline partition {
 
-/// The components of a univariate mixture, with nested mixtures flattened, or else the model
-/// itself.
-std::vector<const Model*> leaf_components(const Model& model);
-
 /// Increasing quantiles of a model that is not a mixture, from 1e-9 to 1 - 1e-9, with the median in
 /// the middle. A user's class gets the empirical quantiles of draws with a fixed seed.
 std::vector<Point> quantile_grid(const Model& leaf);

@@ -14,7 +14,7 @@ RoundedEdges::RoundedEdges(const Pair& pair) : pair_(pair) {
     return;
   }
   for (const Source side : sources) {
-    for (const Model* component : leaf_components(pair[side])) {
+    for (const Model* component : flattened_components(pair[side])) {
       for (const Tail end : {Tail::lower, Tail::upper}) {
         const LocScale* edge = component->rounded_edge(end);
         if (edge == nullptr) {

@@ -31,7 +31,7 @@ struct PilotSummary {
 };
 
 struct PilotStratum {
-  Stratum cell;
+  Stratum range;
   /// -1 or 1 if nothing below or above it has been looked at.
   int open_end = 0;
   std::array<PilotSummary, ValueAndGradient::max_integrals> profiles{};
@@ -48,7 +48,7 @@ PilotSummary profile_of(const PilotStratum& stratum, const double* values, doubl
   for (Index i = 1; i < nodes && steps > 0; ++i) {
     concentration += square((values[i] - values[i - 1]) / steps);
   }
-  const double width = stratum.cell.width();
+  const double width = stratum.range.width();
   PilotSummary profile{.mass = width * sum / nodes,
                        .variation = width * steps * std::sqrt((nodes - 1) * concentration),
                        .log_scale = log_scale,
@@ -113,7 +113,7 @@ bool add_integer_breakpoints(const Model& leaf, std::vector<double>& breakpoints
 std::vector<PilotStratum> strata_of_integers(const Pair& pair) {
   std::vector<double> breakpoints;
   for (const Source source : sources) {
-    for (const Model* leaf : leaf_components(pair[source])) {
+    for (const Model* leaf : flattened_components(pair[source])) {
       if (!add_integer_breakpoints(*leaf, breakpoints)) {
         return {};
       }
@@ -174,7 +174,7 @@ class Pilot {
     double log_scale = -infinity;
   };
 
-  /// The largest of a cell's values that has a dropped one beside it.
+  /// The largest of a stratum's values that has a dropped one beside it.
   [[nodiscard]] double beside_dropped(const double* values, Index start) const {
     double largest = 0;
     for (Index i = start + 1; i < start + nodes; ++i) {
@@ -203,7 +203,7 @@ class Pilot {
         for (Index j = 0; j < nodes; ++j) {
           fractions[j] = static_cast<double>(j) / (nodes - 1);
         }
-        batch_.place(strata[first + i].cell, i * nodes, nodes, fractions.data(), 0);
+        batch_.place(strata[first + i].range, i * nodes, nodes, fractions.data(), 0);
       }
       const std::span<ScaledValues> columns = batch_.evaluate(count * nodes);
       for (Index i = 0; i < count; ++i) {
@@ -212,7 +212,7 @@ class Pilot {
           stratum.profiles[k] =
               profile_of(stratum, columns[k].values + i * nodes, columns[k].log_scale);
           stratum.profiles[k].dropped =
-              stratum.cell.width() * beside_dropped(columns[k].values, i * nodes);
+              stratum.range.width() * beside_dropped(columns[k].values, i * nodes);
           overflows_[k] = overflows_[k] ||
                           !std::isfinite(stratum.profiles[k].mass + stratum.profiles[k].variation);
         }
@@ -271,15 +271,15 @@ class Pilot {
       if (stratum.open_end == 0 || !leaves_out(stratum, negligible)) {
         continue;
       }
-      const Stratum& cell = stratum.cell;
+      const Stratum& range = stratum.range;
       const Interval t_range =
-          cell.axis != nullptr ? cell.axis->t_range : Interval{-infinity, infinity};
-      const double at = stratum.open_end > 0 ? cell.to : cell.from;
+          range.axis != nullptr ? range.axis->t_range : Interval{-infinity, infinity};
+      const double at = stratum.open_end > 0 ? range.to : range.from;
       const double growth = stratum.open_end > 0 ? 2 : 3;
       const double far =
-          std::clamp(at + stratum.open_end * growth * cell.width(), t_range.lower, t_range.upper);
+          std::clamp(at + stratum.open_end * growth * range.width(), t_range.lower, t_range.upper);
       if (far != at) {
-        fresh.push_back({{cell.axis, std::min(at, far), std::max(at, far)}, stratum.open_end});
+        fresh.push_back({{range.axis, std::min(at, far), std::max(at, far)}, stratum.open_end});
         stratum.open_end = 0;
       } else if (leaves_out(stratum, tolerable)) {
         return false;
@@ -289,9 +289,9 @@ class Pilot {
   }
 
   [[nodiscard]] bool needs_splitting(const PilotStratum& stratum) const {
-    const Stratum& cell = stratum.cell;
-    const double size = std::max(std::abs(cell.from), std::abs(cell.to));
-    if (cell.width() <= std::max<double>(1e-13 * size, cell.axis != nullptr ? 0 : nodes)) {
+    const Stratum& range = stratum.range;
+    const double size = std::max(std::abs(range.from), std::abs(range.to));
+    if (range.width() <= std::max<double>(1e-13 * size, range.axis != nullptr ? 0 : nodes)) {
       return false;
     }
     for (std::size_t k = 0; k < integrals_; ++k) {
@@ -308,8 +308,8 @@ class Pilot {
         strata_.begin(), strata_.end(),
         [this](const PilotStratum& stratum) { return !needs_splitting(stratum); });
     for (const PilotStratum& stratum : std::span(coarse, strata_.end())) {
-      const auto& [axis, from, to] = stratum.cell;
-      const double half = stratum.cell.width() / 2;
+      const auto& [axis, from, to] = stratum.range;
+      const double half = stratum.range.width() / 2;
       const double middle = from + (axis != nullptr ? half : std::floor(half));
       fresh.push_back({{axis, from, middle}, std::min(stratum.open_end, 0)});
       fresh.push_back({{axis, middle, to}, std::max(stratum.open_end, 0)});
@@ -318,9 +318,9 @@ class Pilot {
   }
 
   /// Shares by mass suit steps between whole numbers, and shares by variation suit smooth
-  /// integrands. Every cell gets something, for what lies between the nodes.
+  /// integrands. Every stratum gets something, for what lies between the nodes.
   [[nodiscard]] double share_of(const PilotStratum& stratum) const {
-    const double by_mass = stratum.cell.axis != nullptr ? 0.1 : 0.7;
+    const double by_mass = stratum.range.axis != nullptr ? 0.1 : 0.7;
     double share = 0.05 / static_cast<double>(strata_.size());
     for (std::size_t k = 0; k < integrals_; ++k) {
       const PilotSummary& profile = stratum.profiles[k];
@@ -336,11 +336,12 @@ class Pilot {
 
   Allocation shared_out() {
     std::sort(strata_.begin(), strata_.end(), [](const PilotStratum& a, const PilotStratum& b) {
-      return a.cell.axis != b.cell.axis ? a.cell.axis < b.cell.axis : a.cell.from < b.cell.from;
+      return a.range.axis != b.range.axis ? a.range.axis < b.range.axis
+                                          : a.range.from < b.range.from;
     });
     Allocation result{{}, {0.0}};
     for (const PilotStratum& stratum : strata_) {
-      result.cells.push_back(stratum.cell);
+      result.strata.push_back(stratum.range);
       result.shares_before.push_back(result.shares_before.back() + share_of(stratum));
     }
     const double total = result.shares_before.back();

@@ -7,9 +7,9 @@
 
 namespace relent::detail::inline qmc {
 
-/// Substrata that cover a univariate pair's integrals, up to rounding, with a sample allocation.
+/// Strata that cover a univariate pair's integrals, up to rounding, with a sample allocation.
 struct Allocation {
-  std::vector<Stratum> cells;
+  std::vector<Stratum> strata;
   /// For each stratum, the fraction of the points that those before it get. It ends with a 1.
   std::vector<double> shares_before;
 };

@@ -133,7 +133,7 @@ PairEstimate estimate_by_qmc(const Task& task) {
   const std::unique_ptr<PointSet> points =
       is_univariate ? stratified_points(task) : sobol_points(task);
   if (!points && is_univariate) {
-    // Substrata would leave out a part of the integral. Draws do not, and their tail is judged.
+    // Strata would leave out a part of the integral. Draws do not, and their tail is judged.
     return estimate_by_mc(task);
   }
   if (!points) {

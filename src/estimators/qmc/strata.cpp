@@ -13,13 +13,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline qmc {
 
-void integers_in(const Stratum& cell, Index n, const double* fractions, double log_weight,
+void integers_in(const Stratum& stratum, Index n, const double* fractions, double log_weight,
                  double* numbers, double* log_weights) {
-  const auto kernel = [=, from = cell.from, width = cell.width()](V fraction, Out x, Out weight)
-                          HWY_ATTR {
-                            x = from + hn::Floor(hn::Min(fraction * width, splat(width - 0.5)));
-                            weight = splat(log_weight);
-                          };
+  const auto kernel = [=, from = stratum.from, width = stratum.width()](V fraction, Out x,
+                                                                        Out weight) HWY_ATTR {
+    x = from + hn::Floor(hn::Min(fraction * width, splat(width - 0.5)));
+    weight = splat(log_weight);
+  };
   transform(n, kernel, fractions, into(numbers), into(log_weights));
 }
 
@@ -48,18 +48,18 @@ StratumBatch::StratumBatch(const Task& task) : edges_(task.pair), columns_(task.
             !task.formula().growth(Source::q).is_bounded()};
 }
 
-void StratumBatch::place(const Stratum& cell, Index start, Index n, double* fraction,
+void StratumBatch::place(const Stratum& stratum, Index start, Index n, double* fraction,
                          double log_weight) {
   Points points = buffer_.first(start + n);
   double* weight = &log_weight_[start];
-  if (cell.axis == nullptr) {
+  if (stratum.axis == nullptr) {
     HWY_DYNAMIC_DISPATCH(integers_in)
-    (cell, n, fraction, log_weight, points.values().data() + start, weight);
+    (stratum, n, fraction, log_weight, points.values().data() + start, weight);
     return;
   }
-  const double middle = cell.from + cell.width() / 2;
-  HWY_DYNAMIC_DISPATCH(steps_from_middle)(middle, cell.width(), n, fraction, log_weight, weight);
-  place_on_axis(*cell.axis, middle, n, fraction, points.detail_columns()[0], start);
+  const double middle = stratum.from + stratum.width() / 2;
+  HWY_DYNAMIC_DISPATCH(steps_from_middle)(middle, stratum.width(), n, fraction, log_weight, weight);
+  place_on_axis(*stratum.axis, middle, n, fraction, points.detail_columns()[0], start);
 }
 
 void StratumBatch::drop_overflows(Index n) {

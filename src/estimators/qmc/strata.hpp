@@ -27,7 +27,7 @@ class StratumBatch {
 
   /// Sets `n` points from `start` on. They lie at these increasing fractions of the stratum's
   /// width, which it overwrites. The weight is for an integral over t.
-  void place(const Stratum& cell, Index start, Index n, double* fraction, double log_weight);
+  void place(const Stratum& stratum, Index start, Index n, double* fraction, double log_weight);
   void reweight(Index point, double log_factor) { log_weight_[point] += log_factor; }
   /// Integrand::pointwise at the first `n` points.
   std::span<ScaledValues> evaluate(Index n);

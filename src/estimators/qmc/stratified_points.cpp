@@ -42,7 +42,7 @@ HWY_EXPORT(stretch_kernel);
 namespace {
 
 /// Equal substrata of [0, 1], moved along by a random part of one, so that the first and last are
-/// cut short. A jump near the edge of a fixed stratum would seldom show in any replicate.
+/// cut short. A jump near the edge of a fixed substratum would seldom show in any replicate.
 class Substrata {
  public:
   Substrata(Index count, double shift)
@@ -53,7 +53,7 @@ class Substrata {
 
   [[nodiscard]] double width() const { return width_; }
 
-  /// Turns uniform numbers into a point in each stratum from `first` on.
+  /// Turns uniform numbers into a point in each substratum from `first` on.
   void spread(Index first, Index n, double* u) const {
     if (is_shifted_ && first == 0) {
       u[0] = 1 - first_part_ * u[0];
@@ -65,7 +65,7 @@ class Substrata {
     HWY_DYNAMIC_DISPATCH(spread_kernel)(start, width_, n, u);
   }
 
-  /// Lightens the short strata among those, whose points are in the batch from `start` on.
+  /// Lightens the short substrata among those, whose points are in the batch from `start` on.
   void reweight(Index first, Index n, StratumBatch& batch, Index start) const {
     if (is_shifted_ && first == 0) {
       batch.reweight(start, std::log(first_part_));
@@ -87,24 +87,24 @@ class StratifiedPoints final : public PointSet {
   StratifiedPoints(const Task& task, std::vector<LogAxis> axes, Allocation allocation)
       : task_(task),
         axes_(std::move(axes)),
-        cells_(std::move(allocation.cells)),
+        strata_(std::move(allocation.strata)),
         shares_before_(std::move(allocation.shares_before)) {}
 
   [[nodiscard]] Sums sum(const RandomStream& replicate, Index size, Index first,
                          Index count) const override {
     const double shift = replicate.child(0).uniform();
     RandomStream stream = replicate.child(1 + first / block_size);
-    // A stratum that spans two cells has a jump in it, which only a discrete pair has anyway.
-    const bool by_cell = !axes_.empty() && size >= 2 * std::ssize(cells_);
+    // A substratum that spans two strata has a jump in it, which only a discrete pair has anyway.
+    const bool by_stratum = !axes_.empty() && size >= 2 * std::ssize(strata_);
     StratumBatch batch(task_);
     Sums sums;
     for_each_piece(count, batch_size, [&](Index done, Index n) {
       Batch u;
       stream.uniform(u.first(n));
-      if (by_cell) {
-        place_by_cell(size, shift, first + done, u.first(n), batch);
+      if (by_stratum) {
+        place_by_stratum(size, shift, first + done, u.first(n), batch);
       } else {
-        place_across_cells(size, shift, first + done, u.first(n), batch);
+        place_across_strata(size, shift, first + done, u.first(n), batch);
       }
       sums[0].merge({n, batch.evaluate(n)});
     });
@@ -115,41 +115,41 @@ class StratifiedPoints final : public PointSet {
   [[nodiscard]] Finiteness variance() const override { return Finiteness::finite; }
 
  private:
-  /// Each cell has one point, and its share of the rest.
-  [[nodiscard]] Index points_before(Index cell, Index size) const {
-    const auto spare = static_cast<double>(size - std::ssize(cells_));
-    return cell + static_cast<Index>(shares_before_[cell] * spare);
+  /// Each stratum has one point, and its share of the rest.
+  [[nodiscard]] Index points_before(Index stratum, Index size) const {
+    const auto spare = static_cast<double>(size - std::ssize(strata_));
+    return stratum + static_cast<Index>(shares_before_[stratum] * spare);
   }
 
-  /// Where the search for a point's cell may start.
-  [[nodiscard]] Index cell_not_after(Index point, Index size) const {
-    const Index count = std::ssize(cells_);
+  /// Where the search for a point's stratum may start.
+  [[nodiscard]] Index stratum_not_after(Index point, Index size) const {
+    const Index count = std::ssize(strata_);
     const double share = static_cast<double>(point - count) / static_cast<double>(size - count);
     return std::upper_bound(shares_before_.begin() + 1, shares_before_.end(), share) -
            shares_before_.begin() - 1;
   }
 
-  void place_by_cell(Index size, double shift, Index first, std::span<double> u,
-                     StratumBatch& batch) const {
-    for (Index c = cell_not_after(first, size), start = 0; start < std::ssize(u); ++c) {
+  void place_by_stratum(Index size, double shift, Index first, std::span<double> u,
+                        StratumBatch& batch) const {
+    for (Index c = stratum_not_after(first, size), start = 0; start < std::ssize(u); ++c) {
       const Index end = points_before(c + 1, size);
       const Index n = std::min(end - first, std::ssize(u)) - start;
       if (n > 0) {
         const Index begin = points_before(c, size);
-        const Substrata strata(end - begin, shift);
-        strata.spread(first + start - begin, n, &u[start]);
-        batch.place(cells_[c], start, n, &u[start],
-                    std::log(static_cast<double>(size) * strata.width() * cells_[c].width()));
-        strata.reweight(first + start - begin, n, batch, start);
+        const Substrata substrata(end - begin, shift);
+        substrata.spread(first + start - begin, n, &u[start]);
+        batch.place(strata_[c], start, n, &u[start],
+                    std::log(static_cast<double>(size) * substrata.width() * strata_[c].width()));
+        substrata.reweight(first + start - begin, n, batch, start);
         start += n;
       }
     }
   }
 
-  void place_across_cells(Index size, double shift, Index first, std::span<double> u,
-                          StratumBatch& batch) const {
-    const Substrata strata(size, shift);
-    strata.spread(first, std::ssize(u), u.data());
+  void place_across_strata(Index size, double shift, Index first, std::span<double> u,
+                           StratumBatch& batch) const {
+    const Substrata substrata(size, shift);
+    substrata.spread(first, std::ssize(u), u.data());
     const auto last = shares_before_.end() - 1;
     for (auto from = u.begin(); from != u.end();) {
       const auto above = std::upper_bound(shares_before_.begin() + 1, last, *from);
@@ -157,18 +157,19 @@ class StratifiedPoints final : public PointSet {
       const double below = above[-1];
       const double stretch = 1 / (*above - below);
       HWY_DYNAMIC_DISPATCH(stretch_kernel)(below, stretch, to - from, &*from);
-      const Stratum& cell = cells_[above - shares_before_.begin() - 1];
-      batch.place(cell, from - u.begin(), to - from, &*from,
-                  std::log(static_cast<double>(size) * strata.width() * stretch * cell.width()));
+      const Stratum& stratum = strata_[above - shares_before_.begin() - 1];
+      batch.place(
+          stratum, from - u.begin(), to - from, &*from,
+          std::log(static_cast<double>(size) * substrata.width() * stretch * stratum.width()));
       from = to;
     }
-    strata.reweight(first, std::ssize(u), batch, 0);
+    substrata.reweight(first, std::ssize(u), batch, 0);
   }
 
   const Task& task_;
-  /// The cells point into it.
+  /// The strata point into it.
   std::vector<LogAxis> axes_;
-  std::vector<Stratum> cells_;
+  std::vector<Stratum> strata_;
   std::vector<double> shares_before_;
 };
 

@@ -44,7 +44,7 @@ PairEstimate sum_over_box(const Task& task) {
   NodeValues values(task);
   const std::vector<double> zeros(batch_size, 0.0);
   const std::vector<double> ones(batch_size, 1.0);
-  std::vector<Subinterval> pieces;
+  std::vector<Subinterval> subintervals;
   for_each_piece(box.points, buffer.capacity(), [&](Index start, Index n) {
     Points points = buffer.first(n);
     Index stride = 1;
@@ -55,12 +55,12 @@ PairEstimate sum_over_box(const Task& task) {
       }
     }
     values.evaluate(points, zeros.data());
-    Subinterval& piece = pieces.emplace_back(Subinterval{.can_be_refined = false});
+    Subinterval& subinterval = subintervals.emplace_back(Subinterval{.can_be_refined = false});
     for (std::size_t k = 0; k < values.integrals(); ++k) {
-      piece.integrals[k] = values.sum(k, 0, std::span(ones).first(n));
+      subinterval.integrals[k] = values.sum(k, 0, std::span(ones).first(n));
     }
   });
-  return refine_until_done(task, std::move(pieces), {});
+  return refine_until_done(task, std::move(subintervals), {});
 }
 
 }  // namespace relent::detail::inline quadrature

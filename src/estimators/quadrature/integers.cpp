@@ -11,10 +11,9 @@
 namespace relent::detail::inline quadrature {
 namespace {
 
-// A closed piece is the whole numbers in [from, to). An open one starts at `from`, and `to` is the
-// length of its next stretch.
-// A short piece is summed term by term. A long one has a power of two as its length, and is
-// extrapolated from trapezoid sums at this many strides.
+// A closed subinterval is the whole numbers in [from, to). An open one starts at `from`, and `to`
+// is the length of its next stretch. A short subinterval is summed term by term. A long one has a
+// power of two as its length, and is extrapolated from trapezoid sums at this many strides.
 constexpr int levels = 6;
 constexpr Index strides = Index{1} << (levels - 1);
 constexpr auto longest_short = static_cast<double>(batch_size);
@@ -53,7 +52,7 @@ class IntegerSum {
     std::fill_n(static_cast<double*>(zeros_), batch_size, 0.0);
     std::fill_n(static_cast<double*>(ones_), batch_size, 1.0);
     for (const Source source : sources) {
-      for (const Model* leaf : leaf_components(task.pair[source])) {
+      for (const Model* leaf : flattened_components(task.pair[source])) {
         add_breakpoints(*leaf);
       }
     }
@@ -62,13 +61,13 @@ class IntegerSum {
   }
 
   PairEstimate run() {
-    std::vector<Subinterval> pieces;
+    std::vector<Subinterval> subintervals;
     for (std::size_t i = 1; i < breakpoints_.size(); ++i) {
-      cover(breakpoints_[i - 1], breakpoints_[i], pieces);
+      cover(breakpoints_[i - 1], breakpoints_[i], subintervals);
     }
-    extend(breakpoints_.front(), -1, 64, pieces);
-    extend(breakpoints_.back(), 1, 64, pieces);
-    return refine_until_done(task_, std::move(pieces),
+    extend(breakpoints_.front(), -1, 64, subintervals);
+    extend(breakpoints_.back(), 1, 64, subintervals);
+    return refine_until_done(task_, std::move(subintervals),
                              [this](const auto& worst) { return refined(worst); });
   }
 
@@ -116,11 +115,11 @@ class IntegerSum {
   Subinterval term_by_term(double from, double to) {
     const auto n = static_cast<Index>(to - from);
     evaluate(from, 1, n);
-    Subinterval piece{.from = from, .to = to, .can_be_refined = false};
+    Subinterval subinterval{.from = from, .to = to, .can_be_refined = false};
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
-      piece.integrals[k] = values_.sum(k, 0, ones_.first(n));
+      subinterval.integrals[k] = values_.sum(k, 0, ones_.first(n));
     }
-    return piece;
+    return subinterval;
   }
 
   Subinterval in_strides(double from, double to) {
@@ -130,53 +129,55 @@ class IntegerSum {
     Row error_weights = extrapolating_weights(stride, levels - 2);
     std::transform(error_weights.begin(), error_weights.end(), weights.begin(),
                    error_weights.begin(), std::minus<>());
-    Subinterval piece{.from = from, .to = to, .can_be_refined = from + stride != from};
+    Subinterval subinterval{.from = from, .to = to, .can_be_refined = from + stride != from};
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
-      PartialIntegral& measure = piece.integrals[k] = values_.sum(k, 0, weights);
+      PartialIntegral& integral = subinterval.integrals[k] = values_.sum(k, 0, weights);
       // Until the coarse sums resolve the terms, the two extrapolations share most of their error.
-      measure.error += 256 * std::abs(std::inner_product(error_weights.begin(), error_weights.end(),
-                                                         values_.values(k), 0.0));
-      if (!std::isfinite(measure.value)) {
-        measure = {.value = std::abs(values_.sum(k, 0, ones_.first(strides + 1)).value)};
+      integral.error +=
+          256 * std::abs(std::inner_product(error_weights.begin(), error_weights.end(),
+                                            values_.values(k), 0.0));
+      if (!std::isfinite(integral.value)) {
+        integral = {.value = std::abs(values_.sum(k, 0, ones_.first(strides + 1)).value)};
       }
     }
-    return piece;
+    return subinterval;
   }
 
-  /// A strided piece sees both of its ends, so the fall of a peak beside a cut shows in its error.
-  void cover(double from, double to, std::vector<Subinterval>& pieces) {
+  /// A strided subinterval sees both of its ends, so the fall of a peak beside a breakpoint shows
+  /// in its error.
+  void cover(double from, double to, std::vector<Subinterval>& subintervals) {
     if (!(from < to) || !has_mass(from, to)) {
       return;
     }
     const double length = to - from;
     if (length <= longest_short) {
-      pieces.push_back(term_by_term(from, to));
+      subintervals.push_back(term_by_term(from, to));
       return;
     }
     const double power = std::exp2(std::floor(std::log2(length)));
     const bool halves_exist = from + power / 2 != from && to - power / 2 != to;
     if (!halves_exist || (power == length && !is_rough(from, to))) {
-      pieces.push_back(in_strides(from, to));
+      subintervals.push_back(in_strides(from, to));
       return;
     }
     const double cut = from + (power < length ? power : power / 2);
-    cover(from, cut, pieces);
-    cover(cut, to, pieces);
+    cover(from, cut, subintervals);
+    cover(cut, to, subintervals);
   }
 
   /// Covers two more stretches, and takes the rest to fall off as a geometric series of doublings.
-  void extend(double at, int direction, double length, std::vector<Subinterval>& pieces) {
+  void extend(double at, int direction, double length, std::vector<Subinterval>& subintervals) {
     if (!has_mass(direction > 0 ? at : -infinity, direction > 0 ? infinity : at)) {
       return;
     }
     length = std::max(length, std::exp2(std::floor(std::log2(std::abs(at))) - 44));
     std::array<std::array<PartialIntegral, ValueAndGradient::max_integrals>, 2> totals{};
     for (auto& total : totals) {
-      const std::size_t first = pieces.size();
+      const std::size_t first = subintervals.size();
       const double far = at + direction * length;
-      cover(std::min(at, far), std::max(at, far), pieces);
+      cover(std::min(at, far), std::max(at, far), subintervals);
       for (std::size_t k = 0; k < total.size(); ++k) {
-        total[k] = magnitude(std::span(pieces).subspan(first), k);
+        total[k] = magnitude(std::span(subintervals).subspan(first), k);
       }
       at = far;
       length *= 2;
@@ -192,34 +193,34 @@ class IntegerSum {
                              .log_scale = outer.log_scale};
       }
     }
-    pieces.push_back(rest);
+    subintervals.push_back(rest);
   }
 
-  static PartialIntegral magnitude(std::span<const Subinterval> pieces, std::size_t k) {
+  static PartialIntegral magnitude(std::span<const Subinterval> subintervals, std::size_t k) {
     PartialIntegral total{.log_scale = -infinity};
-    for (const Subinterval& piece : pieces) {
-      total.log_scale = std::max(total.log_scale, piece.integrals[k].log_scale);
+    for (const Subinterval& subinterval : subintervals) {
+      total.log_scale = std::max(total.log_scale, subinterval.integrals[k].log_scale);
     }
-    for (const Subinterval& piece : pieces) {
-      const double factor = std::exp(piece.integrals[k].log_scale - total.log_scale);
-      total.value += std::abs(piece.integrals[k].value) * factor;
-      total.noise += piece.integrals[k].noise * factor;
+    for (const Subinterval& subinterval : subintervals) {
+      const double factor = std::exp(subinterval.integrals[k].log_scale - total.log_scale);
+      total.value += std::abs(subinterval.integrals[k].value) * factor;
+      total.noise += subinterval.integrals[k].noise * factor;
     }
     return total;
   }
 
   std::vector<Subinterval> refined(const std::vector<Subinterval>& worst) {
-    std::vector<Subinterval> pieces;
-    for (const Subinterval& piece : worst) {
-      if (piece.open_end != 0) {
-        extend(piece.from, piece.open_end, piece.to, pieces);
+    std::vector<Subinterval> subintervals;
+    for (const Subinterval& subinterval : worst) {
+      if (subinterval.open_end != 0) {
+        extend(subinterval.from, subinterval.open_end, subinterval.to, subintervals);
       } else {
-        const double middle = piece.from / 2 + piece.to / 2;
-        cover(piece.from, middle, pieces);
-        cover(middle, piece.to, pieces);
+        const double middle = subinterval.from / 2 + subinterval.to / 2;
+        cover(subinterval.from, middle, subintervals);
+        cover(middle, subinterval.to, subintervals);
       }
     }
-    return pieces;
+    return subintervals;
   }
 
   const Task& task_;

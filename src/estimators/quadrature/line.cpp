@@ -14,8 +14,12 @@ namespace {
 
 constexpr Index nodes = KronrodRule::size;
 
-double middle_of(const Subinterval& piece) { return piece.from / 2 + piece.to / 2; }
-double radius_of(const Subinterval& piece) { return piece.to / 2 - piece.from / 2; }
+double middle_of(const Subinterval& subinterval) {
+  return subinterval.from / 2 + subinterval.to / 2;
+}
+double radius_of(const Subinterval& subinterval) {
+  return subinterval.to / 2 - subinterval.from / 2;
+}
 
 /// The integral beyond a panel, if the integrand goes on as the exponential through its outer
 /// nodes. The error is from how much that rate has changed across the panel.
@@ -54,7 +58,7 @@ class LineIntegral {
   }
 
   PairEstimate run() {
-    PairEstimate result = refine_until_done(task_, measured(first_panels()),
+    PairEstimate result = refine_until_done(task_, integrated(first_panels()),
                                             [this](const auto& worst) { return refined(worst); });
     if (diverges_towards_) {
       return {.value = infinity,
@@ -67,8 +71,10 @@ class LineIntegral {
   }
 
  private:
-  // An open piece holds the next panel to try, and measuring that makes the open piece after it.
-  [[nodiscard]] Subinterval open_piece(Index region, double at, int direction, double width) const {
+  // An open subinterval holds the next panel to try, and measuring that makes the open subinterval
+  // after it.
+  [[nodiscard]] Subinterval open_subinterval(Index region, double at, int direction,
+                                             double width) const {
     const Interval t_range = axes_[region].t_range;
     const double far = std::clamp(at + direction * width, t_range.lower, t_range.upper);
     return {region, std::min(at, far), std::max(at, far), direction, far != at};
@@ -86,11 +92,12 @@ class LineIntegral {
         return std::max(std::min(3.0, has_gap ? 4 * gap : 3), 1e-13 * std::abs(at));
       };
       panels.push_back(
-          open_piece(r, breakpoints[0], -1,
-                     width(breakpoints[0], has_gap ? breakpoints[1] - breakpoints[0] : 0)));
+          open_subinterval(r, breakpoints[0], -1,
+                           width(breakpoints[0], has_gap ? breakpoints[1] - breakpoints[0] : 0)));
       if (axes_[r].is_unbounded) {
         const double gap = has_gap ? breakpoints.back() - breakpoints.end()[-2] : 0;
-        panels.push_back(open_piece(r, breakpoints.back(), 1, width(breakpoints.back(), gap) / 2));
+        panels.push_back(
+            open_subinterval(r, breakpoints.back(), 1, width(breakpoints.back(), gap) / 2));
       }
     }
     return panels;
@@ -108,52 +115,53 @@ class LineIntegral {
     values_.evaluate(points, column.log_offset);
   }
 
-  [[nodiscard]] Subinterval closed_piece(const Subinterval& panel, Index start) const {
+  [[nodiscard]] Subinterval closed_subinterval(const Subinterval& panel, Index start) const {
     const KronrodRule& rule = kronrod_rule();
     const double radius = radius_of(panel);
-    Subinterval piece{panel.region, panel.from, panel.to};
-    piece.can_be_refined = radius > 1e-15 * std::max(std::abs(middle_of(panel)), 1.0);
+    Subinterval subinterval{panel.region, panel.from, panel.to};
+    subinterval.can_be_refined = radius > 1e-15 * std::max(std::abs(middle_of(panel)), 1.0);
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
-      PartialIntegral& measure = piece.integrals[k] = values_.sum(k, start, rule.weights);
+      PartialIntegral& integral = subinterval.integrals[k] = values_.sum(k, start, rule.weights);
       // Bisecting on to where a log density overflows would pass it off as a true jump.
-      piece.can_be_refined = piece.can_be_refined && (measure.error == 0 || radius > 1e-3);
+      subinterval.can_be_refined =
+          subinterval.can_be_refined && (integral.error == 0 || radius > 1e-3);
       for (const KronrodRule::Row& row : rule.errors) {
-        measure.error += radius * std::abs(std::inner_product(row.begin(), row.end(),
-                                                              values_.values(k) + start, 0.0));
+        integral.error += radius * std::abs(std::inner_product(row.begin(), row.end(),
+                                                               values_.values(k) + start, 0.0));
       }
-      measure.value *= radius;
-      measure.noise *= radius;
-      if (!std::isfinite(measure.error)) {
-        measure.error = std::isinf(measure.value) ? 0 : infinity;
+      integral.value *= radius;
+      integral.noise *= radius;
+      if (!std::isfinite(integral.error)) {
+        integral.error = std::isinf(integral.value) ? 0 : infinity;
       }
     }
-    return piece;
+    return subinterval;
   }
 
-  Subinterval piece_beyond(const Subinterval& panel, const Subinterval& closed, Index start) {
+  Subinterval tail_beyond(const Subinterval& panel, const Subinterval& closed, Index start) {
     const int direction = panel.open_end;
     const double at = direction > 0 ? panel.to : panel.from;
-    Subinterval piece = open_piece(panel.region, at, direction, 5 * radius_of(panel));
+    Subinterval subinterval = open_subinterval(panel.region, at, direction, 5 * radius_of(panel));
     for (std::size_t k = 0; k < values_.integrals(); ++k) {
       const PartialIntegral& inside = closed.integrals[k];
-      PartialIntegral& measure = piece.integrals[k];
+      PartialIntegral& integral = subinterval.integrals[k];
       // Values that are mostly rounding have no trend to follow.
       if (inside.is_clear()) {
-        measure = beyond(values_.values(k) + start, direction, radius_of(panel), at);
-        measure.log_scale = inside.log_scale;
+        integral = beyond(values_.values(k) + start, direction, radius_of(panel), at);
+        integral.log_scale = inside.log_scale;
       }
       // Where the families are silent, an integrand that has not turned after 20 more orders of
       // magnitude is taken never to.
       const LogAxis& axis = axes_[panel.region];
       const double past_quantiles =
           direction > 0 ? at - axis.breakpoints.back() : axis.breakpoints.front() - at;
-      if (measure.error == infinity && past_quantiles > 46 &&
+      if (integral.error == infinity && past_quantiles > 46 &&
           task_.variance == Finiteness::unknown) {
         diverges_towards_ = direction > 0 ? axis.direction * infinity : axis.origin;
-        piece.can_be_refined = false;
+        subinterval.can_be_refined = false;
       }
     }
-    return piece;
+    return subinterval;
   }
 
   /// The first two neighbouring nodes of an evaluated panel between which p - q changes sign.
@@ -184,9 +192,9 @@ class LineIntegral {
     return around.lower / 2 + around.upper / 2;
   }
 
-  std::vector<Subinterval> measured(std::vector<Subinterval> panels) {
-    std::vector<Subinterval> pieces;
-    pieces.reserve(2 * panels.size());
+  std::vector<Subinterval> integrated(std::vector<Subinterval> panels) {
+    std::vector<Subinterval> subintervals;
+    subintervals.reserve(2 * panels.size());
     // Splitting at crossings adds panels to the list as it goes.
     for (Index first = 0; first < std::ssize(panels);) {
       const Index count = std::min(std::ssize(panels) - first, batch_size / nodes);
@@ -194,7 +202,7 @@ class LineIntegral {
       std::vector<std::pair<Subinterval, Interval>> crossed;
       for (Index i = 0; i < count; ++i) {
         const Subinterval& panel = panels[first + i];
-        const Subinterval closed = closed_piece(panel, i * nodes);
+        const Subinterval closed = closed_subinterval(panel, i * nodes);
         const std::optional<Interval> crossing =
             splits_at_crossings_ && closed.can_be_refined && crossings_left_ > 0
                 ? crossing_in(panel, i * nodes)
@@ -203,35 +211,35 @@ class LineIntegral {
           crossed.emplace_back(closed, *crossing);
           --crossings_left_;
         } else {
-          pieces.push_back(closed);
+          subintervals.push_back(closed);
         }
         if (panel.open_end != 0) {
-          pieces.push_back(piece_beyond(panel, closed, i * nodes));
+          subintervals.push_back(tail_beyond(panel, closed, i * nodes));
         }
       }
       first += count;
-      for (const auto& [piece, around] : crossed) {
-        split(piece, locate_crossing(piece.region, around), panels);
+      for (const auto& [subinterval, around] : crossed) {
+        split(subinterval, locate_crossing(subinterval.region, around), panels);
       }
     }
-    return pieces;
+    return subintervals;
   }
 
-  static void split(const Subinterval& piece, double at, std::vector<Subinterval>& panels) {
-    panels.push_back({piece.region, piece.from, at});
-    panels.push_back({piece.region, at, piece.to});
+  static void split(const Subinterval& subinterval, double at, std::vector<Subinterval>& panels) {
+    panels.push_back({subinterval.region, subinterval.from, at});
+    panels.push_back({subinterval.region, at, subinterval.to});
   }
 
   std::vector<Subinterval> refined(const std::vector<Subinterval>& worst) {
     std::vector<Subinterval> panels;
-    for (const Subinterval& piece : worst) {
-      if (piece.open_end != 0) {
-        panels.push_back(piece);
+    for (const Subinterval& subinterval : worst) {
+      if (subinterval.open_end != 0) {
+        panels.push_back(subinterval);
       } else {
-        split(piece, middle_of(piece), panels);
+        split(subinterval, middle_of(subinterval), panels);
       }
     }
-    return measured(std::move(panels));
+    return integrated(std::move(panels));
   }
 
   const Task& task_;

@@ -62,23 +62,23 @@ PartialIntegral NodeValues::sum(std::size_t k, Index start, std::span<const doub
   const double* perturbed = perturbed_values_[k].values + start;
   const double shift = perturbed_values_[k].log_scale - values_[k].log_scale;
   const double to_scale = shift == 0 ? 1 : std::exp(std::min(shift, 1.0));
-  PartialIntegral measure{.log_scale = values_[k].log_scale};
+  PartialIntegral integral{.log_scale = values_[k].log_scale};
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] != 0) {
-      measure.value += weights[i] * value[i];
-      measure.noise += std::abs(weights[i] * (perturbed[i] * to_scale - value[i]));
+      integral.value += weights[i] * value[i];
+      integral.noise += std::abs(weights[i] * (perturbed[i] * to_scale - value[i]));
     }
   }
-  if (!std::isfinite(measure.noise)) {
-    measure.noise = 0;
+  if (!std::isfinite(integral.noise)) {
+    integral.noise = 0;
   }
   const auto lost = std::span(is_lost_).subspan(start, weights.size());
   if (any_is_lost_ && std::find(lost.begin(), lost.end(), true) != lost.end()) {
     for (std::size_t i = 0; i < weights.size(); ++i) {
-      measure.error = std::max(measure.error, std::abs(value[i]));
+      integral.error = std::max(integral.error, std::abs(value[i]));
     }
   }
-  return measure;
+  return integral;
 }
 
 }  // namespace relent::detail::inline quadrature

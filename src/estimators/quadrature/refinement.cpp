@@ -17,40 +17,42 @@ constexpr Tolerance default_promise{.relative = 1e-7};
 
 double rescaled(double value, double log_factor) { return Scaled{value, log_factor}.plain(); }
 
-Scaled integral_of(const std::vector<Subinterval>& pieces, std::size_t k) {
+Scaled integral_of(const std::vector<Subinterval>& subintervals, std::size_t k) {
   double log_scale = -infinity;
-  for (const Subinterval& piece : pieces) {
-    if (piece.integrals[k].value != 0) {
-      log_scale = std::max(log_scale, piece.integrals[k].log_scale);
+  for (const Subinterval& subinterval : subintervals) {
+    if (subinterval.integrals[k].value != 0) {
+      log_scale = std::max(log_scale, subinterval.integrals[k].log_scale);
     }
   }
   if (log_scale == -infinity) {
     return {};
   }
   CompensatedSum sum;
-  for (const Subinterval& piece : pieces) {
-    sum.add(rescaled(piece.integrals[k].value, piece.integrals[k].log_scale - log_scale));
+  for (const Subinterval& subinterval : subintervals) {
+    sum.add(
+        rescaled(subinterval.integrals[k].value, subinterval.integrals[k].log_scale - log_scale));
   }
   return {sum.value(), log_scale};
 }
 
 ValueAndGradient combine_subintervals(const Formula& formula,
-                                      const std::vector<Subinterval>& pieces) {
+                                      const std::vector<Subinterval>& subintervals) {
   std::array<Scaled, ValueAndGradient::max_integrals> integrals{};
   for (std::size_t k = 0; k < formula.integrands().size(); ++k) {
-    integrals[k] = integral_of(pieces, k);
+    integrals[k] = integral_of(subintervals, k);
   }
   return formula.value_of(std::span(integrals).first(formula.integrands().size()));
 }
 
-/// What one field of a piece's integrals amounts to in the divergence.
-double effect(const Subinterval& piece, double PartialIntegral::*field,
+/// What one field of a subinterval's integrals amounts to in the divergence.
+double effect(const Subinterval& subinterval, double PartialIntegral::*field,
               const ValueAndGradient& combined) {
   double sum = 0;
-  for (std::size_t k = 0; k < piece.integrals.size(); ++k) {
-    const PartialIntegral& measure = piece.integrals[k];
-    if (const Scaled& slope = combined.gradient[k]; slope.value != 0 && measure.*field != 0) {
-      sum += rescaled(std::abs(slope.value * measure.*field), slope.log_scale + measure.log_scale);
+  for (std::size_t k = 0; k < subinterval.integrals.size(); ++k) {
+    const PartialIntegral& integral = subinterval.integrals[k];
+    if (const Scaled& slope = combined.gradient[k]; slope.value != 0 && integral.*field != 0) {
+      sum +=
+          rescaled(std::abs(slope.value * integral.*field), slope.log_scale + integral.log_scale);
     }
   }
   return sum;
@@ -62,53 +64,53 @@ struct Errors {
   double of_rules = 0;
   /// What a relative error of 1 in the integrals would amount to.
   double unit = 0;
-  /// For each piece, what refining it could remove.
+  /// For each subinterval, what refining it could remove.
   std::vector<double> removable{};
 };
 
-Errors errors_of(const std::vector<Subinterval>& pieces, const ValueAndGradient& combined) {
+Errors errors_of(const std::vector<Subinterval>& subintervals, const ValueAndGradient& combined) {
   Errors errors{.total = 4 * std::numeric_limits<double>::epsilon() * std::abs(combined.value)};
-  errors.removable.reserve(pieces.size());
-  for (const Subinterval& piece : pieces) {
-    const double error = effect(piece, &PartialIntegral::error, combined);
-    const double noise = effect(piece, &PartialIntegral::noise, combined);
-    const double size = effect(piece, &PartialIntegral::value, combined);
+  errors.removable.reserve(subintervals.size());
+  for (const Subinterval& subinterval : subintervals) {
+    const double error = effect(subinterval, &PartialIntegral::error, combined);
+    const double noise = effect(subinterval, &PartialIntegral::noise, combined);
+    const double size = effect(subinterval, &PartialIntegral::value, combined);
     // Huge logarithms make any value look like noise, even on the flank of a peak not yet found.
     const bool is_real = error > noise || (error > 0.1 * size && std::abs(combined.value) > 1e9);
     errors.total += error + noise;
     errors.unit += size;
     errors.of_rules += is_real ? error : 0;
-    errors.removable.push_back(is_real && piece.can_be_refined ? error : 0);
+    errors.removable.push_back(is_real && subinterval.can_be_refined ? error : 0);
   }
   return errors;
 }
 
 }  // namespace
 
-PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> pieces,
+PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> subintervals,
                                const Refine& refine) {
   constexpr int most_rounds = 200;
-  const std::size_t most_pieces = 4 * pieces.size() + 4000;
+  const std::size_t most_subintervals = 4 * subintervals.size() + 4000;
   for (int round = 0;; ++round) {
-    const ValueAndGradient combined = combine_subintervals(task.formula(), pieces);
+    const ValueAndGradient combined = combine_subintervals(task.formula(), subintervals);
     PairEstimate result{.value = combined.value, .method = Method::quadrature};
     if (std::isinf(result.value)) {
       return result;
     }
-    const Errors errors = errors_of(pieces, combined);
+    const Errors errors = errors_of(subintervals, combined);
     const double allowed = task.tolerance.value_or(default_goal).allowed(result.value);
     // Errors are linearised, so a logarithm would forgive an integral that is not resolved at all.
     const double goal = std::min(allowed / 2, 1e-6 * errors.unit);
-    // A piece is left alone if all like it together would use half of the goal.
-    const double negligible = goal / 2 / static_cast<double>(pieces.size());
+    // A subinterval is left alone if all like it together would use half of the goal.
+    const double negligible = goal / 2 / static_cast<double>(subintervals.size());
 
     std::vector<Subinterval> worst;
     std::vector<Subinterval> kept;
-    for (std::size_t i = 0; i < pieces.size() && !(errors.total <= goal); ++i) {
-      (errors.removable[i] > negligible ? worst : kept).push_back(pieces[i]);
+    for (std::size_t i = 0; i < subintervals.size() && !(errors.total <= goal); ++i) {
+      (errors.removable[i] > negligible ? worst : kept).push_back(subintervals[i]);
     }
     task.progress.reached(0);
-    if (worst.empty() || round == most_rounds || pieces.size() > most_pieces ||
+    if (worst.empty() || round == most_rounds || subintervals.size() > most_subintervals ||
         task.progress.stopped()) {
       result.std_error = errors.total;
       const bool falls_short = task.tolerance
@@ -119,8 +121,8 @@ PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> pieces
       }
       return result;
     }
-    pieces = refine(worst);
-    pieces.insert(pieces.end(), kept.begin(), kept.end());
+    subintervals = refine(worst);
+    subintervals.insert(subintervals.end(), kept.begin(), kept.end());
   }
 }
 

@@ -42,7 +42,7 @@ using Refine = std::function<std::vector<Subinterval>(const std::vector<Subinter
 
 /// Globally adaptive quadrature: subdivides where the error matters most, until the divergence's
 /// error is within the task's tolerance or, without one, a relative 1e-11.
-PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> pieces,
+PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> subintervals,
                                const Refine& refine);
 
 }  // namespace relent::detail::inline quadrature
