@@ -93,6 +93,9 @@ bool are_identical(const Model& a, const Model& b) {
 }
 
 std::vector<const Model*> flattened_components(const Model& model) {
+  if (const auto factors = model.independent_factors(); factors.size() == 1) {
+    return flattened_components(*factors.front().model);
+  }
   std::vector<const Model*> all;
   for (const Component& component : model.mixture_components()) {
     const std::vector<const Model*> inner = flattened_components(*component.model);

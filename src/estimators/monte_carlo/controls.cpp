@@ -47,7 +47,7 @@ constexpr double most_log_fourth_moment = 7;
 
 bool is_built_in(const Model& model) {
   return std::ranges::all_of(flattened_components(model),
-                             [](const Model* leaf) { return &leaf->as_given() == leaf; });
+                             &Model::is_built_in);
 }
 
 // The fourth moment of q/p under p is the integral of q^4 / p^3.

@@ -93,7 +93,7 @@ Landmarks landmarks_of(const Pair& pair) {
     const std::vector<double> edges = edges_and_kinks(pair[source]);
     found.anchors.insert(found.anchors.end(), edges.begin(), edges.end());
     for (const Model* leaf : flattened_components(pair[source])) {
-      found.are_built_in = found.are_built_in && &leaf->as_given() == leaf;
+      found.are_built_in = found.are_built_in && leaf->is_built_in();
       if (!leaf->support_set(0)) {
         // The likeliest place for an edge that is not declared.
         found.anchors.push_back(0);

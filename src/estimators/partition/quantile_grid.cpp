@@ -31,7 +31,7 @@ std::vector<Point> empirical_quantile_grid(const Model& leaf) {
 
 std::vector<Point> quantile_grid(const Model& leaf) {
   // A user's class may have several modes, which a few quantiles would not show.
-  if (&leaf.as_given() != &leaf || !leaf.has_tail_quantile()) {
+  if (!leaf.is_built_in() || !leaf.has_tail_quantile()) {
     std::vector<Point> quantiles = empirical_quantile_grid(leaf);
     if (leaf.has_tail_quantile()) {
       quantiles.insert(quantiles.begin(), leaf.tail_quantile(tail_probabilities[0], Tail::lower));
