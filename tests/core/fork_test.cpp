@@ -93,7 +93,12 @@ TEST_CASE("a fork leaves the parent's own OpenMP threads as they were") {
 // AddressSanitizer's own allocator may be left locked by such a fork.
 #if !defined(__SANITIZE_ADDRESS__)
 TEST_CASE("the child of a fork can allocate tensors though another thread was doing so") {
-  const auto allocate = [] { return detail::allocate_storage(40'000) != nullptr; };
+  const auto allocate = [] {
+    constexpr std::size_t bytes = 40'000;
+    void* const block = detail::allocate_block(bytes);
+    detail::free_block(block, bytes);
+    return block != nullptr;
+  };
   allocate();
   const std::jthread other([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
