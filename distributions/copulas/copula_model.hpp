@@ -28,7 +28,7 @@ struct CopulaKind {
   Copula (*make)(double theta) = nullptr;
   CopulaKernels (*kernels)() = nullptr;
   double (*entropy)(double theta) = nullptr;
-  /// A fit searches over x, in which a change of 1 is a large change in the dependence.
+  /// Maps a fit's search variable x to theta. A step of 1 in x changes the dependence greatly.
   double (*theta_at)(double x) = nullptr;
   double search_from = 0;
   /// Whether the start of the search is the end of theta's range, and so may be the answer.

@@ -14,7 +14,7 @@ struct MarginalTails {
 
   Batch lower;
   Batch upper;
-  /// The log of a tail that is below `far`, and otherwise meaningless.
+  /// log(min(lower, upper)), which is valid only where that minimum is below `far`.
   Batch log_far;
 };
 

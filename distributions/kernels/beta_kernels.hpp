@@ -10,7 +10,7 @@ namespace relent::detail::inline kernels {
 void draw_beta(double a, double b, const LocScale& lower, const LocScale& upper,
                RandomStream& stream, Index n, Column& out);
 
-/// (a - 1) log x + (b - 1) log y + `log_constant`, or -inf outside the support.
+/// Writes (a - 1) log x + (b - 1) log(1 - x) + `log_constant`, or -inf outside the support.
 void beta_log_density(double a, double b, double log_constant, const LocScale& lower,
                       const LocScale& upper, const Column& points, Index n, double* out);
 

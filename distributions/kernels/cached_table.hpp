@@ -51,7 +51,7 @@ class CachedTable {
     return recent;
   }
 
-  /// An address would not do, since a later owner may be given the same one.
+  /// Returns a unique owner ID. An address would not do, since a later owner may reuse one.
   static std::uint64_t new_owner() {
     static std::atomic<std::uint64_t> count{0};
     return ++count;
@@ -60,6 +60,7 @@ class CachedTable {
   std::uint64_t owner_ = new_owner();
   mutable std::atomic<int> builds_{0};
   mutable std::once_flag kept_once_;
+  /// The owner's permanent table, which is null until `most_builds` temporary ones were built.
   mutable std::unique_ptr<const Table> kept_;
 };
 

@@ -13,9 +13,9 @@ void add_log_densities(Index n, const double* term, double* total);
 /// starts it from the two terms e^(top + top_shift) and e^(term + shift).
 void start_log_sum_exp(Index n, double top_shift, const double* term, double shift, double* top,
                        double* scaled);
-/// Adds e^(term + shift) to each sum.
+/// Adds e^(term + shift) to each sum e^top * scaled.
 void add_to_log_sum_exp(Index n, const double* term, double shift, double* top, double* scaled);
-/// Leaves the log of each sum in `top`.
+/// Ends a streaming log-sum-exp: top[i] += log(scaled[i]).
 void finish_log_sum_exp(Index n, const double* scaled, double* top);
 
 /// The index of a point in its batch.

@@ -24,7 +24,7 @@ class CorrelatedNormals {
   [[nodiscard]] double peak() const { return peak_log_density_; }
   [[nodiscard]] const LocScale& frame(Index coordinate) const { return loc_scales_[coordinate]; }
 
-  /// The number of rows of U that one pass over the points works on.
+  /// The number of rows of the Cholesky factor that one pass over the points applies.
   static constexpr Index panel_rows = 4;
 
  private:

@@ -7,6 +7,7 @@
 // cancels when the vectors are nearly equal.
 namespace relent::detail::inline kernels {
 
+/// The probabilities that two discrete distributions give to one outcome.
 struct MassPair {
   double p = 0;
   double q = 0;

@@ -27,6 +27,7 @@ class PreciseCentre {
 
   /// The point at deviation u, which must not be near -1, except that -1 itself is the edge.
   [[nodiscard]] Point place(double u) const;
+  /// Writes the points at z = centre * (1 + u[i]), where u[i] is -1 or not near -1.
   void place(Index n, const double* u, Column& out) const;
   /// The points whose log(1 + u) are `unit * logs`.
   void place_logs(Index n, const double* logs, double unit, Column& out) const;
@@ -43,7 +44,7 @@ class PreciseCentre {
   /// The centre minus the edge, and the centre itself, in the units of x.
   Precise step_;
   Precise position_;
-  /// False if those two come near overflow or underflow. Deviations are then computed from z.
+  /// False if `step_` or `position_` nears overflow or underflow. Deviations then come from z.
   bool precise_;
 };
 

@@ -22,8 +22,8 @@ class StandardTruncatedNormal {
 
   [[nodiscard]] double log_cdf(double step, const StandardPoint& depth) const;
 
-  /// These three take a probability in (0, 1/2]. If `is_near_edge`, the quantile is accurate as a
-  /// distance from a, and otherwise as one from the mode.
+  /// Whether the quantile is accurate as a distance from a, rather than from the mode. Here and in
+  /// both quantile functions, `probability` is in (0, 1/2].
   [[nodiscard]] bool is_near_edge(double probability) const;
   [[nodiscard]] StandardPoint quantile_from_edge(double probability) const;
   [[nodiscard]] double quantile_from_mode(double probability) const;
@@ -33,6 +33,7 @@ class StandardTruncatedNormal {
   [[nodiscard]] double entropy() const;
 
  private:
+  /// Returns log f(mode) - log f(mode + step), for the density f.
   [[nodiscard]] double log_density_drop(double step) const { return step * (mode_ + step / 2); }
   /// The distance from the mode at which `log_density_drop` equals `drop`.
   [[nodiscard]] double distance_at_drop(double drop) const;

@@ -18,6 +18,7 @@ struct Uniforms {
   Index stride = 0;
 
   [[nodiscard]] double* operator[](Index row) const { return values + row * stride; }
+  /// Returns a view of the same points without their first `row` coordinates.
   [[nodiscard]] Uniforms from(Index row) const { return {(*this)[row], stride}; }
 };
 

@@ -53,13 +53,14 @@ class LocScale {
   [[nodiscard]] UnscaledPoints defer_measure(const Column& points, Index n, double* room) const;
 
   /// An offset from a rounded origin counts as one from the true origin, which only this LocScale
-  /// knows. These add the rounding error to such offsets, for use with any other origin. The column
-  /// borrows `offsets`, room for `n` numbers, and is good only for measuring from elsewhere.
+  /// knows. Both overloads add the rounding error to such offsets, for use with any other origin.
+  /// The column borrows `offsets`, room for `n` numbers, and is good only for that use.
   [[nodiscard]] Point with_origin_error(Point point) const;
   [[nodiscard]] Column with_origin_error(Column points, Index n, double* offsets) const;
 
   /// `place` maps z to x.
   [[nodiscard]] Point place(double z) const;
+  /// Returns x = origin + scale * z, using log|z| where z has underflowed or overflowed.
   [[nodiscard]] Point place(const StandardPoint& standard) const;
   /// For draws about a centre, which never overflow.
   void place(Index n, const double* z, Column& out) const;

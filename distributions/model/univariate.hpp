@@ -61,8 +61,8 @@ class ContinuousFamily : public UnivariateFamily {
   [[nodiscard]] double loc() const { return loc_scale_.origin(); }
   [[nodiscard]] double scale() const { return loc_scale_.scale(); }
   [[nodiscard]] double log_scale() const { return loc_scale_.log_scale(); }
-  /// The change of variable that measures down from an upper edge at `z`. Refuses an edge that
-  /// overflows, or that a double cannot tell from loc, the lower edge.
+  /// Returns the map from x to (edge - x) / scale, where edge = loc + scale * z is the support's
+  /// upper end. Throws if the edge overflows or rounds to loc.
   [[nodiscard]] LocScale upper_edge(double z) const;
 
   /// Unless it is overridden, the support starts at loc and has no upper end.

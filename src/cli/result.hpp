@@ -15,7 +15,7 @@ Divergence read_divergence(std::string_view name, const Arguments& arguments);
 
 EstimateOptions read_estimate_options(const Arguments& arguments);
 
-/// Each prints JSON with --json, and otherwise what the library writes.
+/// Prints the estimate as JSON with --json, and otherwise as the library's text.
 void print_estimate(const Arguments& arguments, std::string_view name, const Estimate& estimate,
                     const std::vector<Warning>& file_warnings);
 void print_study(const Arguments& arguments, const Divergence& divergence, const Study& study);

@@ -14,7 +14,7 @@ class IntegrandBatch {
  public:
   explicit IntegrandBatch(const Formula& formula) : integrands_(formula.integrands()) {}
 
-  /// Fills `points` with draws from `source`, and gives Integrand::sampled at them.
+  /// Fills `points` with draws from `source`, and returns each integrand's Monte Carlo terms.
   std::span<ScaledValues> of_draws(const Pair& pair, Source source, RandomStream& stream,
                                    Points& points);
   /// Integrand::sampled, or 0 for an integrand that does not draw from `source`. A column may point

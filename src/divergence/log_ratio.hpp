@@ -15,13 +15,13 @@ void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, d
 [[noreturn]] void refuse_log_density(Source side, double log_density, const Points& points, Index i,
                                      const std::string& remark);
 
-/// Turns the output of `log_ratio_of_draws` into the arguments of Integrand::pointwise, with the
-/// weight 1 / (p + q) of multiple importance sampling.
+/// Writes log(p / q) to `p_over_q` and log(max(p, q) / (p + q)) to `log_mass`, given the output of
+/// `log_ratio_of_draws`. 1 / (p + q) is the weight of multiple importance sampling.
 void balance_heuristic(Source source, Index n, const double* log_ratio, double* p_over_q,
                        double* log_mass);
 
-/// The arguments of Integrand::pointwise from the two log densities, either of which may be -inf.
-/// The outputs may be the inputs.
+/// Writes log(p / q) to `log_ratio` and log(weight * max(p, q)) to `log_mass`. Either log density
+/// may be -inf, and the outputs may alias the inputs.
 void compare_densities(Index n, const double* log_p, const double* log_q, const double* log_weight,
                        double* log_ratio, double* log_mass);
 

@@ -8,7 +8,7 @@
 
 namespace relent::detail::inline engine {
 
-/// The samples in a block, which has a random stream of its own. Changing it changes every result.
+/// The number of samples that share one random stream. Changing this size changes every result.
 inline constexpr Index block_size = 4096;
 
 /// The loop that every sampling method shares. It adds blocks to SumTrees in lockstep, and divides
@@ -28,6 +28,7 @@ class BlockScheduler {
   [[nodiscard]] Index blocks_done() const { return trees_.front().end(); }
 
  private:
+  /// Extends each tree towards block `end`, by as many blocks as take about `seconds_per_round`.
   void run_round_on_threads(std::vector<SumTree>& trees, Index end, const Grow& grow);
   void run_round_on_ranks(Index end, const Grow& grow);
   void report(Index blocks) const;

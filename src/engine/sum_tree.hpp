@@ -21,9 +21,8 @@ Sums as_one_sample(const Sums& replicate);
 /// level.
 class SumTree {
  public:
-  /// An empty tree that starts at block `first`. With a `replicate_blocks`, which is a power of
-  /// two,
-  /// each run of that many blocks is a replicate, and is reduced by `as_one_sample`.
+  /// An empty tree that starts at block `first`. If `replicate_blocks` is not 0, it is a power of
+  /// two, and each run of that many blocks is a replicate, which `as_one_sample` reduces.
   explicit SumTree(Index first = 0, Index replicate_blocks = 0)
       : end_(first), replicate_blocks_(replicate_blocks) {}
 
@@ -49,8 +48,10 @@ class SumTree {
   };
   void add(const Node& node);
 
+  /// The sums of the complete subtrees that are not yet merged, in block order.
   std::vector<Node> nodes_;
   Index end_;
+  /// The number of blocks in a quasi-Monte Carlo replicate, or 0 if there are no replicates.
   Index replicate_blocks_;
 };
 

@@ -63,6 +63,7 @@ struct PairEstimate {
   std::vector<Warning> warnings{};
 };
 
+/// Lists the members to serialise between MPI ranks (see core/packing.hpp).
 inline auto fields_of(PairEstimate& e) {
   return std::tie(e.value, e.std_error, e.degrees_of_freedom, e.n_samples, e.method, e.warnings);
 }

@@ -165,7 +165,7 @@ HWY_INLINE F exp(F x) {
   return float_elementary::exp_slow_path(x);
 }
 
-/// As for doubles, with the threshold 2^-25 below which log1p is the identity.
+/// Returns log(1 + e^x) and 1 / (1 + e^-x), given `small` = e^-|x|. Below 2^-25, log1p(t) = t.
 HWY_INLINE SoftplusAndSigmoid<F> softplus_and_sigmoid(F x, F small) {
   const FloatMask matters = small > 0x1p-25;
   const F rest = float_elementary::log1p_up_to_one(select(matters, small, 0));

@@ -7,7 +7,7 @@
 // For putting floats through a kernel of doubles.
 namespace relent::detail::inline math {
 
-/// Returns `to`.
+/// Converts `n` floats to doubles, and returns `to`.
 inline const double* widen(Index n, const float* from, double* to) {
   std::copy_n(from, n, to);
   return to;

@@ -19,7 +19,7 @@ inline constexpr Index xoshiro_generators = words_per_group / 4;
 /// state is the words j, j + 8, j + 16 and j + 24 of that group.
 void random_words(std::uint64_t key, std::uint64_t id, std::uint64_t position,
                   std::span<std::uint64_t> out);
-/// A word's top 52 bits k give the uniform (k + 1/2) / 2^52.
+/// Fills `out` with uniforms (k + 1/2) / 2^52, where k is the top 52 bits of a random word.
 void random_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position,
                      std::span<double> out);
 

@@ -33,6 +33,7 @@ class alignas(block_alignment) Storage {
     return new (allocate_block(sizeof(Storage) + bytes)) Storage(sizeof(Storage) + bytes);
   }
 
+  /// Adds a reference, which `release` must drop.
   Storage* share() {
     ref_count_.fetch_add(1, std::memory_order_relaxed);
     return this;

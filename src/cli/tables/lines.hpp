@@ -27,6 +27,7 @@ class Lines {
   Input& input_;
   /// Whole lines that have been taken from the input, and not yet returned.
   std::string_view block_;
+  /// Whether `block_` held a carriage return when it was read.
   bool has_returns_ = false;
   Index number_ = 0;
 };

@@ -45,6 +45,7 @@ class Records {
   /// The cells' text, one after another, and where each ends.
   std::string contents_;
   std::vector<std::size_t> ends_;
+  /// A copy of the current line, with its tabs replaced by spaces.
   std::string without_tabs_;
 
   Index line_ = 0;

@@ -8,7 +8,7 @@
 
 namespace relent::detail::inline finiteness {
 
-/// What the supports and tails of a pair prove about its divergence, before any is computed.
+/// What two distributions' supports and tails prove about the finiteness of their divergence.
 struct Verdict {
   std::optional<Warning> why_infinite{};
   /// Whether the integrands have a finite variance under plain Monte Carlo.

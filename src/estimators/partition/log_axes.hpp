@@ -26,8 +26,8 @@ struct LogAxis {
 /// centre, in each direction, and ends half way to the next.
 std::vector<LogAxis> log_axes(const Pair& pair);
 
-/// Writes the points of an axis at t = middle + step[i] into `out`, from the position `start` on.
-/// The steps are in order. Keeping them apart from the middle saves their digits.
+/// Writes x = origin + direction * e^(middle + step[i]) to `out`, from position `start` on. `step`
+/// is sorted, and is passed apart from `middle` so that rounding the sum loses no digits.
 void place_on_axis(const LogAxis& axis, double middle, Index n, const double* step, Column& out,
                    Index start);
 

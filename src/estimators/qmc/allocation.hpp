@@ -14,8 +14,8 @@ struct Allocation {
   std::vector<double> shares_before;
 };
 
-/// Chooses the strata from a pilot of a few fixed points in each. They point into `axes`, which is
-/// empty for a discrete pair. Nothing if an integrand's tail is out of reach.
+/// Chooses strata on `axes` (empty for a discrete pair) from a few fixed pilot points in each. The
+/// strata borrow `axes`. Returns nullopt if no strata cover an integrand's tail.
 std::optional<Allocation> allocate_strata(const Task& task, const std::vector<LogAxis>& axes);
 
 }  // namespace relent::detail::inline qmc

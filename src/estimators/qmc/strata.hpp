@@ -25,8 +25,8 @@ class StratumBatch {
  public:
   explicit StratumBatch(const Task& task);
 
-  /// Sets `n` points from `start` on. They lie at these increasing fractions of the stratum's
-  /// width, which it overwrites. The weight is for an integral over t.
+  /// Sets points [start, start + n) at from + fraction[i] * width in the stratum, and overwrites
+  /// `fraction`, which must be increasing. `log_weight` is for an integral over the LogAxis's t.
   void place(const Stratum& stratum, Index start, Index n, double* fraction, double log_weight);
   void reweight(Index point, double log_factor) { log_weight_[point] += log_factor; }
   /// Integrand::pointwise at the first `n` points.

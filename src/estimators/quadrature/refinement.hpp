@@ -16,6 +16,7 @@ struct PartialIntegral {
   double error = 0;
   /// The error from rounding in the log densities, which subdivision does not reduce.
   double noise = 0;
+  /// The integral is value * e^log_scale.
   double log_scale = 0;
 
   /// Whether the value stands out from its rounding error. An integrand with a `log_scale` has no

@@ -8,12 +8,12 @@
 // Dirichlets. Each parameter is given as its change from p to q.
 namespace relent::detail::inline special {
 
-/// A divergence is the same after a one-to-one map, so these serve for any power of a gamma: for
+/// Returns KL(p || q) for gammas or, as KL is invariant under bijections, for a power of them: for
 /// two Rayleighs the shape is {1, 1} and the scale is Change{p_scale, q_scale}.raised_to(2).
 double gamma_kl(const Change& shape, const Change& scale);
 double gamma_log_affinity(const Change& shape, const Change& scale, double alpha);
 
-/// These take two or more shapes. A beta is a Dirichlet with two.
+/// Returns KL(p || q) for Dirichlets with two or more shapes. A beta is a Dirichlet with two.
 double dirichlet_kl(std::span<const Change> shapes);
 double dirichlet_log_affinity(std::span<const Change> shapes, double alpha);
 

@@ -34,10 +34,10 @@ struct BetaArgument {
   double shortfall = 0;
 };
 
-/// The argument may be 0 or infinite, but not negative.
+/// Returns the logs of the regularised incomplete gammas P(a, x) and Q(a, x), for x in [0, inf].
 LogTails incomplete_gamma(double a, const GammaArgument& at);
-/// The argument is in [0, 1], and a + b is finite. Of the two logarithms, only that of the lesser
-/// of x and y is read.
+/// Returns log I_x(a, b) and log(1 - I_x(a, b)), for x in [0, 1] and finite a + b. Of `log_x` and
+/// `log_y`, only the lesser is read.
 LogTails incomplete_beta(double a, double b, const BetaArgument& at);
 
 /// The argument at which the lower or the upper tail has this probability, which is in (0, 1).

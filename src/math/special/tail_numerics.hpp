@@ -77,8 +77,8 @@ double gauss_legendre(const std::function<double(double)>& density, double from,
 /// cube root of Wilson and Hilferty (1931) to the beta, and is for shapes of 1 or more.
 double wilson_hilferty_guess(double a, double b, double probability, bool upper);
 
-/// The t at which a tail has this probability. `width` is the least scale on which the density of
-/// t changes near its mean.
+/// Solves P(T > t) = `probability` for t if `upper`, and otherwise P(T <= t) = `probability`.
+/// `width` is the least scale on which the density of T changes near its mean.
 double solve_tail(const std::function<TailsAndDensity(double)>& evaluate, double guess,
                   double width, double probability, bool upper);
 

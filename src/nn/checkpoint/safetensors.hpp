@@ -16,6 +16,7 @@ namespace relent::detail::inline checkpoint {
 
 using Metadata = std::map<std::string, std::string>;
 
+/// The contents of a .safetensors file.
 struct Safetensors {
   std::map<std::string, Tensor> tensors{};
   Metadata metadata{};
@@ -25,7 +26,7 @@ struct Safetensors {
 void write_safetensors(const Safetensors& contents,
                        const std::function<void(std::string_view bytes)>& write);
 
-/// Reads tensors on demand. The messages of its refusals call the input "it".
+/// Reads tensors on demand. Error messages say "it" for the file, which the caller must name.
 class SafetensorsReader {
  public:
   struct Entry {

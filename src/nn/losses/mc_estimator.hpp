@@ -17,8 +17,8 @@ class McWeightDivergence {
   double sum(Index count, const double* mu, const double* rho, double* grad_mu, double* grad_rho);
 
  private:
-  /// The sums over draws for each slot of a batch (see AffineMaps): the divergence's terms, and
-  /// those of its derivatives in the moving side's location and scale.
+  /// The sums over draws, for each slot of a batch (see AffineMaps), of the divergence's terms and
+  /// of their derivatives in the location and scale of the distribution `plan_.moving`.
   struct Sums {
     Batch value;
     Batch location;
@@ -31,6 +31,8 @@ class McWeightDivergence {
   void set_maps(Index count, Index slots, const double* mu, const double* rho);
   void add_draws(Source source, Index n, bool with_gradient);
   void add_scores_at(const Points& points, double* weight);
+  /// Adds one draw's score-function gradient terms to `sums_`. The log density is differenced in
+  /// log|x - origin|, since its slope in x may overflow or underflow.
   void add_extreme_score(const Point& point, Index slot, double weight);
   void add_jumps(Index count);
   /// The integrand F (see mc_estimator.cpp) at one point of the moving side, for each of `n` slots.
