@@ -8,9 +8,10 @@
 
 namespace relent::detail::inline closed_forms {
 
-/// A formula may assume the families and the condition of its row in closed_forms.cpp. It
-/// returns nothing for any other parameters that it does not cover.
+/// A closed-form divergence of p from q. It may assume the families and the condition of its row in
+/// closed_forms.cpp, and returns nothing for other parameters that it does not cover.
 using PairFormula = std::optional<double>(const Model& p, const Model& q);
+/// A closed form of the log affinity, log ∫ p^alpha q^(1 - alpha), or nothing if none applies.
 using AlphaFormula = std::optional<double>(const Model& p, const Model& q, double alpha);
 
 PairFormula kl_normal, kl_laplace, kl_logistic, kl_cauchy, kl_gamma, kl_powered_gamma, kl_lognormal,
@@ -23,6 +24,7 @@ AlphaFormula log_affinity_normal, log_affinity_laplace, log_affinity_logistic, l
     log_affinity_beta, log_affinity_truncated_normal, log_affinity_poisson, log_affinity_binomial,
     log_affinity_categorical, log_affinity_multinomial, log_affinity_multivariate_normal,
     log_affinity_one_dimensional_normal, log_affinity_dirichlet, log_affinity_joint;
+/// Total variation distances between two distributions of the named family.
 PairFormula tv_normal, tv_laplace, tv_cauchy, tv_lognormal, tv_uniform, tv_categorical,
     tv_multivariate_normal, tv_one_dimensional_normal, tv_exponential;
 
@@ -31,11 +33,11 @@ inline double shape_of(const Model& model, std::size_t position = 0) {
   return model.arguments()[position].number();
 }
 
-// These are for the families whose last two parameters are loc and scale.
-
+/// The loc of a model whose last two parameters are loc and scale.
 inline double loc_of(const Model& model) { return model.arguments().end()[-2].number(); }
 inline double scale_of(const Model& model) { return model.arguments().back().number(); }
 inline Wide loc_shift(const Model& p, const Model& q) { return Wide{loc_of(q)} - loc_of(p); }
+/// The scales of two location-scale models, as a change from p's to q's.
 inline Change scale_change(const Model& p, const Model& q) { return {scale_of(p), scale_of(q)}; }
 inline double log_scale_ratio(const Model& p, const Model& q) {
   return log_of_ratio(scale_of(p), scale_of(q));

@@ -12,7 +12,7 @@ const Family& joint_copula_family();
 const Family& joint_independent_family();
 const Family& mixture_family();
 
-/// Refuses an empty list, and one so deeply nested that the spec of `owner` would not parse.
+/// Throws if `list`, the parameter `name` of the family `owner`, is empty or too nested to parse.
 void require_nestable(std::string_view owner, std::string_view name,
                       const std::vector<AnyDistribution>& list);
 

@@ -21,17 +21,16 @@ struct CopulaKernels {
 
 /// A one-parameter family of bivariate copulas: its name, its formulas, and how theta is fitted.
 struct CopulaKind {
-  static constexpr double search_to = 25;
+  static constexpr double search_to = 25;  ///< The upper bound of a fit's search variable x.
 
-  /// Only the name and the parameters of this Family are set.
-  Family family{};
+  Family family{};  ///< The copula's name and parameters for specs; its other fields are unset.
   Copula (*make)(double theta) = nullptr;
-  CopulaKernels (*kernels)() = nullptr;
+  CopulaKernels (*kernels)() = nullptr;  ///< Returns the formulas for this CPU's instruction set.
   double (*entropy)(double theta) = nullptr;
   /// Maps a fit's search variable x to theta. A step of 1 in x changes the dependence greatly.
   double (*theta_at)(double x) = nullptr;
-  double search_from = 0;
-  /// Whether the start of the search is the end of theta's range, and so may be the answer.
+  double search_from = 0;  ///< The lower bound of a fit's search variable x.
+  /// Whether `search_from` is the end of theta's range, and so may be a fit's answer.
   bool may_end_at_start = false;
 };
 
@@ -48,27 +47,27 @@ class CopulaModel {
   [[nodiscard]] double theta() const { return theta_; }
   [[nodiscard]] std::string spec() const { return format_spec(kind_->family, {theta_}); }
 
-  /// The result may be NaN on the border of the unit square.
+  /// Writes the log copula density log c(u, v), which may be NaN on the unit square's border.
   void log_density(Index n, const MarginalTails& u, const MarginalTails& v, double* out) const {
     kind_->kernels().log_density(n, kernel_theta(), u, v, out);
   }
   void cdf(Index n, const MarginalTails& u, const MarginalTails& v, double* out) const {
     kind_->kernels().cdf(n, kernel_theta(), u, v, out);
   }
-  /// The v with P(V <= v | U = u) = w. All three are strictly between 0 and 1.
+  /// Writes the v with P(V <= v | U = u) = w. u, w and v are strictly between 0 and 1.
   void conditional_quantile(Index n, const double* u, const double* w, double* v) const {
     kind_->kernels().conditional_quantile(n, kernel_theta(), u, w, v);
   }
   [[nodiscard]] double entropy() const { return kind_->entropy(theta_); }
 
  private:
-  /// Theta, kept from 0, where products with it would underflow, by too little to change a result.
+  /// Theta with |theta| raised to 1e-40, so that products do not underflow. No result changes.
   [[nodiscard]] double kernel_theta() const {
     return std::copysign(std::max(std::abs(theta_), 1e-40), theta_);
   }
 
   const CopulaKind* kind_;
-  double theta_;
+  double theta_;  ///< The dependence parameter.
 };
 
 }  // namespace relent::detail::inline copulas

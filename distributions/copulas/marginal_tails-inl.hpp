@@ -14,9 +14,9 @@ namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
 /// One SIMD vector's worth of a MarginalTails.
 struct VectorTails {
-  V lower;
-  V upper;
-  V log_far;
+  V lower;    ///< u = F(x)
+  V upper;    ///< 1 - u
+  V log_far;  ///< log(min(u, 1 - u)), valid only where that minimum is below MarginalTails::far.
 
   [[nodiscard]] HWY_INLINE VectorTails mirrored() const { return {upper, lower, log_far}; }
 
@@ -34,6 +34,7 @@ struct VectorTails {
   }
 };
 
+/// The lane-wise maximum and minimum of two vectors.
 struct Ordered {
   V larger;
   V smaller;

@@ -9,16 +9,14 @@ namespace relent::detail::inline copulas {
 /// A copula's argument u = F(x) for a batch of points. It holds `lower` = u and `upper` = 1 - u,
 /// each to its own relative accuracy.
 struct MarginalTails {
-  /// A tail below this may have lost digits to underflow.
-  static constexpr double far = 1e-290;
+  static constexpr double far = 1e-290;  ///< A smaller tail may have lost digits to underflow.
 
-  Batch lower;
-  Batch upper;
-  /// log(min(lower, upper)), which is valid only where that minimum is below `far`.
-  Batch log_far;
+  Batch lower;    ///< u = P(X <= x)
+  Batch upper;    ///< 1 - u = P(X > x)
+  Batch log_far;  ///< log(min(lower, upper)), valid only where that minimum is below `far`.
 };
 
-/// The marginal is continuous and univariate, with a cdf and a quantile.
+/// Writes F(x) and 1 - F(x) for a continuous univariate marginal with a cdf F and a quantile.
 void marginal_tails(const Model& marginal, const Points& points, MarginalTails& out);
 
 }  // namespace relent::detail::inline copulas

@@ -15,6 +15,7 @@ namespace relent::detail::inline families {
 /// A double holds every whole number up to this one.
 inline constexpr double largest_whole = 0x1p53;
 
+/// Returns `value` if it is whole and in [least, most], or throws, naming `owner`'s `name`.
 double require_whole(std::string_view owner, std::string_view name, double value, double least,
                      double most = largest_whole);
 
@@ -50,19 +51,19 @@ class CountFamily : public UnivariateFamily {
   CountFamily(const Family& family, const Arguments& arguments);
   [[nodiscard]] double loc() const { return loc_; }
 
-  // These describe the count, before loc is added.
-
-  [[nodiscard]] virtual Interval count_bounds() const = 0;
-  [[nodiscard]] virtual Moments count_moments() const = 0;
+  [[nodiscard]] virtual Interval count_bounds() const = 0;  ///< The support of X - loc.
+  [[nodiscard]] virtual Moments count_moments() const = 0;  ///< The moments of X - loc.
+  /// Fills `out` with draws of the count X - loc.
   virtual void draw_counts(RandomStream& stream, std::span<double> out) const = 0;
+  /// Writes log P(X - loc = counts[i]).
   virtual void log_masses(Index n, const double* counts, double* out) const = 0;
-  /// Both tails at a count that is within the bounds, and below the upper one.
+  /// log P(K <= count) and log P(K > count) for K = X - loc, with lower <= count < upper bound.
   [[nodiscard]] virtual LogTails count_tails(double count) const = 0;
 
  private:
   /// The log masses of the counts that hold all but 1e-18 of the mass.
   struct Table {
-    double first = 0;
+    double first = 0;  ///< The outcome, loc included, that log_masses[0] belongs to.
     std::vector<double> log_masses;
   };
 
@@ -72,8 +73,8 @@ class CountFamily : public UnivariateFamily {
   /// Whether a batch of n uses the tables, which a short batch or a wide distribution does not.
   /// Draws depend on the answer, so it must not depend on past use.
   [[nodiscard]] bool is_tabulated(Index n) const;
-  [[nodiscard]] const Table& table() const;
-  [[nodiscard]] const AliasTable& sampler() const;
+  [[nodiscard]] const Table& table() const;         ///< The log masses, built on demand.
+  [[nodiscard]] const AliasTable& sampler() const;  ///< The alias table, built on demand.
 
   double loc_;
   CachedTable<Table> table_;

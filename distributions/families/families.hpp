@@ -44,15 +44,15 @@ namespace relent::detail::inline families {
 RELENT_FAMILIES(RELENT_DECLARE_FAMILY)
 #undef RELENT_DECLARE_FAMILY
 
-// What closed forms need beyond a model's arguments. Each takes a model of its own family only.
-
-/// The probabilities, rescaled to sum to 1.
+/// The probabilities of a model that must be categorical, rescaled to sum to 1.
 std::span<const double> categorical_probabilities(const Model& model);
+/// The probabilities of a model that must be multinomial, rescaled to sum to 1.
 std::span<const double> multinomial_probabilities(const Model& model);
-/// The covariance of a multivariate normal, and the normal distribution of its first coordinate.
+/// The covariance of a model that must be a multivariate normal.
 const Covariance& covariance_of(const Model& model);
+/// The normal distribution of the first coordinate of a model that must be a multivariate normal.
 const Model& first_normal_marginal(const Model& model);
-/// The standard form, reflected if need be so that `end` is its lower end.
+/// A truncated normal model at loc 0 and scale 1, reflected if need be so `end` is its lower end.
 const StandardTruncatedNormal& truncated_normal_slice(const Model& model, Tail end);
 
 }  // namespace relent::detail::inline families

@@ -14,10 +14,10 @@ struct GammaParameters {
 /// The shape and the scale of a gamma, chi-square or exponential model as a gamma distribution.
 GammaParameters gamma_parameters(const Model& model);
 
-/// The log density of a gamma distribution towards one end of its support.
+/// The asymptotic expansion of a gamma's log density towards one end of its support.
 TailExpansion gamma_expansion(GammaParameters gamma, Tail end);
 
-/// The log density towards an edge where the density goes as the distance to the power a - 1.
+/// The asymptotic expansion of a log density at an edge where the density goes as distance^(a - 1).
 TailExpansion edge_expansion(Wide a);
 
 /// The entropy of a gamma distribution of shape a and scale 1.

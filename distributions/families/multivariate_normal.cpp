@@ -83,7 +83,7 @@ class MultivariateNormalModel final : public Model {
   }
 
   [[nodiscard]] std::optional<double> known_entropy() const override {
-    return 0.5 * static_cast<double>(dimension()) - normals_.peak();
+    return 0.5 * static_cast<double>(dimension()) - normals_.peak_log_density();
   }
 
   // In one dimension it is a normal, and has every hook of one.

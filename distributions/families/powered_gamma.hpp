@@ -13,10 +13,10 @@ class PoweredGammaFamily : public ContinuousFamily {
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override;
   /// The shape of the gamma distribution of z^exponent / 2.
   [[nodiscard]] double shape() const { return shape_; }
-  [[nodiscard]] double exponent() const { return exponent_; }
+  [[nodiscard]] double exponent() const { return exponent_; }  ///< 2 or -1, the power of z.
 
  protected:
-  enum class Power { square, reciprocal };
+  enum class Power { square, reciprocal };  ///< Whether z^2 / 2 or 1 / (2 z) is gamma.
 
   PoweredGammaFamily(const Family& family, double loc, double scale, double shape, Power power);
 
@@ -26,12 +26,11 @@ class PoweredGammaFamily : public ContinuousFamily {
   void standard_slope(const Column& points, Index n, double* out) const final;
   [[nodiscard]] double standard_entropy() const final;
 
-  double shape_;
-  bool squares_;
-  double exponent_;
-  /// The standard density is e^log_constant_ z^order_ e^(-z^exponent_ / 2).
-  double order_;
-  double log_constant_;
+  double shape_;         ///< The shape of the gamma distribution of z^exponent_ / 2.
+  bool squares_;         ///< Whether `exponent_` is 2.
+  double exponent_;      ///< 2 or -1: z^exponent_ / 2 has a gamma distribution.
+  double order_;         ///< The standard density is e^log_constant_ z^order_ e^(-z^exponent_ / 2).
+  double log_constant_;  ///< The log of the standard density's normalising factor.
 };
 
 }  // namespace relent::detail::inline families

@@ -16,7 +16,7 @@ struct Observations {
   Index dimension = 1;
 
   [[nodiscard]] Index size() const { return std::ssize(values) / dimension; }
-  [[nodiscard]] std::vector<double> column(Index coordinate) const;
+  [[nodiscard]] std::vector<double> column(Index coordinate) const;  ///< One value per point.
 };
 
 /// The parameters of one distribution that a fit must leave as they are.
@@ -33,7 +33,7 @@ class FixedParameters {
                                        std::optional<Index> index = {}) const;
 
  private:
-  /// The paths after `fold_name`. An empty path fixes everything.
+  /// The fixed parameters' paths, normalised by `fold_name`, if given. An empty path fixes all.
   std::optional<std::vector<std::string>> paths_;
 };
 
@@ -43,12 +43,12 @@ class FixedParameters {
 using FamilyFit = AnyDistribution(const Model& model, const Observations& data,
                                   const FixedParameters& fixed);
 
-/// Serves every family with loc and scale, by its FitRules.
+/// The maximum likelihood fit of any family with loc and scale, by its FitRules.
 FamilyFit fit_continuous;
-FamilyFit fit_binomial, fit_categorical, fit_multinomial, fit_poisson;
-FamilyFit fit_dirichlet, fit_multivariate_normal;
+FamilyFit fit_binomial, fit_categorical, fit_multinomial, fit_poisson;  ///< Maximum likelihood.
+FamilyFit fit_dirichlet, fit_multivariate_normal;  ///< Maximum likelihood fits.
 FamilyFit fit_joint_copula;
-/// Every component must be normal, or be fixed whole.
+/// Fits a mixture by maximum likelihood. Every component must be normal, or be fixed whole.
 FamilyFit fit_mixture;
 
 /// Fits a marginal of a joint distribution. A user's own class must be fixed whole.

@@ -31,14 +31,14 @@ class FitSample {
   [[nodiscard]] std::span<const double> values() const { return values_; }
   [[nodiscard]] double least() const { return values_.front(); }
   [[nodiscard]] double most() const { return values_.back(); }
-  /// Interpolated, so that 0.5 gives the usual median.
+  /// The sample quantile, interpolated so that 0.5 gives the usual median.
   [[nodiscard]] double quantile(double probability) const;
   [[nodiscard]] double mean() const;
   /// The root mean square of x - centre.
   [[nodiscard]] double deviation_about(double centre) const;
-  /// The sample of |x - origin|.
+  /// Returns the values |x - origin|, sorted.
   [[nodiscard]] FitSample distances_from(double origin) const;
-  /// The sample of log((x - origin) / unit), for an origin that no point is below.
+  /// Returns the values log((x - origin) / unit), sorted. No point may be below `origin`.
   [[nodiscard]] FitSample logs_from(double origin, double unit = 1) const;
 
  private:
@@ -51,9 +51,9 @@ struct FitRules {
   /// no local maximum and grows without bound as an edge closes on a point.
   enum class Found { start, maximum, unbounded };
 
-  /// Fills in as many as it likes of the values that are missing, and says whether they are the
-  /// maximum itself, in which case none may be left out. Otherwise shapes that are left out start
-  /// at 1, or 0 if they are signed, and loc and scale start by matching quartiles.
+  /// Estimates any of the parameters missing from `values`, and says whether they are the
+  /// likelihood's maximum itself, in which case none may be left out. Otherwise shapes that are
+  /// left out start at 1, or 0 if they are signed, and loc and scale start by matching quartiles.
   ///
   /// If the support starts at loc and loc is free, this is called once without loc, when it need
   /// do nothing, and then with each loc that is tried. No point is ever below a given loc of such a
@@ -72,8 +72,9 @@ struct FitRules {
 /// The rules of a family with loc and scale. One that is not listed gets the defaults.
 FitRules fit_rules(const Family& family);
 
-// The `estimate` functions that are long enough for files of their own.
+/// FitRules::estimate for the generalized extreme value family: fills in missing `values`.
 FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& values);
+/// FitRules::estimate for the truncated normal family: fills in missing `values`.
 FitRules::Found estimate_truncated_normal(const FitSample& data, FitValues& values);
 
 }  // namespace relent::detail::inline fit

@@ -13,29 +13,26 @@ namespace relent::detail::inline fit {
 /// The distribution with these shapes, loc and scale, or nothing if they are not valid.
 std::optional<AnyDistribution> try_make(const Family& family, std::span<const double> numbers);
 
-/// The result is -inf for parameters that are not valid.
+/// The mean log density of `data` at `numbers` (shapes, loc, scale), or -inf if they are invalid.
 double mean_log_likelihood(const Family& family, std::span<const double> numbers,
                            const FitSample& data);
 
+/// What a maximum likelihood search needs to know of a continuous family.
 struct FitProblem {
   const Family* family = nullptr;
   FitRules rules{};
-  /// The support at loc 0 and scale 1, or the whole line if free shapes can move it.
-  Interval edges{};
+  Interval edges{};  ///< The support at loc 0, scale 1; the whole line if free shapes move it.
 };
 
+/// The result of a maximum likelihood search.
 struct FitOutcome {
-  /// The parameters found: the shapes, then loc and scale.
-  std::vector<double> numbers{};
-  /// The mean log likelihood.
-  double value = 0;
-  /// Why no maximum was found, or empty if one was.
-  std::string failure{};
+  std::vector<double> numbers{};  ///< The parameters found: the shapes, then loc and scale.
+  double value = 0;               ///< The mean log likelihood at `numbers`.
+  std::string failure{};          ///< Why no maximum was found, or empty if one was.
 };
 
-/// Finds the parameters that `fixed` leaves out. Where an edge can be moved onto a point of
-/// infinite density, as with a gamma's loc, the answer is the best maximum away from that edge, if
-/// any.
+/// Maximises the likelihood over the parameters that `fixed` leaves out. If an edge can move onto a
+/// point of infinite density, as a gamma's loc can, it seeks the best maximum away from that edge.
 FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
                              const FitValues& fixed);
 

@@ -18,9 +18,9 @@ class AliasTable {
   void draw(RandomStream& stream, std::span<double> out) const;
 
  private:
-  double first_ = 0;
-  /// The integer part is a cell's alias, counted from `first_`. The fraction is the probability of
-  /// keeping the cell, with as many digits as a uniform has left after choosing the cell.
+  double first_ = 0;  ///< The least outcome, which cell 0 stands for.
+  /// One entry per outcome: its alias, counted from `first_`, plus as a fraction the probability of
+  /// keeping the outcome, with as many digits as a uniform has left after choosing the cell.
   std::vector<double> cells_;
 };
 

@@ -17,6 +17,7 @@ class CachedTable {
  public:
   /// The reference is valid until this thread next asks for a table of this type.
   template <class Build>
+  /// Returns the cached table or `build()`'s, valid until this thread next asks for any `Table`.
   const Table& get(const Build& build) const {
     if (builds_.load(std::memory_order_relaxed) >= most_builds) {
       std::call_once(kept_once_, [&] { kept_ = std::make_unique<const Table>(build()); });
@@ -35,15 +36,17 @@ class CachedTable {
   }
 
  private:
-  static constexpr int most_builds = 4;
+  static constexpr int most_builds = 4;  ///< After this many builds, the table is kept for good.
 
+  /// One entry of a thread's cache.
   struct Slot {
-    std::uint64_t owner = 0;
+    std::uint64_t owner = 0;  ///< The ID of the CachedTable that built `table`, or 0 if unused.
     Table table{};
   };
+  /// A thread's cache: a ring buffer of the last tables that it built.
   struct Recent {
     std::array<Slot, 8> slots{};
-    std::size_t turn = 0;
+    std::size_t turn = 0;  ///< Counts insertions; modulo 8, the next slot to overwrite.
   };
 
   static Recent& recent_tables() {
@@ -57,11 +60,10 @@ class CachedTable {
     return ++count;
   }
 
-  std::uint64_t owner_ = new_owner();
-  mutable std::atomic<int> builds_{0};
-  mutable std::once_flag kept_once_;
-  /// The owner's permanent table, which is null until `most_builds` temporary ones were built.
-  mutable std::unique_ptr<const Table> kept_;
+  std::uint64_t owner_ = new_owner();          ///< This object's key in the threads' caches.
+  mutable std::atomic<int> builds_{0};         ///< How many temporary tables have been built.
+  mutable std::once_flag kept_once_;           ///< Guards the building of `kept_`.
+  mutable std::unique_ptr<const Table> kept_;  ///< Permanent table, after `most_builds` builds.
 };
 
 }  // namespace relent::detail::inline kernels

@@ -6,11 +6,11 @@
 
 namespace relent::detail::inline kernels {
 
-/// total += term, where a density of 0 outweighs an infinite one.
+/// total[i] += term[i], with -inf + inf = -inf: a density of 0 outweighs an infinite one.
 void add_log_densities(Index n, const double* term, double* total);
 
-/// A streaming log-sum-exp, which holds each sum as e^top * scaled, with scaled at least 1. This
-/// starts it from the two terms e^(top + top_shift) and e^(term + shift).
+/// Starts n streaming log-sum-exps from the terms e^(top + top_shift) and e^(term + shift). Each
+/// sum is then held as e^top * scaled, with scaled at least 1.
 void start_log_sum_exp(Index n, double top_shift, const double* term, double shift, double* top,
                        double* scaled);
 /// Adds e^(term + shift) to each sum e^top * scaled.
@@ -21,7 +21,7 @@ void finish_log_sum_exp(Index n, const double* scaled, double* top);
 /// The index of a point in its batch.
 using Position = std::uint16_t;
 
-/// Writes the positions at which from <= u < to, and returns their count. There must be room for n.
+/// Writes each i with from <= u[i] < to into `positions` (room for n), and returns their count.
 Index positions_within(Index n, const double* u, double from, double to, Position* positions);
 
 }  // namespace relent::detail::inline kernels

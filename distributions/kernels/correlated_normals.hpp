@@ -20,21 +20,22 @@ class CorrelatedNormals {
   /// Turns independent standard normals into draws of this distribution, in place.
   void correlate(Points& points) const;
   void log_density(const Points& points, double* out) const;
-  /// The log density at the mean.
-  [[nodiscard]] double peak() const { return peak_log_density_; }
+  [[nodiscard]] double peak_log_density() const { return peak_log_density_; }
+  /// A coordinate's mean, and its standard deviation given the earlier coordinates.
   [[nodiscard]] const LocScale& frame(Index coordinate) const { return loc_scales_[coordinate]; }
 
   /// The number of rows of the Cholesky factor that one pass over the points applies.
   static constexpr Index panel_rows = 4;
 
  private:
-  /// `fill(first, count, stride, z)` writes that many rows of standard normals.
+  /// Writes correlated draws to `out`. `fill(first, count, stride, z)` must put independent
+  /// standard normals in z, a row for each of `count` coordinates from `first` on.
   template <class Fill>
   void from_normals(const Fill& fill, Points& out) const;
 
-  std::vector<LocScale> loc_scales_;
-  /// U below its diagonal, a panel of rows after another, and within a panel by columns up to the
-  /// diagonal. Empty if U is the identity.
+  std::vector<LocScale> loc_scales_;  ///< Each coordinate's mean and conditional deviation.
+  /// The strict lower triangle of the Cholesky factor with rows scaled to a unit diagonal, in
+  /// blocks of `panel_rows` rows, each by columns up to the diagonal. Empty if it is all zero.
   std::vector<double> panels_;
   double peak_log_density_ = 0;
 };

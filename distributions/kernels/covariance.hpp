@@ -23,25 +23,26 @@ class Covariance {
   /// the earlier coordinates.
   [[nodiscard]] double factor(Index row, Index column) const;
 
-  /// Closed forms from the normal with this covariance to that with q. `half_shift` is half the
-  /// difference of their means, which cannot overflow.
+  /// KL(p || q) for normals p, of this covariance, and q. `half_shift` is half the difference of
+  /// their means, which cannot overflow.
   [[nodiscard]] double kl_to(const Covariance& q, const std::vector<double>& half_shift) const;
+  /// log ∫ p^alpha q^(1 - alpha) for normals p (this) and q whose means differ by 2 `half_shift`.
   [[nodiscard]] double log_affinity(const Covariance& q, const std::vector<double>& half_shift,
                                     double alpha) const;
-  /// The result is empty except in one dimension and for equal covariances.
+  /// Total variation between normals whose means differ by 2 `half_shift`. Empty except in one
+  /// dimension and for equal covariances.
   [[nodiscard]] std::optional<double> total_variation(const Covariance& q,
                                                       const std::vector<double>& half_shift) const;
 
  private:
-  void read_matrix(const Matrix& rows);
-  [[nodiscard]] SquareMatrix dense_factor() const;
-  /// weight * (this - q)
+  void read_matrix(const Matrix& rows);  ///< Validates, stores and factorises a full matrix.
+  [[nodiscard]] SquareMatrix dense_factor() const;  ///< The Cholesky factor, even if diagonal.
+  /// Returns the matrix weight * (this covariance - q).
   [[nodiscard]] SquareMatrix excess_over(const Covariance& q, double weight) const;
 
   std::vector<double> variances_;
-  /// Both are empty for a diagonal covariance.
-  SquareMatrix matrix_;
-  SquareMatrix factor_;
+  SquareMatrix matrix_;  ///< The full covariance matrix, or empty if it is diagonal.
+  SquareMatrix factor_;  ///< The lower Cholesky factor of `matrix_`, or empty if that is.
 };
 
 }  // namespace relent::detail::inline kernels

@@ -11,20 +11,20 @@ namespace relent::detail::inline kernels {
 struct MassPair {
   double p = 0;
   double q = 0;
-  /// p - q, which the caller may know more accurately than either.
-  double difference = p - q;
+  double difference = p - q;  ///< The caller may know p - q more accurately than p or q.
 };
 
 /// Pairs p[i] with q[i]. The shorter list is padded with zeros.
 std::vector<MassPair> pair_masses(std::span<const double> p, std::span<const double> q);
 
-/// p log(p / q) - p + q
+/// One outcome's non-negative term of the KL divergence: p log(p / q) - p + q.
 double kl_term(const MassPair& pair);
-/// alpha p + (1 - alpha) q - p^alpha q^(1 - alpha)
+/// alpha p + (1 - alpha) q - p^alpha q^(1 - alpha), whose sum over outcomes is 1 - affinity.
 double affinity_gap(const MassPair& pair, double alpha);
 
-/// Divergences between two multinomials of equally many trials. Each side's masses sum to 1.
+/// KL(p || q) between two multinomials of `trials` trials each. Each side's masses sum to 1.
 double kl_of_trials(double trials, std::span<const MassPair> pairs);
+/// trials * log Σ p^alpha q^(1 - alpha): the log affinity of two multinomials of `trials` trials.
 double log_affinity_of_trials(double trials, std::span<const MassPair> pairs, double alpha);
 
 }  // namespace relent::detail::inline kernels

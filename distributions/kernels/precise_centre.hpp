@@ -13,23 +13,25 @@ class PreciseCentre {
   /// The centre is at z + z_error, in the standard units of `edge`.
   PreciseCentre(const LocScale& edge, double z, double z_error = 0);
 
-  /// The relative deviation u of each point, whose standard value from `edge` is z.
+  /// Returns u = z / centre - 1 for a point whose standardised distance from the edge is z.
   [[nodiscard]] double deviation(const Point& point, double z) const;
+  /// Writes u = z / centre - 1 for n points, with the digits that rounding z lost.
   void deviation(const Column& points, Index n, const double* z, double* u) const;
 
   /// log z for a centre at z = 1, computed as log1p(u) to recover the digits that rounding z lost.
   [[nodiscard]] double refined_log(const Point& point, const StandardPoint& at) const;
+  /// For a centre at z = 1, overwrites log_z with the more accurate log1p(z - 1) if |z - 1| < 1/2.
   void refine_logs(const Column& points, Index n, const double* z, double* log_z) const;
 
   /// Adds the log of (1 + u)^(shape - 1) e^(-shape u), or -inf beyond the edge. The gamma's density
   /// is one such factor, and the beta's two.
   void add_log_factor(double shape, const Column& points, Index n, double* out) const;
 
-  /// The point at deviation u, which must not be near -1, except that -1 itself is the edge.
+  /// Returns the point at z = centre * (1 + u), where u is -1 (the edge itself) or not near -1.
   [[nodiscard]] Point place(double u) const;
   /// Writes the points at z = centre * (1 + u[i]), where u[i] is -1 or not near -1.
   void place(Index n, const double* u, Column& out) const;
-  /// The points whose log(1 + u) are `unit * logs`.
+  /// Writes the points at z = centre * exp(unit * logs[i]).
   void place_logs(Index n, const double* logs, double unit, Column& out) const;
 
   /// The unevaluated sum value + error.
@@ -39,12 +41,11 @@ class PreciseCentre {
   };
 
  private:
-  LocScale edge_;
-  double z_;
-  /// The centre minus the edge, and the centre itself, in the units of x.
-  Precise step_;
-  Precise position_;
-  /// False if `step_` or `position_` nears overflow or underflow. Deviations then come from z.
+  LocScale edge_;     ///< Standardises x to z, the distance from the support's edge.
+  double z_;          ///< The centre, in standard units from the edge.
+  Precise step_;      ///< The centre minus the edge, in the units of x.
+  Precise position_;  ///< The centre, in the units of x.
+  /// Whether `step_` and `position_` are safe from overflow and underflow. If not, u comes from z.
   bool precise_;
 };
 

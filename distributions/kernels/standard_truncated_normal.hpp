@@ -14,22 +14,23 @@ class StandardTruncatedNormal {
  public:
   StandardTruncatedNormal(double a, double b);
 
-  [[nodiscard]] double a() const { return a_; }
-  [[nodiscard]] double b() const { return b_; }
+  [[nodiscard]] double a() const { return a_; }  ///< The lower bound.
+  [[nodiscard]] double b() const { return b_; }  ///< The upper bound.
   [[nodiscard]] double mode() const { return mode_; }
-  /// Minus the log density at the mode.
+  /// log((Φ(b) - Φ(a)) / φ(mode)), which is minus the log density at the mode.
   [[nodiscard]] double log_mass() const { return log_mass_; }
 
+  /// Returns log P(Z <= z), given `step` = z - mode and `depth` = z - a.
   [[nodiscard]] double log_cdf(double step, const StandardPoint& depth) const;
 
-  /// Whether the quantile is accurate as a distance from a, rather than from the mode. Here and in
-  /// both quantile functions, `probability` is in (0, 1/2].
+  /// Whether the quantile at a probability in (0, 1/2] is accurate from a, rather than the mode.
   [[nodiscard]] bool is_near_edge(double probability) const;
+  /// Returns z - a, where P(Z <= z) = probability, in (0, 1/2].
   [[nodiscard]] StandardPoint quantile_from_edge(double probability) const;
+  /// Returns z - mode, where P(Z <= z) = probability, in (0, 1/2].
   [[nodiscard]] double quantile_from_mode(double probability) const;
 
-  /// The moments of z - mode.
-  [[nodiscard]] Moments moments_from_mode() const;
+  [[nodiscard]] Moments moments_from_mode() const;  ///< The moments of z - mode.
   [[nodiscard]] double entropy() const;
 
  private:
@@ -37,13 +38,14 @@ class StandardTruncatedNormal {
   [[nodiscard]] double log_density_drop(double step) const { return step * (mode_ + step / 2); }
   /// The distance from the mode at which `log_density_drop` equals `drop`.
   [[nodiscard]] double distance_at_drop(double drop) const;
+  /// Returns log((Φ(z) - Φ(a)) / φ(mode)), given `step` = z - mode and `depth` = z - a.
   [[nodiscard]] double log_mass_below(double step, const StandardPoint& depth) const;
-  [[nodiscard]] double log_cdf(double step) const;
+  [[nodiscard]] double log_cdf(double step) const;  ///< log P(Z <= mode + step)
 
-  double a_;
-  double b_;
+  double a_;  ///< The lower bound.
+  double b_;  ///< The upper bound.
   double mode_;
-  double log_mass_;
+  double log_mass_;  ///< log((Φ(b) - Φ(a)) / φ(mode))
 };
 
 }  // namespace relent::detail::inline kernels

@@ -7,8 +7,8 @@
 // Look-ups in tables whose entries belong to the whole numbers first, first + 1, ...
 namespace relent::detail::inline kernels {
 
-/// Writes the entries of a leading run of `x`, and returns its length. The run stops at the first
-/// vector that is incomplete or has a number without an entry.
+/// Writes out[i] = table[x[i] - first] for a prefix of `x`, and returns its length. It stops at the
+/// first SIMD vector that is incomplete or has a number without an entry.
 Index look_up_leading(std::span<const double> table, double first, Index n, const double* x,
                       double* out);
 

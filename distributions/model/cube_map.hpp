@@ -14,7 +14,7 @@ inline constexpr double least_uniform = 0x1p-53;
 
 /// A batch of points of the unit cube, with a row of numbers for each of the cube's dimensions.
 struct Uniforms {
-  double* values = nullptr;
+  double* values = nullptr;  ///< Coordinate j of point i is values[j * stride + i].
   Index stride = 0;
 
   [[nodiscard]] double* operator[](Index row) const { return values + row * stride; }
@@ -28,15 +28,15 @@ class CubeMap {
  public:
   virtual ~CubeMap() = default;
 
-  /// The dimension of the cube.
+  /// The dimension of the unit cube: how many uniforms one point takes.
   [[nodiscard]] virtual Index width() const { return 1; }
-  /// Fills `out`, and adds the log of each point's weight to `log_weights`.
+  /// Writes the points x(u) to `out`, and adds each log w(u) to `log_weights`.
   virtual void map(Uniforms uniforms, Points& out, double* log_weights) const = 0;
 };
 
 using SharedMap = std::shared_ptr<const CubeMap>;
 
-/// Inversion by a univariate model's own quantile.
+/// Returns the map x = F^-1(u), with weight 1, by a univariate model's own quantile function.
 SharedMap quantile_map(const Model& model);
 /// A fast approximate inversion, corrected by weights, for a smooth density whose quantile costs
 /// many times a draw. It falls back on `quantile_map`.
@@ -45,7 +45,7 @@ SharedMap spline_quantile_map(const Model& model);
 SharedMap count_map(const Model& model);
 
 struct IndependentFactor;
-/// The maps of independent factors, side by side.
+/// Returns the map of a product distribution: each factor maps its own coordinates of the cube.
 SharedMap product_map(std::span<const IndependentFactor> factors);
 /// The map of transform(X), where X has these independent built-in univariate marginals.
 SharedMap transformed_product_map(const std::vector<AnyDistribution>& marginals,

@@ -16,8 +16,8 @@ using Arguments = std::vector<ParameterValue>;
 
 struct ParameterInfo {
   std::string_view name{};
-  std::optional<double> default_value{};
-  std::vector<ParameterValue::Kind> kinds{ParameterValue::Kind::number};
+  std::optional<double> default_value{};  ///< Empty if the parameter is required.
+  std::vector<ParameterValue::Kind> kinds{ParameterValue::Kind::number};  ///< Accepted types.
 };
 
 /// A family's name and parameters as a spec writes them, and how to build one of its distributions.
@@ -25,7 +25,7 @@ struct Family {
   std::string_view name{};
   std::vector<std::string_view> aliases{};
   std::vector<ParameterInfo> parameters{};
-  /// May assume that each argument is of one of its parameter's kinds.
+  /// Builds a distribution. It may assume that each argument is of one of its parameter's kinds.
   AnyDistribution (*make)(const Arguments&) = nullptr;
 };
 
@@ -44,21 +44,21 @@ Family loc_scale_family(std::initializer_list<std::string_view> names,
                         std::initializer_list<std::string_view> shapes,
                         AnyDistribution (*make)(const Arguments&));
 
-/// The same for the public class `Class`, whose constructor takes the shapes, loc and scale.
+/// Describes the location-scale family that the public `Class(shapes..., loc, scale)` builds.
 template <class Class, class... Shapes>
 Family loc_scale_family(std::initializer_list<std::string_view> names, Shapes... shapes) {
   return loc_scale_family(names, {shapes...}, make_from_numbers<Class, sizeof...(Shapes) + 2>);
 }
 
-/// Checks the kind of each argument, and then calls `make`.
+/// Builds a distribution by `family.make`, after checking the kind of each argument.
 AnyDistribution make_checked(const Family& family, const Arguments& arguments);
 
-/// The position of a parameter. Throws with the nearest name if there is none of this one.
+/// The index of `name` in `family.parameters`. If absent, throws and suggests the nearest name.
 std::size_t find_parameter(const Family& family, std::string_view name);
 
-/// Text for messages, such as "a list of numbers".
+/// Names a kind of value for an error message, such as "a list of numbers".
 std::string describe(ParameterValue::Kind kind);
-/// Text for messages, such as "a number or a matrix".
+/// Names the kinds a parameter accepts for an error message, such as "a number or a matrix".
 std::string describe_kinds(const ParameterInfo& parameter);
 
 /// The text of a spec, such as "gamma(a=2.5, loc=0, scale=1)".

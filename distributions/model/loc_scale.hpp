@@ -8,11 +8,10 @@ namespace relent::detail::inline model {
 
 /// A standardised point, z = (x - origin) / scale, with its logarithm.
 struct StandardPoint {
-  /// The sign bit tells the side of the origin even when it has underflowed to 0. The origin itself
-  /// is +0.
+  /// (x - origin) / scale. Its sign bit tells the side of the origin even after underflow to 0. The
+  /// origin itself is +0.
   double z = 0;
-  /// log|z|, which is right even if z has underflowed or overflowed.
-  double log_z = 0;
+  double log_z = 0;  ///< log|z|, which is right even if z has underflowed or overflowed.
 };
 
 /// Points that a kernel must still standardise, as z = (x - origin) * inverse_scale.
@@ -29,7 +28,7 @@ struct UnscaledPoints {
 /// digits, so another family's LocScale with the same origin gets back every digit.
 class LocScale {
  public:
-  /// Checks `loc` and `scale` in the name of `family`.
+  /// Throws, naming `family`, unless `loc` is finite and `scale` is positive.
   LocScale(std::string_view family, double loc, double scale);
 
   /// The LocScale whose origin is at `z` of this one, and whose unit is `unit` of this one's. A
@@ -38,43 +37,46 @@ class LocScale {
 
   /// The origin rounded to a double, which is how supports are reported and compared.
   [[nodiscard]] double origin() const { return origin_; }
-  /// The true origin less `origin()`.
+  /// The origin's rounding error: the exact origin minus `origin()`.
   [[nodiscard]] double origin_error() const { return origin_error_; }
   [[nodiscard]] double scale() const { return scale_; }
-  /// log|scale|
-  [[nodiscard]] double log_scale() const { return log_scale_; }
+  [[nodiscard]] double log_scale() const { return log_scale_; }  ///< log|scale|
 
-  /// `measure` maps x to z.
+  /// Standardises a point: returns z = (x - origin) / scale and log|z|.
   [[nodiscard]] StandardPoint measure(const Point& point) const;
+  /// Standardises n points: writes z = (x - origin) / scale.
   void measure(const Column& points, Index n, double* z) const;
+  /// Standardises n points: writes z = (x - origin) / scale and log|z|.
   void measure(const Column& points, Index n, double* z, double* log_z) const;
-  /// Leaves plain points for the caller's kernel to standardise, which saves a pass over them.
-  /// Other points are measured into `room`. The sign of a zero is not kept.
+  /// Returns plain doubles for the caller's kernel to standardise, which saves a pass over them.
+  /// Other points are standardised into `room`. The sign of a zero is not kept.
   [[nodiscard]] UnscaledPoints defer_measure(const Column& points, Index n, double* room) const;
 
-  /// An offset from a rounded origin counts as one from the true origin, which only this LocScale
-  /// knows. Both overloads add the rounding error to such offsets, for use with any other origin.
-  /// The column borrows `offsets`, room for `n` numbers, and is good only for that use.
+  /// Adds `origin_error()` to the offset of a point anchored at `origin()`, for use with any other
+  /// origin: such an offset counts from the exact origin, which only this LocScale knows.
   [[nodiscard]] Point with_origin_error(Point point) const;
+  /// Adds `origin_error()` to the offsets of the points anchored at `origin()`. The result borrows
+  /// `offsets`, room for n numbers, and is good only for measuring from another origin.
   [[nodiscard]] Column with_origin_error(Column points, Index n, double* offsets) const;
 
-  /// `place` maps z to x.
+  /// Returns x = origin + scale * z.
   [[nodiscard]] Point place(double z) const;
   /// Returns x = origin + scale * z, using log|z| where z has underflowed or overflowed.
   [[nodiscard]] Point place(const StandardPoint& standard) const;
-  /// For draws about a centre, which never overflow.
+  /// Writes x = origin + scale * z, for draws z about a centre, which never overflow.
   void place(Index n, const double* z, Column& out) const;
-  /// For draws from an edge, which never underflow or overflow and must not round onto the edge.
+  /// Writes x = origin + scale * z, never rounded onto the origin. No z may underflow or overflow.
   void place_from_edge(Index n, const double* z, Column& out) const;
-  /// For draws whose logarithms are at hand, or that may underflow or overflow.
+  /// Writes x = origin + scale * z, using the given log|z| where z has underflowed or overflowed.
   void place(Index n, const double* z, const double* log_z, Column& out) const;
 
  private:
   LocScale(double origin, double origin_error, double scale);
+  /// Writes x = origin + scale * z in `form`, or with log offsets too if |log scale| > 600.
   void place_as(Column::Form form, Index n, const double* z, Column& out) const;
 
   double origin_;
-  double origin_error_;
+  double origin_error_;  ///< The exact origin minus `origin_`.
   double scale_;
   double log_scale_;
 };

@@ -17,10 +17,10 @@ namespace relent::detail::inline model {
 
 class LocScale;
 
-/// Disjoint intervals in increasing order. On a discrete coordinate, the whole numbers in them.
+/// A support as sorted disjoint intervals. On a discrete coordinate, the whole numbers in them.
 using SupportSet = std::vector<Interval>;
 
-enum class Tail { lower, upper };
+enum class Tail { lower, upper };  ///< A side of a distribution: towards -inf or towards +inf.
 
 /// One term of a mixture. The mixture owns the model.
 struct Component {
@@ -32,8 +32,7 @@ struct Component {
 /// One factor of a product of independent distributions. The product owns the model.
 struct IndependentFactor {
   const Model* model = nullptr;
-  /// The first of the product's coordinates that belong to this factor.
-  Index start = 0;
+  Index start = 0;  ///< The first of the product's coordinates that belong to this factor.
 
   /// A view of this factor's coordinates of the product's points.
   [[nodiscard]] Points coordinates(const Points& points) const;
@@ -44,9 +43,7 @@ struct IndependentFactor {
 /// nothing) or is derived from the public hooks. A hook takes at most `batch_size` points.
 class Model : public Distribution {
  public:
-  // Identity.
-
-  /// False for a user's own class, which has no family and no arguments.
+  /// Whether the model has a family and arguments, which a user's own class does not.
   [[nodiscard]] bool is_built_in() const { return family_ != nullptr; }
   [[nodiscard]] bool is_of(const Family& family) const { return family_ == &family; }
   [[nodiscard]] const Family& family() const { return *family_; }
@@ -54,8 +51,6 @@ class Model : public Distribution {
   [[nodiscard]] std::string spec() const override;
   /// The user's own object if this model wraps one, and otherwise the model itself.
   [[nodiscard]] virtual const Distribution& as_given() const { return *this; }
-
-  // Structure.
 
   /// A mixture's components of positive weight. The weights sum to 1.
   [[nodiscard]] virtual std::span<const Component> mixture_components() const { return {}; }
@@ -70,17 +65,13 @@ class Model : public Distribution {
   /// Where a coordinate has mass, if that is known.
   [[nodiscard]] virtual std::optional<SupportSet> support_set(Index coordinate) const;
 
-  // Sampling by inversion, for quasi-Monte Carlo.
-
-  /// False if the model is, or contains, a user's class with no univariate quantile.
+  /// Whether `cube_map` works: every user's class in the model must have a univariate quantile.
   [[nodiscard]] virtual bool has_cube_map() const { return is_built_in() || has_tail_quantile(); }
-  /// Builds the map from the unit cube, which may be costly. The map borrows this model.
+  /// Builds the quasi-Monte Carlo sampler, which may be costly. It borrows this model.
   [[nodiscard]] virtual SharedMap cube_map() const { return quantile_map(*this); }
 
-  // Tails and smoothness of a univariate model.
-
-  [[nodiscard]] virtual bool has_tail_probability() const;
-  [[nodiscard]] virtual bool has_tail_quantile() const;
+  [[nodiscard]] virtual bool has_tail_probability() const;  ///< Is univariate, with a cdf.
+  [[nodiscard]] virtual bool has_tail_quantile() const;     ///< Is univariate, with a quantile.
   /// P(X <= x) or P(X > x), each to its own relative accuracy.
   [[nodiscard]] virtual double tail_probability(const Point& point, Tail tail) const;
   /// The least x with P(X <= x) >= probability, or with P(X > x) <= probability. The probability is
@@ -90,7 +81,7 @@ class Model : public Distribution {
   /// support. `at` may be infinite.
   [[nodiscard]] virtual std::optional<TailExpansion> tail_expansion(double at,
                                                                     Tail direction) const;
-  /// The points inside the support where the density is not smooth.
+  /// The points inside a univariate support where the density is not smooth.
   [[nodiscard]] virtual std::vector<double> kinks() const { return {}; }
   /// For an end of the support that may not be a double, such as loc + scale, the change of
   /// variable whose origin is that end.
@@ -110,15 +101,16 @@ class Model : public Distribution {
 
 /// The library's way into the private parts of the public classes.
 struct Access {
+  /// The model behind one of the library's own distribution classes, or null for a user's class.
   static SharedModel built_in_model(const Distribution& distribution) {
     return distribution.built_in_model();
   }
   static AnyDistribution wrap(SharedModel model) { return AnyDistribution(std::move(model)); }
-  /// The model lives as long as `distribution` or a copy of it.
+  /// Returns the model inside `distribution`, which lives as long as any copy of that does.
   static const Model& model(const AnyDistribution& distribution);
 };
 
-/// Throws for a user's own class, saying that it has no `feature`.
+/// Returns a built-in distribution's model. For a user's class, throws that it has no `feature`.
 const Model& require_built_in(const Distribution& distribution, std::string_view feature);
 
 /// Whether a and b are one object, or are of one family with equal arguments.

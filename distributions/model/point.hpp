@@ -13,10 +13,9 @@ namespace relent::detail::inline model {
 struct Point {
   double origin = 0;
   double offset = 0;
-  /// log|offset|, which is right even if the offset has underflowed or overflowed.
-  double log_offset = -HUGE_VAL;
+  double log_offset = -HUGE_VAL;  ///< log|offset|, right even if offset underflows or overflows.
 
-  /// The rounded sum, which can be finite although the offset has overflowed.
+  /// Returns origin + offset, rounded, which can be finite although the offset has overflowed.
   [[nodiscard]] double x() const;
 };
 
@@ -25,8 +24,8 @@ inline Point exactly(double x) { return {.origin = x}; }
 
 Point point_at(const Column& column, Index i);
 
-/// Writes one point, and makes the form of the whole column `anchored_with_log`. The others must
-/// be in that form already, or be written too.
+/// Writes point i, and makes the form of the whole column `anchored_with_log`. The other points
+/// must be in that form already, or be written too.
 void set_point(Column& column, Index i, const Point& point);
 
 /// Converts `n` points to `form`, unless their present form is already as precise.
@@ -52,8 +51,8 @@ class PointBuffer {
   [[nodiscard]] Points first(Index n) { return {columns_, n}; }
 
  private:
-  Index capacity_;
-  std::unique_ptr<double[]> memory_;
+  Index capacity_;                    ///< The most points that the buffer holds.
+  std::unique_ptr<double[]> memory_;  ///< The arrays that `columns_` point into.
   std::vector<Column> columns_;
 };
 

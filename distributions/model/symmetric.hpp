@@ -18,10 +18,11 @@ class SymmetricFamily : public ContinuousFamily {
  protected:
   using ContinuousFamily::ContinuousFamily;
 
+  /// Fills `z` with random draws of the standard form (loc 0, scale 1).
   virtual void standard_draws(RandomStream& stream, std::span<double> z) const = 0;
-  /// The cdf and the quantile must keep their relative accuracy in the lower tail, and work in
-  /// place.
+  /// Writes P(Z <= z) at loc 0 and scale 1, to relative accuracy in the lower tail. `out` may be z.
   virtual void standard_cdf(Index n, const double* z, double* out) const = 0;
+  /// Inverts `standard_cdf`, to relative accuracy in the lower tail. It must work in place.
   virtual void standard_quantile(Index n, const double* probabilities, double* z) const = 0;
 
  private:

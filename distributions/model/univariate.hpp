@@ -35,7 +35,7 @@ class UnivariateFamily : public Model {
   /// The asymptotic form of the log density towards one end of `bounds()`.
   [[nodiscard]] virtual std::optional<TailExpansion> expansion_at_end(Tail end) const;
 
-  /// What `quantile` does unless it is overridden: a point at a time, from the nearer tail.
+  /// The default `quantile`: calls `tail_quantile` on the nearer tail of each point. Returns true.
   bool quantile_by_tails(std::span<const double> probabilities, Points& out) const;
 
   /// The smallest interval that holds all the mass.
@@ -65,12 +65,12 @@ class ContinuousFamily : public UnivariateFamily {
   /// upper end. Throws if the edge overflows or rounds to loc.
   [[nodiscard]] LocScale upper_edge(double z) const;
 
-  /// Unless it is overridden, the support starts at loc and has no upper end.
+  /// The support, which is [loc, inf) unless this is overridden.
   [[nodiscard]] Interval bounds() const override { return {loc(), infinity}; }
-  /// The derivative of the log density in z, which is 0 outside the support.
+  /// Writes d(log density)/dz at each point, for z = (x - loc) / scale, or 0 outside the support.
   virtual void standard_slope(const Column& points, Index n, double* out) const = 0;
-  [[nodiscard]] virtual Moments standard_moments() const = 0;
-  [[nodiscard]] virtual double standard_entropy() const = 0;
+  [[nodiscard]] virtual Moments standard_moments() const = 0;  ///< At loc 0 and scale 1.
+  [[nodiscard]] virtual double standard_entropy() const = 0;   ///< In nats, at loc 0 and scale 1.
 
  private:
   LocScale loc_scale_;

@@ -13,17 +13,17 @@
 // on the counter alone. The generators take turns, which fixes the order for any width of vector.
 namespace relent::detail::inline random {
 
-inline constexpr Index xoshiro_generators = words_per_group / 4;
+inline constexpr Index xoshiro_generators = words_per_group / 4;  ///< 4 state words each.
 
-/// Seeds the generators from `philox_group(key, id, position)`, and fills `out`. Generator j's
-/// state is the words j, j + 8, j + 16 and j + 24 of that group.
+/// Fills `out` with random bits from 8 interleaved xoshiro256++ generators. Generator j's state is
+/// the words j, j + 8, j + 16 and j + 24 of `philox_group(key, id, position)`.
 void random_words(std::uint64_t key, std::uint64_t id, std::uint64_t position,
                   std::span<std::uint64_t> out);
 /// Fills `out` with uniforms (k + 1/2) / 2^52, where k is the top 52 bits of a random word.
 void random_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position,
                      std::span<double> out);
 
-/// A stream gives one word at a time, so two of its words become the key and id of a bulk request.
+/// Fills `out` with random bits in bulk, taking only two words from `stream` as the key and id.
 inline void random_words(RandomStream& stream, std::span<std::uint64_t> out) {
   const std::uint64_t key = stream();
   random_words(key, stream(), 0, out);
