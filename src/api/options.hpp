@@ -11,12 +11,12 @@ struct CheckedOptions {
   Method method;
   Reduction reduction;
   std::optional<Tolerance> tolerance;
-  Index n_samples;
-  const Model* proposal;
+  Index n_samples;        ///< The number of draws, or with a tolerance the most that may be drawn.
+  const Model* proposal;  ///< The importance sampling proposal, or null.
   Index threads;
 };
 
-/// Refuses options that are invalid, or that do not apply to the kind of the two sides.
+/// Fills in defaults. Throws for options that are invalid or do not apply, given `has_sample`.
 CheckedOptions check_options(const EstimateOptions& options, bool has_sample);
 
 }  // namespace relent::detail::inline api

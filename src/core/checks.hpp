@@ -10,7 +10,8 @@
 // and refuses a bad one with "OWNER: NAME must be REQUIREMENT, but it is VALUE".
 namespace relent::detail::inline core {
 
-[[noreturn]] void refuse(const std::string& message);
+[[noreturn]] void refuse(const std::string& message);  ///< Throws std::invalid_argument.
+/// Throws std::invalid_argument: "OWNER: NAME must be REQUIREMENT, but it is VALUE".
 [[noreturn]] void refuse_value(std::string_view owner, std::string_view name,
                                std::string_view requirement, double value);
 
@@ -18,10 +19,11 @@ double require_finite(std::string_view owner, std::string_view name, double valu
 double require_positive(std::string_view owner, std::string_view name, double value);
 double require_not_negative(std::string_view owner, std::string_view name, double value);
 double require_probability(std::string_view owner, std::string_view name, double value);
+/// Returns `value` if it is in [least, limit], and otherwise throws.
 Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
                     Index limit);
 
-/// The values must not be negative, and must sum to 1 within 1e-6. Returns them over their sum.
+/// Returns the values over their sum. Throws if one is negative or the sum is not 1 within 1e-6.
 std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
                                           std::vector<double> values);
 

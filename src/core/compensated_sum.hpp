@@ -16,7 +16,7 @@ class CompensatedSum {
 
  private:
   double sum_ = 0;
-  double compensation_ = 0;
+  double compensation_ = 0;  ///< The rounding error that `sum_` has lost so far.
 };
 
 }  // namespace relent::detail::inline core

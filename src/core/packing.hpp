@@ -11,6 +11,7 @@
 // string or a vector, or have a function `fields_of` that returns a std::tie of its members.
 namespace relent::detail::inline core {
 
+/// Calls `visit(address, size)` on each run of bytes in `value`, to write or to read it.
 template <class T, class Visit>
 void visit_bytes(T& value, const Visit& visit) {
   if constexpr (std::is_trivially_copyable_v<T>) {
@@ -27,6 +28,7 @@ void visit_bytes(T& value, const Visit& visit) {
   }
 }
 
+/// Appends the bytes of `value` to `out`.
 template <class T>
 void pack(T value, std::string& out) {
   visit_bytes(value, [&](const void* bytes, std::size_t size) {

@@ -10,7 +10,7 @@ namespace relent::detail::inline core {
 /// The number of threads to use: `requested` after a check, or else OpenMP's setting. Inside a
 /// caller's own parallel region it is 1.
 Index thread_count(std::optional<Index> requested);
-/// Changes OpenMP's setting for the calling thread.
+/// Sets OpenMP's default number of threads, for the calling thread.
 void set_thread_count(Index threads);
 
 /// `threads`, or 1 if work that takes this long on one thread would not pay for waking others.

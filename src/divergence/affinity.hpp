@@ -8,12 +8,12 @@
 // alpha other than 1.
 namespace relent::detail::inline divergence {
 
-/// Integrates to the affinity minus 1, which keeps its digits when p is near q.
+/// The integrand of ∫ p^alpha q^(1 - alpha) - 1, which keeps its digits when p is near q.
 std::shared_ptr<const Integrand> excess_integrand(double alpha);
-/// Integrates to the affinity, scaled in log space so that it cannot overflow or underflow.
+/// The integrand of ∫ p^alpha q^(1 - alpha), scaled in log space against overflow and underflow.
 std::shared_ptr<const Integrand> affinity_integrand(double alpha);
 
-/// The log of the affinity, from the more accurate of those two, which are integrals 0 and 1.
+/// log1p(excess) if |excess| < 1/2, else log(affinity), with the gradient in that order.
 ValueAndGradient combine_log_affinity(const Scaled& excess, const Scaled& affinity);
 
 }  // namespace relent::detail::inline divergence

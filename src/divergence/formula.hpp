@@ -33,8 +33,8 @@ struct Pair {
 /// How an integrand divided by the larger density grows with r = |log(p/q)|: as e^(rate r), as r if
 /// `linear`, or not at all. KL is linear where p is larger, and chi-square has rate 1.
 struct Growth {
-  double rate = 0;
-  bool linear = false;
+  double rate = 0;      ///< The exponent in e^(rate |log(p/q)|).
+  bool linear = false;  ///< Whether the growth is as |log(p/q)|.
 
   [[nodiscard]] bool is_bounded() const { return rate == 0 && !linear; }
 };
@@ -44,19 +44,18 @@ class Integrand {
  public:
   virtual ~Integrand() = default;
 
-  /// The integrand times each point's quadrature weight, to be summed over both supports. Where it
-  /// can, it adds a multiple of p - q, which integrates to 0, to be of second order as p nears q.
-  /// `log_ratio` is log(p/q) and
-  /// may be infinite; `log_mass` is the log of the weight times the larger density, and may be
+  /// Writes the integrand times each point's quadrature weight, to be summed over both supports.
+  /// Where it can, it adds a multiple of p - q, which integrates to 0, to be of second order as p
+  /// nears q. `log_ratio` is log(p/q), maybe infinite; `log_mass` is log(weight * max(p, q)), maybe
   /// -inf.
   virtual ScaledValues pointwise(Index n, const double* log_ratio, const double* log_mass,
                                  double* out) const = 0;
+  /// How the integrand over max(p, q) grows with |log(p/q)|, where `larger` is the denser side.
   [[nodiscard]] virtual Growth growth(Source larger) const;
   /// False if the integrand may have a kink where p = q.
   [[nodiscard]] virtual bool is_smooth_at_crossings() const { return true; }
 
-  /// Whether Monte Carlo draws from this side. The integral is the sum, over such sides, of the
-  /// mean
+  /// Whether Monte Carlo draws from this side. The integral is the sum over such sides of the mean
   /// of `sampled`. By default both draw, and a point's value is the integrand over p + q.
   [[nodiscard]] virtual bool draws_from(Source source) const;
   /// The Monte Carlo values at draws from `source`. `log_ratio` is the log of the source's density
@@ -72,6 +71,7 @@ struct Scaled {
   double value = 0;
   double log_scale = 0;
 
+  /// value * e^log_scale as a double, which may overflow or underflow.
   [[nodiscard]] double plain() const {
     return log_scale == 0 || value == 0
                ? value
@@ -84,7 +84,7 @@ struct ValueAndGradient {
   static constexpr int max_integrals = 4;
 
   double value = 0;
-  std::array<Scaled, max_integrals> gradient{};
+  std::array<Scaled, max_integrals> gradient{};  ///< d value / d integral k
 };
 
 /// A divergence as a function of a few integrals.
@@ -97,6 +97,7 @@ class Formula {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::optional<double> alpha() const { return alpha_; }
   [[nodiscard]] const Integrands& integrands() const { return integrands_; }
+  /// Whether any integrand needs Monte Carlo draws from this side.
   [[nodiscard]] bool draws_from(Source source) const;
   /// The fastest growth among the integrands, where the density of `larger` is the greater.
   [[nodiscard]] Growth growth(Source larger) const;
@@ -107,13 +108,14 @@ class Formula {
   /// The c for which a product of two independent pairs with divergences a and b has the divergence
   /// a + b + c a b, if there is one. It is 0 for KL.
   [[nodiscard]] virtual std::optional<double> cross_term() const { return std::nullopt; }
+  /// Whether the divergence is 0 when p = q.
   [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
-  /// Whether it is inf for a pair with no common support, although no integral is.
+  /// Whether the divergence is inf for a pair with no common support, although no integral is.
   [[nodiscard]] virtual bool needs_overlap() const { return false; }
 
  private:
   std::string name_;
-  std::optional<double> alpha_;
+  std::optional<double> alpha_;  ///< The divergence's order or weight, if it has one.
   Integrands integrands_;
 };
 

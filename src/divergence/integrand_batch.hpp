@@ -17,16 +17,17 @@ class IntegrandBatch {
   /// Fills `points` with draws from `source`, and returns each integrand's Monte Carlo terms.
   std::span<ScaledValues> of_draws(const Pair& pair, Source source, RandomStream& stream,
                                    Points& points);
-  /// Integrand::sampled, or 0 for an integrand that does not draw from `source`. A column may point
-  /// to `log_ratio`.
+  /// Each integrand's Monte Carlo terms, by Integrand::sampled, or 0 for one that does not draw
+  /// from `source`. A column may point to `log_ratio`.
   std::span<ScaledValues> sampled(Source source, Index n, double* log_ratio);
+  /// Each integrand's quadrature terms at `n` points, by Integrand::pointwise.
   std::span<ScaledValues> pointwise(Index n, const double* log_ratio, const double* log_mass);
 
  private:
   const Integrands& integrands_;
   Batch log_ratio_;
-  std::array<Batch, ValueAndGradient::max_integrals> room_;
-  std::array<ScaledValues, ValueAndGradient::max_integrals> columns_;
+  std::array<Batch, ValueAndGradient::max_integrals> room_;            ///< Storage for `columns_`.
+  std::array<ScaledValues, ValueAndGradient::max_integrals> columns_;  ///< Each integrand's values.
 };
 
 }  // namespace relent::detail::inline divergence

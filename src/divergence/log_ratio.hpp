@@ -7,7 +7,7 @@ namespace relent::detail::inline divergence {
 /// Writes the log of the source's density over the other side's, at points that the source drew.
 /// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
-/// Also writes the source's log density to `own`.
+/// Writes log(source / other side) at the source's draws to `out`, and log(source) to `own`.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out,
                         double* own);
 

@@ -24,8 +24,8 @@ class BlockLoop {
 
  private:
   const Task& task_;
-  AddBatch add_batch_;
-  BlockScheduler loop_;
+  AddBatch add_batch_;   ///< Draws one batch and merges its sums.
+  BlockScheduler loop_;  ///< Divides the blocks among ranks and threads, and holds their sums.
 };
 
 }  // namespace relent::detail::inline engine

@@ -33,8 +33,8 @@ class RankScheduler {
   /// before it, so the number of rounds grows as the logarithm of the work, and a stop or an error
   /// waits for at most a third of the time so far.
   [[nodiscard]] Index end_of_round(Index done, Index total) const;
-  /// Where a rank's part of a round starts. Parts are even to within 3%, and start at round numbers
-  /// so that each is a few whole subtrees of a SumTree.
+  /// The first item of a rank's part of the round [done, end). Parts are even to within 3%, and
+  /// start at round numbers so that each is a few whole subtrees of a SumTree.
   [[nodiscard]] Index start_of_part(Index rank, Index done, Index end) const;
 
   /// Computes `items` and gathers them on every rank. `fill(first, stride, count)` must compute the
@@ -43,9 +43,9 @@ class RankScheduler {
   void fill(std::vector<Item>& items, const std::function<void(Index, Index, Index)>& fill);
 
  private:
-  Team* team_;
+  Team* team_;  ///< Null if there is only one rank.
   ProgressMonitor& monitor_;
-  bool stopped_ = false;
+  bool stopped_ = false;  ///< Whether an exchange has told all ranks to stop.
 };
 
 template <class Item>

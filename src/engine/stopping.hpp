@@ -7,7 +7,6 @@
 namespace relent::detail::inline engine {
 
 /// Samples up to the task's count, or until its tolerance is met or it is stopped.
-///
 /// `estimate_at(n)` draws until it has about n samples in all, and returns the estimate so far.
 /// Each n but the cap is a whole number of blocks that depends only on the estimates before it, so
 /// the result does not depend on the threads.

@@ -17,8 +17,7 @@ void merge(Sums& earlier, const Sums& later);
 Sums as_one_sample(const Sums& replicate);
 
 /// Pairwise summation of consecutive blocks of samples, in a binary tree whose shape depends only
-/// on the blocks' numbers, so no division of the work changes a bit. It holds at most two nodes per
-/// level.
+/// on block numbers, so no division of the work changes a bit. Each level holds at most two nodes.
 class SumTree {
  public:
   /// An empty tree that starts at block `first`. If `replicate_blocks` is not 0, it is a power of
@@ -28,8 +27,7 @@ class SumTree {
 
   /// An empty tree with the same replicates, which starts at block `first`.
   [[nodiscard]] SumTree branch(Index first) const { return SumTree(first, replicate_blocks_); }
-  /// The number of the next block.
-  [[nodiscard]] Index end() const { return end_; }
+  [[nodiscard]] Index end() const { return end_; }  ///< The number of the next block.
 
   void add_block(const Sums& sums);
   /// Adds the blocks of `later`, which must start at `end()`.
@@ -44,15 +42,13 @@ class SumTree {
  private:
   struct Node {
     Sums sums;
-    Index blocks = 0;
+    Index blocks = 0;  ///< The number of blocks summed, a power of two.
   };
-  void add(const Node& node);
+  void add(const Node& node);  ///< Appends a subtree, and merges siblings of equal size.
 
-  /// The sums of the complete subtrees that are not yet merged, in block order.
-  std::vector<Node> nodes_;
-  Index end_;
-  /// The number of blocks in a quasi-Monte Carlo replicate, or 0 if there are no replicates.
-  Index replicate_blocks_;
+  std::vector<Node> nodes_;  ///< The complete subtrees that are not yet merged, in block order.
+  Index end_;                ///< The number of the next block.
+  Index replicate_blocks_;   ///< Blocks per quasi-Monte Carlo replicate, or 0 for no replicates.
 };
 
 }  // namespace relent::detail::inline engine

@@ -15,6 +15,7 @@
 
 namespace relent {
 
+/// Lists the members to serialise between MPI ranks (see core/packing.hpp).
 inline auto fields_of(Warning& w) { return std::tie(w.code, w.message, w.pair); }
 
 }  // namespace relent
@@ -35,13 +36,11 @@ struct Tolerance {
 struct Task {
   const Divergence& divergence;
   Pair pair;
-  /// The pair's own stream. A method draws only from its children.
-  RandomStream stream;
-  /// The number of draws, or with a tolerance the most that may be drawn.
-  Index n_samples;
+  RandomStream stream;  ///< The pair's own stream. A method draws only from its children.
+  Index n_samples;      ///< The number of draws, or with a tolerance the most that may be drawn.
   Index threads;
   std::optional<Tolerance> tolerance;
-  const Model* proposal;
+  const Model* proposal;  ///< The importance sampling proposal, or null.
   PairProgress& progress;
   /// Whether the integrands have a finite variance under plain Monte Carlo, going by the tails.
   Finiteness variance = Finiteness::unknown;
@@ -52,11 +51,11 @@ struct Task {
   }
 };
 
-/// The output of a method.
+/// The divergence of one pair (p, q) and its error, as an estimation method returns it.
 struct PairEstimate {
   double value = 0;
   double std_error = 0;
-  /// The interval is the standard error times the quantile of a Student t with this many.
+  /// Of the Student t that turns the error into an interval.
   double degrees_of_freedom = infinity;
   Index n_samples = 0;
   Method method = Method::exact;

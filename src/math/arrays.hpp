@@ -6,9 +6,8 @@
 // instruction set. `out` may be the input.
 namespace relent::detail::inline math {
 
-void exp_each(Index n, const double* x, double* out);
-/// log|x|
-void log_abs_each(Index n, const double* x, double* out);
+void exp_each(Index n, const double* x, double* out);      ///< out[i] = e^x[i]
+void log_abs_each(Index n, const double* x, double* out);  ///< out[i] = log|x[i]|
 void normal_cdf_each(Index n, const double* z, double* out);
 void normal_quantile_each(Index n, const double* p, double* out);
 

@@ -19,7 +19,7 @@ inline constexpr Index batch_padding = 8;
 /// An uninitialised array on the stack, with a double for each point of a batch.
 class Batch {
  public:
-  Batch() {}  // A defaulted one would zero `Batch{}`.
+  Batch() {}  ///< Leaves the values uninitialised; `= default` would zero `Batch{}`.
   operator double*() { return values_.data(); }
   operator const double*() const { return values_.data(); }
   std::span<double> first(Index n) { return {values_.data(), static_cast<std::size_t>(n)}; }

@@ -19,10 +19,10 @@ namespace relent::detail::HWY_NAMESPACE::inline math {
 
 namespace elementary {
 
-// The high part ends in 21 zero bits, so its product with an exponent is exact.
+/// log 2 = high + low. This part ends in 21 zero bits, so its product with an exponent is exact.
 inline constexpr double log_two_high = 0x1.62e42fee00000p-1;
-inline constexpr double log_two_low = 0x1.a39ef35793c76p-33;
-// Adding this rounds to a whole number, which is then in the low bits of the sum.
+inline constexpr double log_two_low = 0x1.a39ef35793c76p-33;  ///< log 2 - log_two_high
+/// x + rounder rounds x to a whole number, which is then in the low bits of the sum.
 inline constexpr double rounder = 0x1.8p52;
 inline constexpr double exponent_bias = 1023;
 
@@ -30,10 +30,10 @@ inline constexpr double exponent_bias = 1023;
 struct Split {
   V exponent;
   V fraction;
-  /// 2^-exponent
-  V inverse_power;
+  V inverse_power;  ///< 2^-exponent
 };
 
+/// Splits a positive, finite, normal double into its exponent and fraction, like frexp.
 HWY_INLINE Split split(V normal) {
   constexpr auto lowest = std::bit_cast<std::uint64_t>(sqrt_half);
   constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
@@ -53,7 +53,7 @@ HWY_INLINE Split split_one_plus(V x) {
   return parts;
 }
 
-/// The logarithm less its two leading terms, from log(1 + f) = 2 atanh(s) with s = f / (2 + f).
+/// log(2^k (1 + f)) - k log_two_high - f, from log(1 + f) = 2 atanh(f / (2 + f)).
 HWY_INLINE V log_tail(const Split& parts) {
   const V s = parts.fraction / (2 + parts.fraction);
   const V z = s * s;
@@ -67,6 +67,7 @@ HWY_INLINE V log_of(const Split& parts) {
   return mul_add(parts.exponent, log_two_high, parts.fraction + log_tail(parts));
 }
 
+/// log x for any x, including 0, subnormals, negatives, inf and NaN.
 HWY_INLINE V log_slow_path(V x) {
   const Mask tiny = x < smallest_normal;
   Split parts = split(x * select(tiny, 0x1p54, 1));
@@ -77,9 +78,9 @@ HWY_INLINE V log_slow_path(V x) {
 
 /// The range reduction e^x = 2^k (1 + r + curve), where k is in the low bits of `biased`.
 struct Reduced {
-  V biased;
-  V r;
-  V curve;
+  V biased;  ///< k + exponent_bias + rounder
+  V r;       ///< x - k log 2
+  V curve;   ///< e^r - 1 - r
 };
 
 HWY_INLINE Reduced reduce(V x) {
@@ -95,11 +96,13 @@ HWY_INLINE Reduced reduce(V x) {
   return {biased, r, square * mul_add(odd, r, even)};
 }
 
+/// 2^k, from the `biased` field of a range reduction.
 HWY_INLINE V power_of_two(V biased) { return from_bits(hn::ShiftLeft<52>(bits_of(biased))); }
 
-/// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
+/// For |x| below this, e^x and the 2^k of its range reduction are normal doubles.
 inline constexpr double normal_exp_limit = 708;
 
+/// e^x for any x, including where it overflows or is subnormal.
 HWY_INLINE V exp_slow_path(V x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const Mask vanishes = x < -746;
@@ -115,7 +118,7 @@ HWY_INLINE V exp_slow_path(V x) {
 /// log x without range checks: x must be positive, finite and not subnormal.
 HWY_INLINE V log_of_normal(V x) { return elementary::log_of(elementary::split(x)); }
 
-/// Accurate to 1.5 ulps.
+/// log x, accurate to 1.5 ulps.
 HWY_INLINE V log(V x) {
   if (HWY_LIKELY(all(hn::And(x >= smallest_normal, x < infinity)))) {
     return log_of_normal(x);
@@ -139,7 +142,7 @@ HWY_INLINE V log1pmx(V x) {
   return select(hn::And(x > -1, x < 1e300), result, otherwise);
 }
 
-/// Accurate to 1 ulp.
+/// e^x, accurate to 1 ulp.
 HWY_INLINE V exp(V x) {
   if (HWY_LIKELY(all(hn::Abs(x) < elementary::normal_exp_limit))) {
     const elementary::Reduced parts = elementary::reduce(x);
@@ -173,7 +176,7 @@ struct SoftplusAndSigmoid {
   Vector sigmoid;
 };
 
-/// `small` is exp(-|x|). Each result is accurate to 3 ulps.
+/// log(1 + e^x) and 1 / (1 + e^-x), each to 3 ulps, given `small` = e^-|x|.
 HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x, V small) {
   // Below 2^-54, log1p is the identity, and its square would underflow slowly.
   const Mask matters = small > 0x1p-54;

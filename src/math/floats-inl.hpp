@@ -1,7 +1,6 @@
 // Vectors of floats, under the names that vector-inl.hpp and elementary-inl.hpp have for doubles.
 // Each function is right for every float, and a lane's result does not depend on its neighbours.
-// The bounds in ulps are those that tests/math enforces. Polynomials are Chebyshev fits made with
-// mpmath.
+// tests/math enforces the bounds in ulps. Polynomials are Chebyshev fits made with mpmath.
 #if defined(RELENT_MATH_FLOATS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef RELENT_MATH_FLOATS_INL
 #undef RELENT_MATH_FLOATS_INL
@@ -19,14 +18,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 
-inline constexpr hn::ScalableTag<float> floats;
+inline constexpr hn::ScalableTag<float> floats;  ///< Highway's tag for a vector of floats.
+/// The tag for their bits, as integers.
 inline constexpr hn::ScalableTag<std::int32_t> float_words;
 using F = hn::Vec<hn::ScalableTag<float>>;
 using FloatWords = hn::Vec<hn::ScalableTag<std::int32_t>>;
 using FloatMask = hn::Mask<hn::ScalableTag<float>>;
 inline constexpr Index float_lanes = hn::MaxLanes(floats);
 
-HWY_INLINE F splat_float(double x) { return splat_as<F>(x); }
+HWY_INLINE F splat_float(double x) { return splat_as<F>(x); }  ///< x in every lane.
 HWY_INLINE FloatWords splat_float_word(std::int32_t x) { return hn::Set(float_words, x); }
 HWY_INLINE F load(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE void store(F x, float* to) { hn::StoreU(x, floats, to); }
@@ -45,20 +45,20 @@ HWY_INLINE F select(FloatMask mask, Yes yes, No no) {
 namespace float_elementary {
 
 inline constexpr double smallest_normal_float = std::numeric_limits<float>::min();
-// The high part ends in 9 zero bits, so its product with an exponent is exact.
+/// log 2 = high + low. This part ends in 9 zero bits, so its product with an exponent is exact.
 inline constexpr double log_two_high = 0x1.62e4p-1;
-inline constexpr double log_two_low = 0x1.7f7d1cp-20;
-// Adding this rounds to a whole number, which is then in the low bits of the sum with the bias of
-// an exponent.
+inline constexpr double log_two_low = 0x1.7f7d1cp-20;  ///< log 2 - log_two_high
+/// x + biased_rounder has round(x) + 127, a float's biased exponent, in its low bits.
 inline constexpr double biased_rounder = 0x1.8p23 + 127;
 
 /// A number as 2^exponent (1 + fraction), with 1 + fraction in [sqrt(1/2), sqrt(2)).
 struct Split {
   F exponent;
   F fraction;
-  F inverse_power;
+  F inverse_power;  ///< 2^-exponent
 };
 
+/// Splits a positive, finite, normal float into its exponent and fraction, like frexp.
 HWY_INLINE Split split(F normal) {
   constexpr auto lowest = std::bit_cast<std::int32_t>(static_cast<float>(sqrt_half));
   const FloatWords exponent = hn::ShiftRight<23>(bits_of(normal) - splat_float_word(lowest));
@@ -75,7 +75,7 @@ HWY_INLINE Split split_one_plus(F x) {
   return parts;
 }
 
-/// (log(1 + f) - f) / f^2 for the fraction of a split.
+/// (log(1 + f) - f) / f^2, for 1 + f in [sqrt(1/2), sqrt(2)).
 HWY_INLINE F log_curvature(F f) {
   return polynomial(f, -0.5, 0.333333307, -0.250003064, 0.200010451, -0.166412815, 0.142144959,
                     -0.129981838, 0.126223198, -0.0790274377);
@@ -95,6 +95,7 @@ HWY_INLINE F log1p_up_to_one(F x) {
                  x);
 }
 
+/// log x for any x, including 0, subnormals, negatives, inf and NaN.
 HWY_INLINE F log_slow_path(F x) {
   const FloatMask tiny = x < smallest_normal_float;
   Split parts = split(x * select(tiny, 0x1p24, 1));
@@ -105,8 +106,8 @@ HWY_INLINE F log_slow_path(F x) {
 
 /// The range reduction e^x = 2^k growth, where k is in the low bits of `biased`.
 struct Reduced {
-  F biased;
-  F growth;
+  F biased;  ///< k + biased_rounder
+  F growth;  ///< e^(x - k log 2)
 };
 
 HWY_INLINE Reduced reduce(F x) {
@@ -117,9 +118,10 @@ HWY_INLINE Reduced reduce(F x) {
   return {biased, 1 + mul_add(r * r, curvature, r)};
 }
 
+/// 2^k, from the `biased` field of a range reduction.
 HWY_INLINE F power_of_two(F biased) { return from_bits(hn::ShiftLeft<23>(bits_of(biased))); }
 
-/// Within this of 0, neither e^x nor 2^k leaves the normal numbers.
+/// For |x| below this, e^x and the 2^k of its range reduction are normal floats.
 inline constexpr double normal_exp_limit = 87;
 
 HWY_INLINE F exp_unchecked(F x) {
@@ -127,6 +129,7 @@ HWY_INLINE F exp_unchecked(F x) {
   return parts.growth * power_of_two(parts.biased);
 }
 
+/// e^x for any x, including where it overflows or is subnormal.
 HWY_INLINE F exp_slow_path(F x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const FloatMask vanishes = x < -104;
@@ -141,7 +144,7 @@ HWY_INLINE F exp_slow_path(F x) {
 /// log x without range checks: x must be positive, finite and not subnormal.
 HWY_INLINE F log_of_normal(F x) { return float_elementary::log_of(float_elementary::split(x)); }
 
-/// Accurate to 1.5 ulps.
+/// log x, accurate to 1.5 ulps.
 HWY_INLINE F log(F x) {
   if (HWY_LIKELY(all(hn::And(x >= float_elementary::smallest_normal_float, x < infinity)))) {
     return log_of_normal(x);
@@ -157,7 +160,7 @@ HWY_INLINE F log1p(F x) {
                                 : select(plain, result, float_elementary::log_slow_path(1 + x));
 }
 
-/// Accurate to 1.5 ulps.
+/// e^x, accurate to 1.5 ulps.
 HWY_INLINE F exp(F x) {
   if (HWY_LIKELY(all(hn::Abs(x) < float_elementary::normal_exp_limit))) {
     return float_elementary::exp_unchecked(x);

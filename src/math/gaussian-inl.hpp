@@ -26,6 +26,7 @@ HWY_INLINE V excess_over_log(V x, V x_less_one) {
          elementary::log_tail(parts);
 }
 
+/// x - 1 - log x for floats, given a separately accurate x - 1.
 HWY_INLINE F excess_over_log(F x, F x_less_one) {
   const float_elementary::Split parts = float_elementary::split(x);
   const F f = select(equal(parts.exponent, 0), x_less_one, parts.fraction);
@@ -34,12 +35,13 @@ HWY_INLINE F excess_over_log(F x, F x_less_one) {
                  parts.exponent * float_elementary::log_two_low);
 }
 
+/// x - 1 - log x in extended precision, given a separately accurate x - 1.
 inline Wide excess_over_log(Wide x, Wide x_less_one) {
   return std::abs(x_less_one) < 0.5 ? -hn::GetLane(log1pmx(splat(static_cast<double>(x_less_one))))
                                     : x_less_one - std::log(x);
 }
 
-/// A constant as a vector or as a Wide.
+/// The constant x as an N: broadcast to every lane of a vector, or converted to a Wide.
 template <class N>
 HWY_INLINE N number(double x) {
   if constexpr (RealVector<N>) {
@@ -65,16 +67,16 @@ HWY_INLINE Deviation<N> deviation(N sigma) {
 template <class N>
 struct GaussianTerms {
   N value;
-  N by_p_mu;
-  N by_log_p_sigma;
-  N by_log_q_sigma;
+  N by_p_mu;         ///< d value / d p_mu
+  N by_log_p_sigma;  ///< d value / d log p_sigma
+  N by_log_q_sigma;  ///< d value / d log q_sigma
   /// 2 value = mean_term + (1 - alpha) (u - 1 - log u) + alpha (v - 1 - log v)
   N mean_term{};
-  N u{};
-  N v{};
+  N u{};  ///< p's variance over that of the normal proportional to p^alpha q^(1 - alpha).
+  N v{};  ///< q's variance over that of the normal proportional to p^alpha q^(1 - alpha).
 };
 
-/// `gap` is p_mu - q_mu.
+/// KL(p, q) of two normals and its partial derivatives. `gap` is p_mu - q_mu.
 template <class N>
 HWY_INLINE GaussianTerms<N> kl_terms(N gap, const Deviation<N>& p, const Deviation<N>& q) {
   const N shift = gap * q.inverse;
@@ -90,9 +92,10 @@ HWY_INLINE GaussianTerms<N> kl_terms(N gap, const Deviation<N>& p, const Deviati
           number<N>(1)};
 }
 
-/// With g the normal that is proportional to p^a q^(1-a), u = (p_sigma / g_sigma)^2 and
-/// v = (q_sigma / g_sigma)^2, 2 KL(p, g) = u - 1 - log u + ((1 - a) gap / q_sigma)^2 / v, and
-/// likewise for q. The shares a / u and (1 - a) / v of g's precision add up to 1.
+/// The geometric Jensen-Shannon divergence (1 - a) KL(p, g) + a KL(q, g) and its partials, where g
+/// is the normal proportional to p^a q^(1-a). With u = (p_sigma / g_sigma)^2 and v = (q_sigma /
+/// g_sigma)^2, 2 KL(p, g) = u - 1 - log u + ((1 - a) gap / q_sigma)^2 / v, and likewise for q. The
+/// shares a / u and (1 - a) / v of g's precision add up to 1.
 template <class N>
 HWY_INLINE GaussianTerms<N> geometric_js_terms(N gap, const Deviation<N>& p, const Deviation<N>& q,
                                                double alpha) {
@@ -124,7 +127,7 @@ HWY_INLINE GaussianTerms<N> geometric_js_terms(N gap, const Deviation<N>& p, con
           v};
 }
 
-/// Once this is inlined, the terms that a caller ignores cost nothing.
+/// The geometric JS divergence (KL at alpha 0) and its partials. Inlining drops the unused ones.
 template <class N>
 HWY_INLINE GaussianTerms<N> gaussian_terms(N gap, const Deviation<N>& p, const Deviation<N>& q,
                                            double alpha) {
@@ -136,18 +139,20 @@ HWY_INLINE GaussianTerms<N> gaussian_terms(N gap, const Deviation<N>& p, const D
 template <class N>
 inline constexpr double safe_magnitude = sizeof(hn::TFromV<N>) == sizeof(double) ? 1e30 : 1e7;
 
+/// The lanes whose sigma is within a factor `safe_magnitude` of 1.
 template <class N>
 HWY_INLINE auto is_safe_sigma(N sigma) {
   return hn::And(sigma > number<N>(1 / safe_magnitude<N>), sigma < number<N>(safe_magnitude<N>));
 }
 
+/// The lanes whose mean gap and sigmas are within `safe_magnitude`, so that no term overflows.
 template <class N>
 HWY_INLINE auto is_in_safe_range(N gap, N p_sigma, N q_sigma) {
   return hn::And(hn::Abs(gap) < number<N>(safe_magnitude<N>),
                  hn::And(is_safe_sigma(p_sigma), is_safe_sigma(q_sigma)));
 }
 
-/// Floats cannot hold the cube of an alpha or a 1 - alpha that is much below 1e-6.
+/// Whether floats can hold the cubes of alpha and 1 - alpha: each must be 0 or above 1e-6.
 inline bool is_safe_for_floats(double alpha) {
   return alpha == 0 || alpha == 1 || std::min(alpha, 1 - alpha) > 1e-6;
 }
@@ -155,6 +160,7 @@ inline bool is_safe_for_floats(double alpha) {
 /// Marks with NaN the lanes outside a kernel's safe range, for `for_each` to redo as Wide.
 class FallbackLanes {
  public:
+  /// Returns `result` with NaN in the lanes that are not `safe`, and notes whether there are any.
   template <class M, class N>
   HWY_INLINE N unless(M safe, N result) {
     if (HWY_LIKELY(all(safe))) {
@@ -166,6 +172,7 @@ class FallbackLanes {
 
   [[nodiscard]] bool empty() const { return !any_; }
 
+  /// Calls `redo(i)` for each NaN among the `n` results, if any lane was marked.
   template <class Redo>
   HWY_INLINE void for_each(Index n, const double* results, const Redo& redo) const {
     for (Index i = 0; any_ && i < n; ++i) {
@@ -176,7 +183,7 @@ class FallbackLanes {
   }
 
  private:
-  bool any_ = false;
+  bool any_ = false;  ///< Whether a lane has been marked.
 };
 
 HWY_INLINE double sum_in_doubles(Index n, const float* values) {

@@ -6,6 +6,7 @@
 // equal inputs keep their digits.
 namespace relent::detail::inline math {
 
+/// The means and standard deviations of two normals p and q, as numbers or as arrays.
 template <class T>
 struct GaussianPair {
   T p_mu;
@@ -33,8 +34,8 @@ void gaussian_geometric_js_partials(Index n, const GaussianPair<const double*>& 
 void gaussian_geometric_js_partials(Index n, const GaussianPair<const float*>& pairs, double alpha,
                                     const float* upstream, const GaussianPair<float*>& out);
 
-/// Returns only the weighted sum, which is faster, and fills `partials` unless it is null. If the
-/// batch has magnitudes that need a wider type, the sum is NaN and the partials are invalid.
+/// Returns the weighted sum of the divergences, faster for not writing each, and fills `partials`
+/// unless null. If the batch needs a wider type, the sum is NaN and the partials are invalid.
 double gaussian_geometric_js_fast_sum(Index n, const GaussianPair<const double*>& pairs,
                                       double alpha, double weight,
                                       const GaussianPair<double*>* partials);

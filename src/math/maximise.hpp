@@ -10,18 +10,15 @@ using Objective = std::function<double(const std::vector<double>&)>;
 
 struct MaximiseResult {
   enum class End {
-    maximum,
-    /// The function rises towards a limit along `heading`.
-    plateau,
-    /// The function is +inf next to `at`.
-    unbounded,
-    /// No higher point was found, or the steps ran out.
-    stalled
+    maximum,    ///< A local maximum was found.
+    plateau,    ///< The function rises towards a limit along `heading`.
+    unbounded,  ///< The function is +inf next to `at`.
+    stalled     ///< No higher point was found, or the steps ran out.
   };
 
-  End end = End::stalled;
-  std::vector<double> at{};
-  double value = 0;
+  End end = End::stalled;    ///< Why the search ended.
+  std::vector<double> at{};  ///< The point where the search ended.
+  double value = 0;          ///< The objective at `at`.
   /// The last step that was proposed, or after a stall the whole way from the start.
   std::vector<double> heading{};
 };

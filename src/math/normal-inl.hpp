@@ -39,7 +39,7 @@ HWY_INLINE V times_gaussian(V factor, double rate, V x) {
   return mul_add(factor, correction, factor) * exp(high * high * -rate);
 }
 
-/// Accurate to 6 ulps.
+/// The complementary error function 1 - erf(x), accurate to 6 ulps.
 HWY_INLINE V erfc(V x) {
   const V tail = times_gaussian(erfcx(hn::Abs(x)), 1, hn::Abs(x));
   return select(x < 0, 2 - tail, tail);

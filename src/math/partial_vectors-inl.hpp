@@ -24,7 +24,7 @@ using Vector = hn::Vec<Tag<T>>;
 template <class T>
 constexpr Index lanes_of = hn::MaxLanes(Tag<T>());
 
-/// The first `count` lanes, and zeros in any that are left.
+/// Loads the first `count` lanes from memory, and zeros any that are left.
 template <class T>
 HWY_INLINE Vector<T> load_first(const T* from, Index count) {
   if (count >= lanes_of<T>) {

@@ -25,7 +25,7 @@ class Residuals {
 
   Index count_;
   int columns_;
-  Row log_scale_{};
+  Row log_scale_{};  ///< Each column is in units of e^log_scale.
   Row mean_{};
   std::array<Row, RunningSums::max_columns> covariance_{};
 };

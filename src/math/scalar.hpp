@@ -11,8 +11,7 @@ constexpr double square(double x) { return x * x; }
 /// log(a / b) for positive a and b, even if the quotient overflows.
 double log_of_ratio(double a, double b);
 
-/// e^x - 1 - x
-double expm1mx(double x);
+double expm1mx(double x);  ///< e^x - 1 - x
 
 /// log(1 - w + w e^x) - w x, for any real weight w. It is -inf where the logarithm's argument is
 /// not positive.

@@ -1,5 +1,4 @@
 // The SIMD vectors that kernels are written in, and the loop that applies a kernel to arrays.
-//
 // A file with kernels includes itself once for each instruction set through
 // <hwy/foreach_target.h>, so this guard toggles. distributions/families/normal.cpp shows the
 // pattern. A lambda that touches a vector needs HWY_ATTR.
@@ -21,12 +20,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 
-inline constexpr hn::ScalableTag<double> doubles;
-inline constexpr hn::ScalableTag<std::uint64_t> words;
+inline constexpr hn::ScalableTag<double> doubles;       ///< Highway's tag for a vector of doubles.
+inline constexpr hn::ScalableTag<std::uint64_t> words;  ///< The tag for their bits, as integers.
 using V = hn::Vec<hn::ScalableTag<double>>;
 using Words = hn::Vec<hn::ScalableTag<std::uint64_t>>;
 using Mask = hn::Mask<hn::ScalableTag<double>>;
-inline constexpr Index lanes = hn::MaxLanes(doubles);
+inline constexpr Index lanes = hn::MaxLanes(doubles);  ///< The number of doubles in a vector.
 
 template <class N>
 concept RealVector = std::same_as<N, V> || std::same_as<N, Vector<float>>;
@@ -41,9 +40,9 @@ HWY_INLINE N splat_as(N x) {
   return x;
 }
 
-HWY_INLINE V splat(double x) { return hn::Set(doubles, x); }
-HWY_INLINE V splat(V x) { return x; }
-HWY_INLINE Words splat_word(std::uint64_t x) { return hn::Set(words, x); }
+HWY_INLINE V splat(double x) { return hn::Set(doubles, x); }  ///< x in every lane.
+HWY_INLINE V splat(V x) { return x; }  ///< A vector passes through unchanged.
+HWY_INLINE Words splat_word(std::uint64_t x) { return hn::Set(words, x); }  ///< x in every lane.
 HWY_INLINE V load(const double* from) { return hn::LoadU(doubles, from); }
 HWY_INLINE void store(V x, double* to) { hn::StoreU(x, doubles, to); }
 HWY_INLINE Words bits_of(V x) { return hn::BitCast(words, x); }
@@ -70,10 +69,10 @@ HWY_INLINE bool all(Mask mask) { return hn::AllTrue(doubles, mask); }
 HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(doubles, mask); }
 HWY_INLINE double sum_of_lanes(V x) { return hn::GetLane(hn::SumOfLanes(doubles, x)); }
 
-/// True for -0 too.
+/// Whether each lane's sign bit is set, as it is for -0 too.
 HWY_INLINE Mask has_sign_bit(V x) { return hn::CopySign(splat(1), x) < 0; }
 
-/// Each argument after the mask may be a vector or a number.
+/// mask ? yes : no in each lane. `yes` and `no` may each be a vector or a number.
 template <class Yes, class No>
 HWY_INLINE V select(Mask mask, Yes yes, No no) {
   return hn::IfThenElse(mask, splat(yes), splat(no));
@@ -99,7 +98,7 @@ HWY_INLINE N polynomial(N x, double first, Rest... rest) {
 /// An output parameter of a kernel: assigning a vector to it stores that vector.
 template <class T>
 struct VectorOut {
-  T* to;
+  T* to;  ///< Where the vector is stored.
   HWY_INLINE void operator=(Vector<T> x) const { hn::StoreU(x, Tag<T>(), to); }
 };
 using Out = VectorOut<double>;
@@ -114,6 +113,7 @@ template <class Array>
 concept FloatArray =
     std::same_as<Array, VectorOut<float>> || std::convertible_to<Array, const float*>;
 
+/// The vector that starts at element i of an array.
 HWY_INLINE V at(const double* array, Index i) { return load(array + i); }
 HWY_INLINE Vector<float> at(const float* array, Index i) {
   return hn::LoadU(Tag<float>(), array + i);
@@ -123,7 +123,7 @@ HWY_INLINE VectorOut<T> at(VectorOut<T> array, Index i) {
   return {array.to + i};
 }
 
-// Not inlined, so that a kernel is compiled once although `transform` runs it twice.
+/// Runs `kernel` on `n` elements, a multiple of Lanes. Not inlined, so a kernel is compiled once.
 template <Index Lanes, class Kernel, class... Arrays>
 HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... arrays) {
   for (Index i = 0; i < n; i += Lanes) {
@@ -131,7 +131,7 @@ HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... ar
   }
 }
 
-// The spare lanes repeat a real element, so they take no slow path that it would not take.
+/// An input's last `n` elements, padded to a vector by repeating one, so no new slow path is taken.
 template <class T>
 struct PaddedInput {
   PaddedInput(const T* from, Index n) {
@@ -149,6 +149,7 @@ struct PaddedInput {
   T padded[lanes_of<T>];
 };
 
+/// A whole vector of scratch, whose first `n` elements the destructor copies to `to`.
 template <class T>
 struct PaddedOutput {
   ~PaddedOutput() {
@@ -164,7 +165,7 @@ struct PaddedOutput {
   T padded[lanes_of<T>] = {};
 };
 
-// `decay` turns a Batch into its pointer, so that it is not copied.
+/// Turns a Batch into its pointer, so that it is not copied.
 inline const double* decay(const double* array) { return array; }
 inline const float* decay(const float* array) { return array; }
 template <class T>
@@ -172,10 +173,12 @@ VectorOut<T> decay(VectorOut<T> array) {
   return array;
 }
 
+/// Copies the `n` elements from `start` on into a whole vector.
 template <class T>
 PaddedInput<T> pad(const T* array, Index start, Index n) {
   return {array + start, n};
 }
+/// A whole vector of scratch that is copied back to the `n` elements from `start` on.
 template <class T>
 PaddedOutput<T> pad(VectorOut<T> array, Index start, Index n) {
   return {array.to + start, n};

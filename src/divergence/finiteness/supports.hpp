@@ -18,9 +18,7 @@ std::optional<Warning> mass_outside(const Pair& pair, Source source);
 /// The warning `support_mismatch`, for mass of `source` whose place is not known.
 Warning mass_somewhere_outside(Source source);
 
-/// Whether the two are known to have no mass in common.
-bool are_disjoint(const Pair& pair);
-/// Whether the two are known to be one distribution.
-bool are_the_same(const Pair& pair);
+bool are_disjoint(const Pair& pair);  ///< Whether p and q are known to have no mass in common.
+bool are_the_same(const Pair& pair);  ///< Whether p and q are known to be one distribution.
 
 }  // namespace relent::detail::inline finiteness

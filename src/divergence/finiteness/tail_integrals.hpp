@@ -9,8 +9,7 @@ enum class Finiteness { finite, unknown, infinite };
 
 struct TailVerdict {
   Finiteness finiteness = Finiteness::finite;
-  /// Where the integral diverges, if it does.
-  double at = 0;
+  double at = 0;  ///< The x at which the integral diverges, if it does.
 };
 
 /// For a univariate pair, whether draws from `source` give an integrand of this growth a finite

@@ -10,7 +10,7 @@ namespace relent::detail::inline finiteness {
 
 /// What two distributions' supports and tails prove about the finiteness of their divergence.
 struct Verdict {
-  std::optional<Warning> why_infinite{};
+  std::optional<Warning> why_infinite{};  ///< Set only if the divergence is proved infinite.
   /// Whether the integrands have a finite variance under plain Monte Carlo.
   Finiteness variance = Finiteness::finite;
 };

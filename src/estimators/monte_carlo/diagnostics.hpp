@@ -21,7 +21,7 @@ Warning heavy_tail(const std::string& cause);
 /// from the largest values of a pilot run.
 void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns& draw,
                         PairEstimate& result);
-/// That check, for plain Monte Carlo draws from each side.
+/// Adds the warning `heavy_tail` if plain Monte Carlo draws from each side have infinite variance.
 void warn_of_heavy_tail(const Task& task, PairEstimate& result);
 
 /// Widens the error by the rounding of the log densities where that rivals it, as at a gamma shape

@@ -9,8 +9,9 @@ namespace relent::detail::inline monte_carlo {
 PairEstimate run_blocks(const Task& task, Method method, BlockLoop& loop,
                         const std::function<PairEstimate(const Sums&, Index)>& estimate = {});
 
-PairEstimate estimate_by_mc(const Task& task);
-PairEstimate estimate_by_cv(const Task& task);
+PairEstimate estimate_by_mc(const Task& task);  ///< By plain Monte Carlo.
+PairEstimate estimate_by_cv(const Task& task);  ///< By Monte Carlo with control variates.
+/// By importance sampling from the proposal.
 PairEstimate estimate_by_importance(const Task& task);
 
 }  // namespace relent::detail::inline monte_carlo

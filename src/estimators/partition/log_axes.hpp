@@ -11,15 +11,14 @@ namespace relent::detail::inline partition {
 /// at an edge or in a tail is an exponential, and every scale is alike.
 struct LogAxis {
   double origin = 0;
-  double direction = 1;
+  double direction = 1;  ///< 1 for the axis above `origin`, -1 for the one below.
   /// Increasing values of t, at least one, between which no feature of a density can hide.
   std::vector<double> breakpoints{};
   /// Whether t goes on to infinity past the last breakpoint. It always goes down to -infinity.
   bool is_unbounded = false;
   /// The values of t that the densities can be asked about. A user's class sees only the rounded x.
   Interval t_range{-infinity, infinity};
-  /// Whether p, and whether q, may have mass on this axis.
-  std::array<bool, 2> has_mass{};
+  std::array<bool, 2> has_mass{};  ///< Whether p, and whether q, may have mass on this axis.
 };
 
 /// Partitions the supports of a continuous univariate pair. An axis starts at each edge, kink and

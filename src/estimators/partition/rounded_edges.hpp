@@ -15,7 +15,7 @@ class RoundedEdges {
  public:
   explicit RoundedEdges(const Pair& pair);
 
-  /// The true edge less `rounded`, or 0 if no such edge rounds to that double.
+  /// A support's true edge less `rounded`, or 0 if no inexact edge rounds to that double.
   [[nodiscard]] double error_at(double rounded) const;
 
   /// A side's log density, with the other side's edges put in their true places.
@@ -23,11 +23,11 @@ class RoundedEdges {
 
  private:
   struct Edge {
-    double rounded = 0;
-    double error = 0;
-    std::array<bool, 2> is_owned_by{};
+    double rounded = 0;                 ///< The edge of the support, rounded to a double.
+    double error = 0;                   ///< The true edge less `rounded`.
+    std::array<bool, 2> is_owned_by{};  ///< Whether it is an edge of p, and whether of q.
   };
-  [[nodiscard]] const Edge* find(double rounded) const;
+  [[nodiscard]] const Edge* find(double rounded) const;  ///< The edge that rounds to this, or null.
 
   Pair pair_;
   std::vector<Edge> edges_;

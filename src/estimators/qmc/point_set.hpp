@@ -25,11 +25,11 @@ class PointSet {
   [[nodiscard]] virtual Finiteness variance() const = 0;
 };
 
-/// For a pair of more than one dimension. Null if a side cannot be mapped from uniform numbers.
-/// The result borrows the task. Its set-up waits for the first sum, so this call is cheap.
+/// Randomised Sobol points for a multivariate pair, or null if a side cannot be mapped from uniform
+/// numbers. The result borrows the task. Its set-up waits for the first sum, so this call is cheap.
 std::unique_ptr<PointSet> sobol_points(const Task& task);
 
-/// For a univariate pair. Null if its integrands do not die away where they can be evaluated.
+/// Stratified points for a univariate pair; null if its integrands do not decay where evaluable.
 std::unique_ptr<PointSet> stratified_points(const Task& task);
 
 }  // namespace relent::detail::inline qmc

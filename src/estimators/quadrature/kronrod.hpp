@@ -8,14 +8,13 @@ namespace relent::detail::inline quadrature {
 /// end. The rule itself is blind to the last 0.2% of its interval, where a jump or a narrow layer
 /// could hide.
 struct KronrodRule {
-  static constexpr int size = 23;
+  static constexpr int size = 23;  ///< The 21 nodes and a probe near each end.
   using Row = std::array<double, size>;
 
   Row nodes{};
   Row weights{};
-  /// Rows whose products with the values measure the error: the Kronrod sum less the Gauss sum,
-  /// and for each end how far its probe is from the polynomial through the nodes, times the blind
-  /// width.
+  /// Weights whose dot products with the values measure the error: Kronrod less Gauss, and for each
+  /// end its probe's distance from the polynomial through the nodes, times the unsampled width.
   std::array<Row, 3> errors{};
 };
 

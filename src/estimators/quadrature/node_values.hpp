@@ -13,6 +13,7 @@ class NodeValues {
  public:
   explicit NodeValues(const Task& task);
 
+  /// Computes each integrand times e^log_weight at the points, and again with log(p/q) perturbed.
   void evaluate(const Points& points, const double* log_weight);
 
   [[nodiscard]] std::size_t integrals() const { return values_.size(); }
@@ -21,28 +22,28 @@ class NodeValues {
   [[nodiscard]] int sign(Index i) const;
   [[nodiscard]] double log_ratio(Index i) const { return log_ratio_[i]; }
 
-  /// The value and noise of a weighted sum over the nodes from `start` on. If a log density has
-  /// overflowed at some of them, the largest value counts as the error.
+  /// The weighted sum of integrand k over the nodes from `start` on, with its rounding error. If a
+  /// log density has overflowed at some of them, the largest value counts as the error.
   [[nodiscard]] PartialIntegral sum(std::size_t k, Index start,
                                     std::span<const double> weights) const;
 
  private:
-  void check_densities(const Points& points) const;
+  void check_densities(const Points& points) const;  ///< Throws if a log density is NaN or +inf.
 
   RoundedEdges edges_;
-  /// For p and q, whether an infinite ratio of it to the other can only be a log density's
-  /// overflow.
+  /// For p and q, whether an infinite ratio of it to the other can only be an overflow.
   std::array<bool, 2> may_overflow_{};
   Batch log_p_;
   Batch log_q_;
-  Batch log_ratio_;
-  Batch log_mass_;
-  Batch perturbed_ratio_;
-  std::array<bool, batch_size> is_lost_{};
-  bool any_is_lost_ = false;
-  IntegrandBatch columns_;
-  IntegrandBatch perturbed_columns_;
-  std::span<ScaledValues> values_;
+  Batch log_ratio_;                         ///< log(p/q)
+  Batch log_mass_;                          ///< log(weight * max(p, q))
+  Batch perturbed_ratio_;                   ///< log(p/q), moved away from 0 by its rounding error.
+  std::array<bool, batch_size> is_lost_{};  ///< Nodes zeroed because log(p/q) overflowed.
+  bool any_is_lost_ = false;  ///< Whether log(p/q) overflowed at any node that was then zeroed.
+  IntegrandBatch columns_;    ///< Computes and stores `values_`.
+  IntegrandBatch perturbed_columns_;  ///< Computes and stores `perturbed_values_`.
+  std::span<ScaledValues> values_;    ///< Each integrand at the nodes.
+  /// Each integrand at `perturbed_ratio_`, to gauge rounding.
   std::span<ScaledValues> perturbed_values_;
 };
 

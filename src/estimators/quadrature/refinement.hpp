@@ -12,12 +12,9 @@ namespace relent::detail::inline quadrature {
 /// One integral over one subinterval. `value`, `error` and `noise` are in units of e^log_scale.
 struct PartialIntegral {
   double value = 0;
-  /// The estimated truncation error, which subdivision reduces.
-  double error = 0;
-  /// The error from rounding in the log densities, which subdivision does not reduce.
-  double noise = 0;
-  /// The integral is value * e^log_scale.
-  double log_scale = 0;
+  double error = 0;  ///< The estimated truncation error, which subdivision reduces.
+  double noise = 0;  ///< Rounding error from the log densities, which subdivision does not reduce.
+  double log_scale = 0;  ///< The integral is value * e^log_scale.
 
   /// Whether the value stands out from its rounding error. An integrand with a `log_scale` has no
   /// cancellation, so any value but 0 does.
@@ -26,14 +23,12 @@ struct PartialIntegral {
   }
 };
 
-/// A subinterval of adaptive quadrature: a range of t on the LogAxis number `region`, or a range of
-/// integers.
+/// A subinterval of adaptive quadrature: a range of t on LogAxis number `region`, or of integers.
 struct Subinterval {
-  Index region = 0;
+  Index region = 0;  ///< The index of the LogAxis, for a continuous pair.
   double from = 0;
   double to = 0;
-  /// -1 or 1 if the subinterval stands for all that lies below `to` or above `from`.
-  int open_end = 0;
+  int open_end = 0;  ///< -1 if it stands for all below `to`, 1 for all above `from`, else 0.
   bool can_be_refined = true;
   std::array<PartialIntegral, ValueAndGradient::max_integrals> integrals{};
 };

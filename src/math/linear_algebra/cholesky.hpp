@@ -15,8 +15,7 @@ class SquareMatrix {
   [[nodiscard]] Index size() const { return size_; }
   double& operator()(Index row, Index column) { return entries_[row * size_ + column]; }
   double operator()(Index row, Index column) const { return entries_[row * size_ + column]; }
-  /// The entries are in row-major order.
-  [[nodiscard]] double* data() { return entries_.data(); }
+  [[nodiscard]] double* data() { return entries_.data(); }  ///< The entries, in row-major order.
   [[nodiscard]] const double* data() const { return entries_.data(); }
 
   /// The matrix of `entry(row, column)`.
@@ -40,8 +39,9 @@ class SquareMatrix {
 /// definite, or is so nearly singular that rounding decides.
 std::optional<SquareMatrix> cholesky(SquareMatrix symmetric);
 
-/// Forward and back substitution, which return L^-1 b and L'^-1 b.
+/// L^-1 b for a lower triangular L, by forward substitution.
 std::vector<double> solve_lower(const SquareMatrix& lower, std::vector<double> b);
+/// L'^-1 b for a lower triangular L, by back substitution.
 std::vector<double> solve_lower_transposed(const SquareMatrix& lower, std::vector<double> b);
 
 /// KL(N(0, P), N(0, Q)), from the Cholesky factors of P and Q. `difference` is P - Q, which keeps

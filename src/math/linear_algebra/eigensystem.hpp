@@ -7,10 +7,8 @@
 namespace relent::detail::inline linear_algebra {
 
 struct Eigensystem {
-  /// The eigenvalues, in increasing order.
-  std::vector<double> values{};
-  /// Row i is the unit eigenvector of values[i].
-  SquareMatrix vectors{0};
+  std::vector<double> values{};  ///< The eigenvalues, in increasing order.
+  SquareMatrix vectors{0};       ///< Row i is the unit eigenvector of values[i].
 };
 
 Eigensystem eigensystem(const SquareMatrix& symmetric);

@@ -11,40 +11,37 @@ namespace relent::detail::inline special {
 /// A positive parameter's value in p (`from`) and in q (`to`). `step` is their difference, which
 /// stays accurate even if the two were rounded.
 struct Change {
-  Wide from = 0;
-  Wide to = 0;
+  Wide from = 0;  ///< The value in p.
+  Wide to = 0;    ///< The value in q.
   Wide step = to - from;
 
   [[nodiscard]] Change reversed() const { return {to, from, -step}; }
-  [[nodiscard]] Change raised_to(Wide exponent) const;
-  /// log(to / from)
-  [[nodiscard]] Wide log_growth() const;
+  [[nodiscard]] Change raised_to(Wide exponent) const;  ///< From from^exponent to to^exponent.
+  [[nodiscard]] Wide log_growth() const;                ///< log(to / from)
 };
 
-/// x.to y.from - x.from y.to
-Wide cross_difference(const Change& x, const Change& y);
+Wide cross_difference(const Change& x, const Change& y);  ///< x.to y.from - x.from y.to
 
 /// from_weight * ends.from + to_weight * ends.to. The weights add to 1, and one may be negative.
 struct WeightedMean {
-  Change ends;
+  Change ends;  ///< The two values that are averaged.
   Wide from_weight = 0;
   Wide to_weight = 0;
-  /// The mean must be positive for a Jensen gap.
-  Wide mean = 0;
+  Wide mean = 0;  ///< The weighted mean, which must be positive for a Jensen gap.
 };
 
 WeightedMean weighted_mean(const Change& ends, double from_weight);
 
-/// The gaps of f(x) = -log x.
+/// The Bregman divergence of f(x) = -log x.
 Wide log_bregman_gap(const Change& x);
-Wide log_jensen_gap(const WeightedMean& x);
+Wide log_jensen_gap(const WeightedMean& x);  ///< The gap in Jensen's inequality for f(x) = -log x.
 
-/// The gaps of f(x) = x log x - x, which is the part of log Γ(x) that grows with x.
+/// The Bregman divergence of f(x) = x log x - x, the part of log Γ(x) that grows with x.
 Wide x_log_x_bregman_gap(const Change& x);
-Wide x_log_x_jensen_gap(const WeightedMean& x);
+Wide x_log_x_jensen_gap(const WeightedMean& x);  ///< The Jensen gap of f(x) = x log x - x.
 
-/// The gaps of f(x) = log Γ(x) - x log x + x, which goes from -log x to -log(x) / 2 as x grows.
+/// The Bregman divergence of log Γ(x) - x log x + x, which goes from -log x to -log(x) / 2.
 Wide remainder_bregman_gap(const Change& x);
-Wide remainder_jensen_gap(const WeightedMean& x);
+Wide remainder_jensen_gap(const WeightedMean& x);  ///< The Jensen gap of log Γ(x) - x log x + x.
 
 }  // namespace relent::detail::inline special

@@ -11,27 +11,24 @@ inline constexpr double concentrated_shape = 30;
 
 /// log P(X <= x) and log P(X > x).
 struct LogTails {
-  double lower = 0;
-  double upper = 0;
+  double lower = 0;  ///< log P(X <= x)
+  double upper = 0;  ///< log P(X > x)
 };
 
 /// The incomplete gamma's argument z, in three forms: each keeps digits that the others lose.
 struct GammaArgument {
   double z = 0;
   double log_z = 0;
-  /// a - z
-  double shortfall = 0;
+  double shortfall = 0;  ///< a - z, for the shape a.
 };
 
-/// The argument x of the incomplete beta function, in redundant forms as for GammaArgument.
+/// The incomplete beta's argument x, in several forms: each keeps digits that the others lose.
 struct BetaArgument {
   double x = 0;
   double log_x = 0;
-  /// 1 - x
-  double y = 0;
+  double y = 0;  ///< 1 - x
   double log_y = 0;
-  /// a - (a + b) x
-  double shortfall = 0;
+  double shortfall = 0;  ///< a - (a + b) x, for the shapes a and b.
 };
 
 /// Returns the logs of the regularised incomplete gammas P(a, x) and Q(a, x), for x in [0, inf].
@@ -40,8 +37,9 @@ LogTails incomplete_gamma(double a, const GammaArgument& at);
 /// `log_y`, only the lesser is read.
 LogTails incomplete_beta(double a, double b, const BetaArgument& at);
 
-/// The argument at which the lower or the upper tail has this probability, which is in (0, 1).
+/// Solves P(a, z) = probability for z, or Q(a, z) if `upper`. The probability is in (0, 1).
 GammaArgument inverse_incomplete_gamma(double a, double probability, bool upper);
+/// Solves I_x(a, b) = probability for x, or 1 - I_x(a, b) if `upper`.
 BetaArgument inverse_incomplete_beta(double a, double b, double probability, bool upper);
 
 /// log(z f(z)) at the mean z = a, where f is the gamma density: the peak log density of log z.

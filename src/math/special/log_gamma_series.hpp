@@ -7,7 +7,7 @@
 // (DLMF 5.7.3).
 namespace relent::detail::inline special {
 
-/// For |x| below this, the series is accurate to rounding.
+/// For |x| below this, the Taylor series of log Γ(1 + x) is accurate to rounding.
 constexpr double series_radius = 0.125;
 
 /// ζ(j) at index j, for j >= 2, as Boost.Math computes it.
@@ -45,6 +45,7 @@ double log_gamma_series(double x, const Weight& weight) {
   return x * x * sum;
 }
 
+/// log Γ(1 + x) + γ x by its Taylor series, for |x| < series_radius.
 inline double log_gamma_series(double x) {
   return log_gamma_series(x, [](double /*j*/) { return 1; });
 }

@@ -12,12 +12,11 @@
 // is log z or logit x, minus a constant. `shortfall` is a - z or a - (a + b) x.
 namespace relent::detail::inline special {
 
+/// The log tails and log density at one t: log z for a gamma, logit x for a beta, less a constant.
 struct TailsAndDensity {
   LogTails tails{};
-  /// The log of the density of t.
-  double log_density = 0;
-  /// The derivative of `log_density` in t.
-  double shortfall = 0;
+  double log_density = 0;  ///< The log of the density of t.
+  double shortfall = 0;    ///< The derivative of `log_density` in t.
 };
 
 /// The logs of both tails, from the log of the lower one or, if `upper`, of the upper one.
@@ -26,17 +25,16 @@ LogTails with_complement(double log_tail, bool upper);
 /// log(1 + u) - u, given also log(1 + u) for when u is near -1.
 double log1pmx_given_log(double u, double log_ratio);
 
-/// For a < 1, the power series serves up to this b x. Unlike a continued fraction, it gives the
-/// digits of an upper tail that is small because a is.
+/// The largest b x (z for a gamma) at which the power series is used, for a < 1. Unlike a continued
+/// fraction, it gives the digits of an upper tail that is small because a is.
 inline constexpr double power_series_limit = 1.5;
 
 /// log(1 + a Σ (1 - b)_n x^n / (n! (a + n))) over n >= 1, from DLMF 8.17.7. With x = 0 it is the
 /// gamma's, DLMF 8.7.1, at z = `bx`.
 double log_power_series(double a, double x, double bx);
 
-/// The log of the ratio of x^a y^b / B(a, b) to the lower tail, for a shortfall that is not
-/// negative, by the continued fraction of DiDonato and Morris (1992). With x = 0 it is the gamma's
-/// at z = `bx`.
+/// log(x^a (1 - x)^b / B(a, b) / I_x(a, b)), for `shortfall` = a - (a + b) x >= 0, by the continued
+/// fraction of DiDonato and Morris (1992). With x = 0 it is the gamma's at z = `bx`.
 double log_lower_continued_fraction(double a, double x, double bx, double shortfall);
 
 struct FractionTerm {
@@ -67,14 +65,15 @@ double continued_fraction(double first, const Term& term) {
 /// From this shape on, a continued fraction converges slowly near the mean. It is then evaluated
 /// `quadrature_deviations` standard deviations away, and the mass in between is integrated.
 inline constexpr double quadrature_shape = 1000;
+/// How far from the mean, in standard deviations, a large shape's continued fraction is evaluated.
 inline constexpr double quadrature_deviations = 3;
 
 /// The 15-point Gauss-Legendre integral between two ends in either order. That is enough for a
 /// smooth density over three standard deviations.
 double gauss_legendre(const std::function<double(double)>& density, double from, double to);
 
-/// An estimate of the t, measured from the mean, that has this tail probability. It extends the
-/// cube root of Wilson and Hilferty (1931) to the beta, and is for shapes of 1 or more.
+/// A first guess at the t (log z or logit x, measured from the mean) with this tail probability. It
+/// extends the cube root of Wilson and Hilferty (1931) to the beta, for shapes of 1 or more.
 double wilson_hilferty_guess(double a, double b, double probability, bool upper);
 
 /// Solves P(T > t) = `probability` for t if `upper`, and otherwise P(T <= t) = `probability`.

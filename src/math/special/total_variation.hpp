@@ -6,9 +6,9 @@
 // q's location less p's. Each keeps its relative accuracy when the two are nearly equal.
 namespace relent::detail::inline special {
 
-double normal_total_variation(Wide shift, const Change& scale);
-double laplace_total_variation(Wide shift, const Change& scale);
-double exponential_total_variation(Wide shift, const Change& scale);
-double uniform_total_variation(Wide shift, const Change& scale);
+double normal_total_variation(Wide shift, const Change& scale);       ///< shift = q loc - p loc
+double laplace_total_variation(Wide shift, const Change& scale);      ///< shift = q loc - p loc
+double exponential_total_variation(Wide shift, const Change& scale);  ///< shift = q loc - p loc
+double uniform_total_variation(Wide shift, const Change& scale);      ///< shift = q loc - p loc
 
 }  // namespace relent::detail::inline special
