@@ -23,13 +23,11 @@ auto with_context(std::string_view argument, Action action) {
   }
 }
 
-/// The text of a command's arguments, under their names: "P", "--seed".
+/// The parsed command line of one command, keyed by names such as "P" and "--seed".
 struct Arguments {
-  std::map<std::string, std::string, std::less<>> given;
-  /// The values of a repeated operand.
-  std::vector<std::string> repeated;
-  /// The MPI ranks that run the command together, or null.
-  Team* team = nullptr;
+  std::map<std::string, std::string, std::less<>> given;  ///< Each argument's text, by its name.
+  std::vector<std::string> repeated;  ///< The values of the operand that may repeat.
+  Team* team = nullptr;               ///< The MPI ranks that run the command together, or null.
 
   [[nodiscard]] bool has(std::string_view name) const { return given.contains(name); }
 
@@ -44,42 +42,40 @@ struct Arguments {
     return with_context(name, [&] { return parse(found->second); });
   }
 
-  /// As `read`, for an argument whose Parameter is required.
+  /// The required argument `name`, as `parse` converts it.
   template <class Parse>
   [[nodiscard]] auto get(std::string_view name, Parse parse) const {
     return read(name, parse).value();
   }
 };
 
-/// An option if its name starts with "--", and otherwise an operand.
+/// A command's parameter: an option if its name starts with "--", and otherwise an operand.
 struct Parameter {
   std::string name{};
-  /// What help calls an option's value. An option without one is a switch.
-  std::string value{};
-  /// Help leaves out a parameter whose text is empty.
-  std::string help{};
+  std::string value{};  ///< An option's placeholder in help, such as "N". Empty for a switch.
+  std::string help{};   ///< The description in --help. If empty, the parameter is hidden.
   bool required = false;
-  /// Only the last operand may repeat. It takes one or more values, negative numbers among them.
+  /// Takes one or more values, negative numbers among them. Only the last operand may.
   bool repeated = false;
 };
 
-/// Bad input makes `run` throw std::invalid_argument, before it has written to standard output.
+/// A subcommand of the program, such as `relent fit`.
 struct Command {
   std::string name{};
-  std::string summary{};
+  std::string summary{};  ///< What the command does, for --help.
   std::vector<Parameter> parameters{};
-  /// What follows "relent NAME" in each example.
-  std::vector<std::string> examples{};
+  std::vector<std::string> examples{};  ///< What follows "relent NAME" in each example.
+  /// Executes the command. Bad input throws std::invalid_argument before any standard output.
   std::function<void(const Arguments&)> run{};
-  /// If this is unset or returns false, only MPI rank 0 runs the command.
+  /// Whether every MPI rank runs the command. If unset or false, only rank 0 does.
   std::function<bool(const Arguments&)> runs_on_all_ranks{};
 };
 
-/// There is a command for each of Divergence::names().
+/// One subcommand for each of Divergence::names().
 std::vector<Command> divergence_commands();
 Command entropy_command();
-Command study_command();
-Command eval_command();
+Command study_command();  ///< `relent study`: bias, RMSE and coverage as the samples grow.
+Command eval_command();   ///< `relent eval`: a distribution's function at given points.
 Command describe_command();
 Command sample_command();
 Command fit_command();

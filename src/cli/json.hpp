@@ -13,26 +13,25 @@
 // The results that commands print, and their form under --json, which is one line each.
 namespace relent::cli {
 
-/// What `describe` shows. A vector has an item per coordinate, and an unknown value is absent.
+/// What `relent describe` prints about a distribution.
 struct Description {
   struct Moment {
-    std::string_view name{};
-    std::vector<std::optional<double>> values{};
+    std::string_view name{};                      ///< Such as "mean".
+    std::vector<std::optional<double>> values{};  ///< One per coordinate, absent if unknown.
   };
 
-  std::string spec{};
-  std::vector<Interval> support{};
+  std::string spec{};               ///< The distribution as text, such as "gamma(2.5, scale=2)".
+  std::vector<Interval> support{};  ///< One interval per coordinate.
   std::vector<Moment> moments{};
   std::optional<double> entropy{};
 };
 
-/// A row of what `fit` prints.
+/// One family's maximum-likelihood fit: a row of what `relent fit` prints.
 struct Fitted {
-  /// The FAMILY argument, as it was written.
-  std::string family;
+  std::string family;  ///< The FAMILY argument, as it was written.
   AnyDistribution distribution;
   double log_likelihood = 0;
-  Index n_free = 0;
+  Index n_free = 0;  ///< The number of parameters that were fitted.
 
   [[nodiscard]] double aic() const { return 2 * (static_cast<double>(n_free) - log_likelihood); }
 };

@@ -8,11 +8,11 @@ namespace relent::cli {
 /// Where a command's result goes: an OutputFile that a fatal signal also cleans up.
 class Output {
  public:
-  /// "-" is standard output.
+  /// Opens `path` for writing. "-" is standard output.
   explicit Output(std::string_view path);
 
   void write(std::string_view bytes) { file_.write(bytes); }
-  void commit() { file_.commit(); }
+  void commit() { file_.commit(); }  ///< Finishes the output, once all of it is written.
 
  private:
   detail::OutputFile file_;

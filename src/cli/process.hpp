@@ -13,12 +13,13 @@ inline constexpr int interrupted = 130;
 /// an interrupt ends the program with its own status.
 void prepare_process();
 
-/// Names the one file that is deleted if a signal ends the program, or with null, none. The text is
-/// borrowed until the next call.
+/// Sets the one file to delete if a signal ends the program (null for none). `path` must stay valid
+/// until the next call.
 void remove_on_signal(const char* path);
 
-/// While this is on, a first SIGINT only sets `was_interrupted`. A second ends the program.
+/// While `on`, a first SIGINT only sets `was_interrupted`. A second ends the program.
 void defer_interrupt(bool on);
+/// Whether a SIGINT has arrived under `defer_interrupt`.
 bool was_interrupted();
 
 }  // namespace relent::cli

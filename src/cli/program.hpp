@@ -9,7 +9,8 @@ namespace relent::cli {
 
 std::vector<Command> all_commands();
 
-/// Returns the exit status. Under MPI every rank calls it, and only rank 0 writes anything.
+/// Runs the command line `words` and returns the exit status. Under MPI every rank calls it, and
+/// only rank 0 writes anything.
 int run_program(const std::vector<std::string>& words, Team* team);
 
 }  // namespace relent::cli

@@ -19,11 +19,11 @@ class ProgressMonitor {
   ProgressCallback callback();
 
  private:
-  void show(double fraction);
+  void show(double fraction);  ///< Redraws the progress bar, for a `fraction` done in [0, 1].
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  bool on_terminal_;
-  std::size_t widest_line_ = 0;
+  bool on_terminal_;             ///< Whether standard error is a terminal.
+  std::size_t widest_line_ = 0;  ///< The longest bar printed, in columns, which must be erased.
 };
 
 /// Returns `work(options)`, done under a ProgressMonitor.

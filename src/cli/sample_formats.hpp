@@ -11,7 +11,7 @@ namespace relent::cli {
 
 /// How points are laid out in a file: a header, then any number of batches.
 struct SampleFormat {
-  std::string (*header)(Index n_points, Index dimension);
+  std::string (*header)(Index n_points, Index dimension);  ///< The bytes that start the file.
   void (*write_points)(Output& output, std::span<const double> points, Index dimension);
 };
 

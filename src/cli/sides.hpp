@@ -13,7 +13,7 @@ namespace relent::cli {
 
 /// What a command has to tell about the sample files that it read.
 struct FileReport {
-  /// The text is like "P is 'a.csv', with 20 rows", and empty if no file was read.
+  /// Names the files, as in "P is 'a.csv', with 20 rows". Empty if no file was read.
   std::string description{};
   std::vector<Warning> warnings{};
 
@@ -24,10 +24,11 @@ struct FileReport {
   }
 };
 
+/// A divergence's operands P and Q, each a distribution or a sample.
 struct Sides {
   Side p;
   Side q;
-  FileReport files;
+  FileReport files;  ///< Describes those of P and Q that are sample files.
 };
 
 /// The value of --columns, which is empty if it was not given.

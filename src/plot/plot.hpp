@@ -19,8 +19,7 @@ struct PlotPoint {
 };
 
 struct Series {
-  /// The legend leaves out a series that has no name.
-  std::string name{};
+  std::string name{};  ///< The label in the legend, which leaves out a series with none.
   Mark mark = Mark::line_with_markers;
   std::vector<PlotPoint> points{};
 };
@@ -32,10 +31,9 @@ struct Plot {
   std::vector<Series> series{};
 };
 
-/// A whole SVG document, with axes that fit the points. Any text is safe, and long text is cut.
-///
-/// A y that the axis cannot hold (infinite, or not positive on a logarithmic one) breaks the line
-/// and is a hollow triangle at that edge. Such an x, or a nan, only breaks the line.
+/// Draws the plot as an SVG document, with axes that fit the points. Text is escaped, and cut if
+/// long. A y that the axis cannot hold (infinite, or not positive on a logarithmic one) breaks the
+/// line and is a hollow triangle at that edge. Such an x, or a nan, only breaks the line.
 std::string render_svg(const Plot& plot);
 
 }  // namespace relent::detail::inline plot

@@ -7,8 +7,7 @@
 namespace relent::detail::inline plot {
 
 struct Tick {
-  /// The position runs from 0 to 1 along the axis.
-  double position = 0;
+  double position = 0;  ///< From 0 to 1 along the axis.
   std::string label{};
 };
 
@@ -17,9 +16,9 @@ class PlotScale {
  public:
   PlotScale(std::span<const double> values, bool logarithmic);
 
-  /// Infinities and nan pass through. On a logarithmic axis, a value <= 0 gives -inf.
+  /// Where `value` lies on the axis, from 0 to 1. Inf and nan pass through; log of <= 0 is -inf.
   [[nodiscard]] double position(double value) const;
-  /// Ticks are at round numbers, or on a logarithmic axis at powers of 10.
+  /// The axis's tick marks: at round numbers, or on a logarithmic axis at powers of 10.
   [[nodiscard]] std::vector<Tick> ticks() const;
 
  private:
@@ -28,8 +27,8 @@ class PlotScale {
   [[nodiscard]] double position_of_transformed(double value) const;
 
   bool logarithmic_;
-  double low_ = 0;
-  double high_ = 1;
+  double low_ = 0;   ///< The value at position 0, or its log10 on a logarithmic axis.
+  double high_ = 1;  ///< The value at position 1, or its log10 on a logarithmic axis.
 };
 
 }  // namespace relent::detail::inline plot

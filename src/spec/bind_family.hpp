@@ -35,9 +35,9 @@ auto read_list(Syntax list, const Read& read) {
   return items;
 }
 
-/// The family or copula that a call names. An unknown name throws std::invalid_argument.
+/// The distribution family that a call names. An unknown name throws std::invalid_argument.
 const Family& find_family(Syntax call);
-const CopulaKind& find_copula(Syntax call);
+const CopulaKind& find_copula(Syntax call);  ///< The copula that a call names. Throws if unknown.
 
 /// A parameter as messages name it, such as "gamma: scale".
 std::string parameter_label(const Family& family, std::size_t parameter);

@@ -9,9 +9,9 @@ namespace relent::detail::inline spec {
 /// The text of a spec and where it came from. It is never longer than limits::spec_bytes.
 class SpecSource {
  public:
-  /// Borrows `text`, which must outlive the source.
+  /// A source that views `text`, which must outlive it.
   static SpecSource literal(std::string_view text);
-  /// As `literal`, except that "@FILE" stands for the contents of FILE.
+  /// A source that holds the contents of FILE if `text` is "@FILE", and otherwise views `text`.
   static SpecSource literal_or_file(std::string_view text);
 
   [[nodiscard]] std::string_view text() const { return path_.empty() ? literal_ : contents_; }
@@ -22,9 +22,9 @@ class SpecSource {
  private:
   SpecSource() = default;
 
-  std::string_view literal_;
-  std::string path_;
-  std::string contents_;
+  std::string_view literal_;  ///< The borrowed text, if it is not from a file.
+  std::string path_;          ///< The file that the spec was read from, or empty.
+  std::string contents_;      ///< The file's text, if there is a file.
 };
 
 /// The start of `text`, up to a line break, in quotes. Bytes that are not printable ASCII are

@@ -16,7 +16,7 @@ struct NumberToken {
   enum class Status { absent, valid, malformed, out_of_range };
 
   Status status = Status::absent;
-  /// All that looks like part of the number, so that "1.2.3" and "2x" are refused whole.
+  /// All the text that looks like part of the number, so that "1.2.3" and "2x" are refused whole.
   std::string_view text{};
   double value = 0;
 };

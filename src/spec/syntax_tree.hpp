@@ -46,8 +46,7 @@ class Syntax {
 
   [[nodiscard]] Iterator begin() const { return {*tree_, index_ + 1}; }
   [[nodiscard]] Iterator end() const { return ++Iterator(*tree_, index_); }
-  /// Takes time linear in the number of children.
-  [[nodiscard]] std::size_t count_children() const;
+  [[nodiscard]] std::size_t count_children() const;  ///< Takes time linear in their number.
 
   /// Throws std::invalid_argument with the cause and this node's place in the text.
   [[noreturn]] void refuse(const std::string& cause) const;
@@ -55,7 +54,7 @@ class Syntax {
   [[noreturn]] void refuse_kind(std::string_view what, std::string_view wanted) const;
 
  private:
-  [[nodiscard]] std::string_view text_onwards() const;
+  [[nodiscard]] std::string_view text_onwards() const;  ///< The spec's text from this node on.
 
   const SyntaxTree* tree_;
   std::size_t index_;
@@ -64,7 +63,7 @@ class Syntax {
 /// Spec text as Python would parse it, with no knowledge of families.
 class SyntaxTree {
  public:
-  /// Throws std::invalid_argument unless the source holds exactly one value.
+  /// Parses `source`. Throws std::invalid_argument unless it holds exactly one value.
   explicit SyntaxTree(SpecSource source);
   SyntaxTree(const SyntaxTree&) = delete;
   SyntaxTree& operator=(const SyntaxTree&) = delete;
@@ -78,13 +77,12 @@ class SyntaxTree {
   // Nodes are in preorder. Names and numbers are read again from the text when they are asked for,
   // so a node takes 8 bytes and the tree at most about 4 times as much as the text.
   struct Node {
-    std::uint32_t position;
-    /// The index just past the node's descendants, and 0 while it is being parsed.
-    std::uint32_t end : 29;
+    std::uint32_t position;  ///< The byte offset in the text where the node starts.
+    std::uint32_t end : 29;  ///< The index just past the node's descendants; 0 until parsed.
     SyntaxKind kind : 3;
   };
 
-  /// If the root is a list, the message also says which of its items holds the node `culprit`.
+  /// Throws `cause` for a byte `position`, naming the root list's item that holds node `culprit`.
   [[noreturn]] void refuse_at(std::size_t position, std::size_t culprit,
                               const std::string& cause) const;
 

@@ -14,7 +14,7 @@ class BackwardQueue {
  public:
   BackwardQueue();
 
-  /// Accumulates `gradient`, which is detached and has the node's shape and dtype.
+  /// Queues `node`, or adds to its gradient. `gradient` is detached, with its shape and dtype.
   void add(const TensorNode& node, Tensor gradient);
   /// Removes the newest node. All its consumers have run, so its gradient is complete.
   std::pair<const TensorNode*, Tensor> pop();
@@ -23,20 +23,19 @@ class BackwardQueue {
   [[nodiscard]] bool empty() const { return heap_.empty(); }
 
  private:
-  struct Slot {
+  struct Slot {  ///< An entry of the hash table, which is empty if `node` is null.
     const TensorNode* node = nullptr;
-    /// Undefined once the node has been popped.
-    Tensor gradient;
+    Tensor gradient;  ///< The sum so far. Undefined once the node has been popped.
   };
 
   /// The slot with this sequence number, or else the empty slot where it belongs.
   Slot& find_slot(std::uint64_t sequence_nr);
-  void rehash();
+  void rehash();  ///< Resizes the hash table, and drops the nodes that were popped.
 
   /// A hash table with linear probing, a power of two long and at most half full.
   PooledVector<Slot> slots_;
-  std::size_t used_slots_ = 0;
-  PooledVector<std::uint64_t> heap_;
+  std::size_t used_slots_ = 0;  ///< Occupied entries of the hash table, popped nodes included.
+  PooledVector<std::uint64_t> heap_;  ///< A max-heap of the waiting nodes' sequence numbers.
 };
 
 }  // namespace relent::detail::inline tensor

@@ -10,28 +10,22 @@ enum class BinaryOp {
   subtract,
   multiply,
   divide,
-  /// These two give NaN if either side is NaN.
-  maximum,
-  minimum,
-  /// a - b, but 0 for equal infinities too.
-  subtract_no_nan,
-  /// 1 if they are equal or both NaN, and otherwise 0.
-  is_equal,
-  /// The derivative of maximum(a, b) in a: 0, 1/2 or 1.
-  maximum_grad,
-  /// a * b, but 0 if either is 0, whatever the other.
-  multiply_no_nan,
-  /// a / b, but 0 if a is 0, whatever b.
-  xdivy,
-  /// a, but 0 where b <= 0.
-  where_positive,
-  /// a, but 0 where b >= 0.
-  where_negative,
+  maximum,          ///< NaN if either operand is NaN.
+  minimum,          ///< NaN if either operand is NaN.
+  subtract_no_nan,  ///< a - b, but 0 for equal infinities too.
+  is_equal,         ///< 1 if a == b or both are NaN, and otherwise 0.
+  maximum_grad,     ///< The derivative of maximum(a, b) in a: 0, 1/2 or 1.
+  multiply_no_nan,  ///< a * b, but 0 if either is 0, whatever the other.
+  xdivy,            ///< a / b, but 0 if a is 0, whatever b.
+  where_positive,   ///< a, but 0 where b <= 0.
+  where_negative,   ///< a, but 0 where b >= 0.
 };
 
+/// Applies `operation` elementwise, with broadcasting. Nothing is recorded for `backward`.
 Tensor binary_op(BinaryOp operation, const Tensor& a, const Tensor& b);
-/// The number is not rounded to the tensor's dtype: only the results are.
+/// Applies `operation` to each element and a scalar. Only the results are rounded to the dtype.
 Tensor binary_op(BinaryOp operation, const Tensor& a, double b);
+/// Applies `operation` to a scalar and each element. Only the results are rounded to the dtype.
 Tensor binary_op(BinaryOp operation, double a, const Tensor& b);
 
 /// total += term, for one shape and dtype. No other tensor may share the storage of `total`.

@@ -7,7 +7,7 @@
 // NumPy's broadcasting: shapes are aligned at their last axes, and a length of 1 is repeated.
 namespace relent::detail::inline tensor {
 
-/// Refuses shapes that do not fit, in a message that starts with `owner` and shows both.
+/// The shape that a and b broadcast to. If none, throws a message with `owner` and both shapes.
 Shape broadcast_shape(std::string_view owner, const Shape& a, const Shape& b);
 
 bool broadcasts_to(const Shape& shape, const Shape& wanted);

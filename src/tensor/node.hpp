@@ -23,7 +23,7 @@
 //   return record(std::move(out), {x}, backward);
 namespace relent::detail::inline tensor {
 
-using Inputs = std::span<const Tensor>;
+using Inputs = std::span<const Tensor>;  ///< The operands of a recorded operation.
 using InputList = std::initializer_list<std::reference_wrapper<const Tensor>>;
 
 /// An operation's vector-Jacobian product. Unlike a std::function, it costs no malloc.
@@ -38,15 +38,13 @@ class BackwardFn {
   static void operator delete(void* block, std::size_t bytes) { free_block(block, bytes); }
 };
 
-/// A tensor's data and its edges in the graph. Freed nodes are pooled, with their vectors'
-/// capacity.
+/// A tensor's data and its edges in the graph. Freed nodes are pooled, and keep their capacity.
 struct TensorNode : TensorHead {
-  Storage* storage = nullptr;
-  /// A view may start anywhere within `storage`.
-  void* first_element = nullptr;
-  /// `inputs` and `grad_fn` are empty for a leaf: a constant or a Parameter's value.
+  Storage* storage = nullptr;     ///< The reference-counted memory, which views share.
+  void* first_element = nullptr;  ///< Within `storage`, where a view may start anywhere.
+  /// The operands. Empty for a leaf: a constant or a Parameter's value.
   std::vector<Tensor> inputs;
-  std::unique_ptr<const BackwardFn> grad_fn;
+  std::unique_ptr<const BackwardFn> grad_fn;  ///< Computes the inputs' gradients. Null for a leaf.
   /// Links unreferenced nodes, in the pool or while they wait to be freed.
   TensorNode* next = nullptr;
 };
@@ -55,13 +53,14 @@ inline TensorNode& node_of(const Tensor& tensor) {
   return static_cast<TensorNode&>(tensor.detail_head());
 }
 
+/// Whether no other Tensor refers to this tensor's node.
 inline bool is_sole_owner(const Tensor& tensor) {
   return node_of(tensor).ref_count.load(std::memory_order_acquire) == 1;
 }
 
 /// The number of elements. Refuses a negative length, and a shape past the limit.
 Index size_of(const Shape& shape);
-/// As `==`, whose call of memcmp costs more than the comparison of so few lengths.
+/// Whether the shapes are equal. Faster than `==`, which calls memcmp for a few lengths.
 inline bool is_same_shape(const Shape& a, const Shape& b) {
   return std::ranges::equal(a, b, [](Index x, Index y) { return x == y; });
 }
@@ -85,7 +84,7 @@ template <class T>
 const T* elements(const Tensor& tensor) {
   return static_cast<const T*>(node_of(tensor).first_element);
 }
-/// Tensors are immutable, so only the operation that is creating one may write to it.
+/// The tensor's elements, for writing. Only the operation that is creating it may do so.
 template <class T>
 T* writable(const Tensor& tensor) {
   return static_cast<T*>(node_of(tensor).first_element);
@@ -95,6 +94,7 @@ T* writable(const Tensor& tensor) {
 bool should_record(InputList inputs);
 bool should_record(const std::vector<Tensor>& inputs);
 
+/// A BackwardFn that calls `backward(upstream)` or `backward(upstream, inputs)`.
 template <class Backward>
 class LambdaBackwardFn final : public BackwardFn {
  public:
@@ -118,6 +118,7 @@ class LambdaBackwardFn final : public BackwardFn {
   Backward backward_;
 };
 
+/// Makes `node` the result of an operation on `inputs`, with the next sequence number.
 void set_grad_fn(TensorNode& node, InputList inputs, std::unique_ptr<const BackwardFn> grad_fn);
 void set_grad_fn(TensorNode& node, std::vector<Tensor> inputs,
                  std::unique_ptr<const BackwardFn> grad_fn);
@@ -135,7 +136,7 @@ Tensor record(Tensor result, List inputs, Backward backward) {
   return result;
 }
 
-/// `record` for one input. `gradient(upstream)` returns the gradient of x.
+/// Adds `result` to the graph as a function of x. `gradient(upstream)` returns the gradient of x.
 template <class Gradient>
 Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
   return record(std::move(result), {x}, [gradient = std::move(gradient)](const Tensor& upstream) {
@@ -143,6 +144,6 @@ Tensor with_gradient(Tensor result, const Tensor& x, Gradient gradient) {
   });
 }
 
-std::uint64_t next_sequence_nr();
+std::uint64_t next_sequence_nr();  ///< Counts up over all threads, to order nodes by creation.
 
 }  // namespace relent::detail::inline tensor

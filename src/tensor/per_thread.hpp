@@ -7,7 +7,7 @@ namespace relent::detail::inline tensor {
 template <class T>
 class PerThread {
  public:
-  /// Null once the thread has begun to end.
+  /// The calling thread's object, or null once the thread has begun to end.
   static T* get() { return instance != nullptr ? instance : make(); }
 
  private:
@@ -17,6 +17,7 @@ class PerThread {
     is_gone = true;
   }
 
+  /// Constructs this thread's object, or returns null if it has already been destroyed.
   [[gnu::noinline]] static T* make() {
     if (!is_gone) {
       thread_local PerThread own;
@@ -25,7 +26,7 @@ class PerThread {
   }
 
   static inline thread_local T* instance = nullptr;
-  static inline thread_local bool is_gone = false;
+  static inline thread_local bool is_gone = false;  ///< Whether this thread's object was destroyed.
   T value_;
 };
 

@@ -14,7 +14,7 @@ namespace relent::detail::inline tensor {
 
 inline constexpr std::size_t block_alignment = 64;
 
-/// The block is uninitialised and aligned for SIMD. Any thread may free it, with the same `bytes`.
+/// Allocates uninitialised, SIMD-aligned memory. Any thread may free it, with the same `bytes`.
 void* allocate_block(std::size_t bytes);
 void free_block(void* block, std::size_t bytes) noexcept;
 
@@ -28,7 +28,7 @@ inline bool drop_reference(std::atomic<Index>& ref_count) {
 /// The reference-counted header of a tensor's elements, which follow it. Views share it.
 class alignas(block_alignment) Storage {
  public:
-  /// The reference count starts at 1.
+  /// Allocates storage for `bytes` of elements, with a reference count of 1.
   static Storage* make(std::size_t bytes) {
     return new (allocate_block(sizeof(Storage) + bytes)) Storage(sizeof(Storage) + bytes);
   }
@@ -51,7 +51,7 @@ class alignas(block_alignment) Storage {
   explicit Storage(std::size_t bytes) : bytes_(bytes) {}
 
   std::atomic<Index> ref_count_ = 1;
-  std::size_t bytes_;
+  std::size_t bytes_;  ///< The size of the whole block, this header included.
 };
 
 /// A standard allocator over `allocate_block`, for the small objects that every operation makes.

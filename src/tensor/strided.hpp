@@ -19,13 +19,13 @@ class StridedIterator {
  public:
   struct Axis {
     Index length;
-    Index stride_a;
-    Index stride_b;
+    Index stride_a;  ///< The step along this axis in the first array, in elements.
+    Index stride_b;  ///< The step along this axis in the second array, in elements.
   };
 
   StridedIterator(const Shape& shape, const Strides& a, const Strides& b);
 
-  /// The innermost axis, after coalescing.
+  /// The innermost axis after coalescing, along which each inner loop runs.
   [[nodiscard]] const Axis& run() const { return axes_[0]; }
 
   /// Calls `body(position, n, offset_a, offset_b)` for runs that cover `count` positions.
@@ -55,18 +55,17 @@ class StridedIterator {
   }
 
  private:
-  /// There are at least two axes, the innermost first.
-  std::vector<Axis> axes_;
+  std::vector<Axis> axes_;  ///< The coalesced axes, at least two, the innermost first.
 };
 
 /// Some of a tensor's elements, seen as an array of their own.
 struct StridedView {
   const Tensor& tensor;
   Strides strides;
-  Index offset = 0;
+  Index offset = 0;  ///< The index in `tensor` of the view's first element.
 };
 
-/// Both views have this shape and one dtype. The tensor of `to` must be newly allocated.
+/// Copies `from` to `to`, whose tensor is newly allocated. Both have this shape and one dtype.
 void copy_strided(const Shape& shape, const StridedView& from, const StridedView& to);
 /// Copies a view into a new, detached tensor.
 Tensor contiguous_copy(const Shape& shape, const StridedView& from);

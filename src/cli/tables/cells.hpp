@@ -10,13 +10,11 @@ struct Cell {
   enum class Kind { number, missing, word };
 
   Kind kind = Kind::word;
-  /// The decimal mark that a number has or implies: '.', ',' or none.
-  char mark = 0;
-  /// The number has a thousands separator, as in 1,234.5 or 1.234.567.
-  bool has_thousands = false;
+  char mark = 0;  ///< The decimal mark that a number has or implies: '.', ',' or 0 for none.
+  bool has_thousands = false;  ///< Has a thousands separator, as in 1,234.5 or 1.234.567.
   /// The mark in 1,234 or 1.234 may be decimal or separate thousands. `value` takes it as decimal.
   bool is_ambiguous = false;
-  double value = 0;
+  double value = 0;  ///< The number, if `kind` is `number`.
 
   [[nodiscard]] bool is_number() const { return kind == Kind::number; }
   [[nodiscard]] bool is_word() const { return kind == Kind::word; }
@@ -28,7 +26,7 @@ Cell read_cell(std::string_view text);
 /// Removes spaces, no-break spaces and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
-/// Changes ASCII letters alone.
+/// A copy of `text` with its ASCII letters in lower case. Other bytes are unchanged.
 std::string lower_case(std::string_view text);
 
 template <class Part>

@@ -13,15 +13,12 @@ namespace relent::cli::tables {
 struct Dialect {
   char separator = ',';
   std::vector<Column> columns{};
-  /// The line of the first row of data.
-  Index first_line = 0;
-  /// The header's text, so that a repeat of it among the data can be skipped.
-  std::string header{};
+  Index first_line = 0;  ///< The line number of the first row of data.
+  std::string header{};  ///< The header's text, so that a repeat among the data can be skipped.
   /// Lines that were skipped as headings but might be data, which a warning lists.
   std::vector<Index> doubtful_lines{};
-  MarkEvidence marks{};
-  /// The mean length of the first rows, used to reserve memory.
-  Index row_bytes = 1;
+  MarkEvidence marks{};  ///< The decimal marks seen in the first rows.
+  Index row_bytes = 1;   ///< The mean length of the first rows, used to reserve memory.
 };
 
 /// Works out the separator, the header and any title from the start of a file.

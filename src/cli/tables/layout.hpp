@@ -6,12 +6,12 @@
 
 namespace relent::cli::tables {
 
-/// The indices in Preview::rows of the header and the first data row. Earlier rows are titles.
+/// Where a table's header and data start. Earlier rows are titles.
 struct Layout {
-  std::optional<std::size_t> header{};
-  std::size_t data = 0;
+  std::optional<std::size_t> header{};  ///< The header's index in Preview::rows, if there is one.
+  std::size_t data = 0;                 ///< The index in Preview::rows of the first data row.
 };
 
-Layout find_layout(const Preview& preview);
+Layout find_layout(const Preview& preview);  ///< Guesses which rows are header and data.
 
 }  // namespace relent::cli::tables

@@ -10,8 +10,9 @@
 // The pieces of what the readers tell their user.
 namespace relent::cli::tables {
 
-/// Throws std::invalid_argument with "SOURCE: CAUSE" or "SOURCE, line LINE: CAUSE".
+/// Throws std::invalid_argument with "SOURCE: CAUSE".
 [[noreturn]] void refuse(const std::string& source, const std::string& cause);
+/// Throws std::invalid_argument with "SOURCE, line LINE: CAUSE".
 [[noreturn]] void refuse(const std::string& source, Index line, const std::string& cause);
 
 /// How many bytes of an argument, a cell or a row a message repeats.

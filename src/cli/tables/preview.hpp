@@ -11,14 +11,14 @@
 
 namespace relent::cli::tables {
 
+/// One of a file's first rows, split into cells.
 struct Row {
-  Index line = 0;
-  std::string text{};
-  /// The comment line just above the row, without its #.
-  std::string comment{};
-  bool follows_gap = false;
-  std::vector<std::string> texts{};
-  std::vector<Cell> cells{};
+  Index line = 0;                    ///< The line on which the row starts, counted from 1.
+  std::string text{};                ///< The trimmed line, before it is split.
+  std::string comment{};             ///< The comment line just above the row, without its #.
+  bool follows_gap = false;          ///< Whether an empty line comes just before the row.
+  std::vector<std::string> texts{};  ///< Each cell's text, trimmed and unquoted.
+  std::vector<Cell> cells{};         ///< Each cell, parsed as a number, a word or a missing value.
 
   [[nodiscard]] std::size_t size() const { return cells.size(); }
   /// The number of cells, not counting empty ones at the end.
@@ -28,7 +28,7 @@ struct Row {
 
 /// A file's first rows, split by one candidate separator, from which its dialect is guessed.
 struct Preview {
-  /// `source` is the name of the file in messages.
+  /// Splits the first rows of `text` at `separated_by`. `source` is the file's name in messages.
   Preview(std::string_view text, char separated_by, const std::string& source);
 
   /// The later half of the rows, which title lines seldom reach.
@@ -44,11 +44,9 @@ struct Preview {
   std::vector<Row> rows;
   /// The parse error that ended the rows early, if any. A wrong separator may be its only cause.
   std::exception_ptr failure;
-  /// The commonest size of a row with numbers, and how many of those cells are ever filled.
-  std::size_t size = 0;
-  std::size_t filled = 0;
-  /// For each of the `filled` columns, whether it mostly holds numbers.
-  std::vector<bool> is_numeric;
+  std::size_t size = 0;    ///< The commonest number of cells in a row that holds numbers.
+  std::size_t filled = 0;  ///< The table's width without trailing columns that are always empty.
+  std::vector<bool> is_numeric;  ///< For each column, whether it mostly holds numbers.
 };
 
 }  // namespace relent::cli::tables

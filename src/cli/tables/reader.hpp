@@ -11,12 +11,11 @@
 
 namespace relent::cli::tables {
 
+/// A column of a sample file.
 struct Column {
   std::string name{};
-  /// This is judged from the file's first rows only.
-  bool is_numeric = true;
-  /// The column holds row labels, such as pandas' index or R's row names.
-  bool is_index = false;
+  bool is_numeric = true;  ///< Whether the column holds numbers, judged from the first rows.
+  bool is_index = false;   ///< Holds row labels, such as pandas' index or R's row names.
 };
 
 /// Positions among a file's columns, from 0. An empty list means every numeric column.
@@ -29,11 +28,11 @@ class Reader {
 
   [[nodiscard]] virtual const std::string& source() const = 0;
   [[nodiscard]] virtual const std::vector<Column>& columns() const = 0;
-  /// Reads every row, so it can be called only once.
+  /// Reads the `chosen` columns of every row. It consumes the file, so call it only once.
   virtual SampleTable read(const Positions& chosen) = 0;
 };
 
-bool is_npy(Input& input);
+bool is_npy(Input& input);  ///< Whether the input starts as a NumPy .npy file does.
 std::unique_ptr<Reader> npy_reader(Input input);
 std::unique_ptr<Reader> text_reader(Input input);
 
@@ -41,6 +40,7 @@ std::unique_ptr<Reader> text_reader(Input input);
 std::string column_label(std::span<const Column> columns, std::size_t position);
 
 [[noreturn]] void refuse_too_many_values(const std::string& source);
+/// Throws if the file named `source` has more columns than limits::dimension.
 void check_dimension(const std::string& source, Index n_columns);
 
 /// Removes each row that holds a NaN, with a warning. `first_place` is like "on line 7".

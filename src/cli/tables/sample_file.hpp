@@ -14,12 +14,9 @@ namespace relent::cli {
 
 /// The chosen columns of a file. There is at least one row, and every value is finite.
 struct SampleTable {
-  /// The file as messages name it: "'loads.csv'" or "standard input".
-  std::string source{};
-  /// Each chosen column's name, which is empty if the file gives none.
-  std::vector<std::string> names{};
-  /// The values are in row-major order.
-  std::vector<double> values{};
+  std::string source{};  ///< The file as messages name it: "'loads.csv'" or "standard input".
+  std::vector<std::string> names{};  ///< Each chosen column's name, or "" if the file has none.
+  std::vector<double> values{};      ///< The table's numbers, in row-major order.
   /// What was left out, with codes such as "rows_skipped" and "columns_skipped".
   std::vector<Warning> warnings{};
 
@@ -33,7 +30,7 @@ using ColumnChoice = std::vector<std::string>;
 /// Reads the value of --columns, such as "load,span" or "2,3".
 ColumnChoice parse_columns(std::string_view text);
 
-/// The path "-" is standard input.
+/// Reads the chosen columns of a text table or .npy file. The path "-" is standard input.
 SampleTable read_sample_file(std::string_view path, const ColumnChoice& columns = {});
 
 /// Reads a file's contents from memory. `source` is its name in messages.

@@ -14,7 +14,7 @@
 // header's length in 8 bytes, the header in JSON, and the elements, little-endian and row-major.
 namespace relent::detail::inline checkpoint {
 
-using Metadata = std::map<std::string, std::string>;
+using Metadata = std::map<std::string, std::string>;  ///< The header's "__metadata__" object.
 
 /// The contents of a .safetensors file.
 struct Safetensors {
@@ -22,38 +22,39 @@ struct Safetensors {
   Metadata metadata{};
 };
 
-/// Refuses, before it writes anything, whatever SafetensorsReader would refuse.
+/// Serialises `contents` through `write`. Throws first if SafetensorsReader would reject the file.
 void write_safetensors(const Safetensors& contents,
                        const std::function<void(std::string_view bytes)>& write);
 
 /// Reads tensors on demand. Error messages say "it" for the file, which the caller must name.
 class SafetensorsReader {
  public:
+  /// The header's description of one tensor.
   struct Entry {
-    std::string dtype{};
+    std::string dtype{};  ///< Such as "F32".
     Shape shape{};
-    /// Offsets from the end of the header.
-    Index begin = 0;
-    Index end = 0;
+    Index begin = 0;  ///< The byte offset of the tensor's data, from the end of the header.
+    Index end = 0;    ///< The byte offset just past the tensor's data.
   };
 
-  /// Checks the whole header against the length of the stream, which must be able to seek and must
-  /// outlive the reader.
+  /// Parses the header and checks it against the length of `stream`, which must be seekable and
+  /// must outlive the reader.
   explicit SafetensorsReader(std::istream& stream);
 
   [[nodiscard]] const std::map<std::string, Entry>& entries() const { return entries_; }
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
 
-  /// Refuses a name that is absent.
+  /// The header's entry for the tensor `name`. Throws if there is none.
   [[nodiscard]] const Entry& entry(const std::string& name) const;
-  /// F64 gives float64, and F32, F16 and BF16 give float32. Other dtypes are refused.
+  /// Loads the tensor `name`: F64 as float64, and F32, F16 or BF16 as float32. Other dtypes throw.
   [[nodiscard]] Tensor read(const std::string& name) const;
 
  private:
+  /// Reads `count` bytes from file offset `position`. Throws if the file is too short.
   void read_bytes(Index position, Index count, void* out) const;
 
   std::istream& stream_;
-  Index data_start_ = 0;
+  Index data_start_ = 0;  ///< The offset in the file of the first byte after the header.
   std::map<std::string, Entry> entries_;
   Metadata metadata_;
 };

@@ -7,13 +7,13 @@
 // empty. Each pass fills its last arguments, which must be newly allocated.
 namespace relent::detail::inline convolution {
 
-/// The bias may be undefined.
+/// The forward pass: fills `out` with x convolved with `weight`, plus `bias` if it is defined.
 void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor& weight,
               const Tensor& bias, const Tensor& out);
-
+/// Fills `grad_x` with the gradient of the input, given `upstream`, that of the output.
 void convolution_input_gradient(const ConvolutionGeometry& geometry, const Tensor& weight,
                                 const Tensor& upstream, const Tensor& grad_x);
-
+/// Fills the gradients of the weight and the bias, given `upstream`, that of the output.
 void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
                                   const Tensor& upstream, const Tensor& grad_weight,
                                   const Tensor& grad_bias);

@@ -10,7 +10,7 @@ namespace relent::detail::inline convolution {
 /// Whether the sparse pass supports these sizes, and beats the dense one for this upstream.
 bool prefers_sparse_gradients(const ConvolutionGeometry& geometry, const Tensor& upstream);
 
-/// Fills the gradients as those of passes.hpp do. `grad_x` may be undefined.
+/// Fills the new tensors `grad_*`, skipping the zeros of `upstream`. `grad_x` may be undefined.
 void sparse_convolution_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
                                   const Tensor& weight, const Tensor& upstream,
                                   const Tensor& grad_x, const Tensor& grad_weight,

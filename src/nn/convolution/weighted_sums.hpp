@@ -6,25 +6,25 @@
 
 namespace relent::detail::inline convolution {
 
-/// A packet is 64 bytes of adjacent elements: a whole number of vectors on any instruction set.
+/// The elements in a packet: 64 adjacent bytes, a whole number of SIMD vectors on any CPU.
 template <class T>
 inline constexpr Index packet_size = 64 / sizeof(T);
 
 template <class T>
 struct WeightedTerm {
-  Index start;
-  T weight;
+  Index start;  ///< The offset of the term's source elements from WeightedSums::from.
+  T weight;     ///< The factor that multiplies the source elements.
 };
 
-/// For each j, the packet at to + to_offsets[j] gains the sum over the terms of weight * (the
-/// packet at from + start + from_offsets[j]).
+/// The operands of `add_weighted_sums`. For each j, the 64 bytes of elements at to + to_offsets[j]
+/// gain the sum over terms of weight * (those at from + start + from_offsets[j]).
 template <class T>
 struct WeightedSums {
-  std::span<const WeightedTerm<T>> terms;
-  const T* from;
-  std::span<const Index> from_offsets;
-  T* to;
-  std::span<const Index> to_offsets;
+  std::span<const WeightedTerm<T>> terms;  ///< The same for every destination.
+  const T* from;                           ///< The source array.
+  std::span<const Index> from_offsets;     ///< For each destination, its offset in the source.
+  T* to;                                   ///< The array that is added to.
+  std::span<const Index> to_offsets;       ///< Each destination's offset in `to`.
 };
 
 void add_weighted_sums(const WeightedSums<float>& sums);

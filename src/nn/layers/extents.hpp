@@ -9,8 +9,7 @@
 
 namespace relent::detail::inline layers {
 
-/// Expands `extents` to a size per axis, and checks that each is from `least` up to the tensor
-/// limit.
+/// Expands `extents` to a size per axis. Throws unless each is in [least, tensor_elements].
 inline nn::Extents require_extents(std::string_view owner, std::string_view name,
                                    const nn::Extents& extents, Index axes, Index least) {
   if (extents.size() != 1 && std::ssize(extents) != axes) {

@@ -16,10 +16,10 @@ struct StandardNoise {
     context = Context(context.seed(), context.position() + 1);
   }
 
-  Context origin;
+  Context origin;  ///< The context as it was, whose next stream is the reserved one.
 };
 
-/// Draws the noise of the chunk that begins at `start`. Each call but the last draws whole batches.
+/// Draws standard normals for a tensor's elements from `start` on, in whole batches until the last.
 template <class T>
 class NoiseChunk;
 
@@ -34,8 +34,8 @@ class NoiseChunk<float> {
   }
 
  private:
-  Context origin_;
-  Index next_;
+  Context origin_;  ///< The seed and position that identify the tensor's random stream.
+  Index next_;      ///< The index in the tensor of the next element to draw.
 };
 
 template <>

@@ -9,7 +9,7 @@
 
 namespace relent::detail::inline losses {
 
-void AffineMaps::assign(Index count, Index slots, const double* shift, const double* log_scale) {
+void AffineMaps::assign(Index count, Index entries, const double* shift, const double* log_scale) {
   Direction& forward = directions_[0];
   Direction& back = directions_[1];
   for (Index i = 0; i < count; ++i) {
@@ -21,8 +21,8 @@ void AffineMaps::assign(Index count, Index slots, const double* shift, const dou
   for (Direction& direction : directions_) {
     exp_each(count, direction.log_scale, direction.scale);
     for (Batch* array : {&direction.pivot, &direction.scale, &direction.log_scale}) {
-      for (Index filled = count; filled < slots; filled *= 2) {
-        std::copy_n(*array + 0, std::min(filled, slots - filled), *array + filled);
+      for (Index filled = count; filled < entries; filled *= 2) {
+        std::copy_n(*array + 0, std::min(filled, entries - filled), *array + filled);
       }
     }
   }
@@ -32,10 +32,10 @@ void AffineMaps::assign(Index count, Index slots, const double* shift, const dou
   }
 }
 
-bool AffineMaps::is_well_scaled(Index slot) const {
+bool AffineMaps::is_well_scaled(Index entry) const {
   const Direction& forward = of(Source::p);
-  return std::abs(forward.log_scale[slot]) < 300 &&
-         forward.scale[slot] > 0x1p-36 * std::abs(pivot(Source::q)[slot]);
+  return std::abs(forward.log_scale[entry]) < 300 &&
+         forward.scale[entry] > 0x1p-36 * std::abs(pivot(Source::q)[entry]);
 }
 
 void AffineMaps::apply(Source from, const Column& points, Index n, Column& out) const {
@@ -60,18 +60,18 @@ void AffineMaps::apply(Source from, const Column& points, Index n, Column& out) 
   }
 }
 
-Point AffineMaps::apply(Source from, const Point& point, Index slot) const {
+Point AffineMaps::apply(Source from, const Point& point, Index entry) const {
   const Direction& map = of(from);
-  const double scale = map.scale[slot];
-  const double target = pivot(opposite(from))[slot];
-  const double lead = point.origin - map.pivot[slot];
-  if (is_well_scaled(slot)) {
-    return {target + lead * scale, point.offset * scale, point.log_offset + map.log_scale[slot]};
+  const double scale = map.scale[entry];
+  const double target = pivot(opposite(from))[entry];
+  const double lead = point.origin - map.pivot[entry];
+  if (is_well_scaled(entry)) {
+    return {target + lead * scale, point.offset * scale, point.log_offset + map.log_scale[entry]};
   }
   const bool is_offset_alone = lead == 0 || std::isinf(point.offset);
   const double distance = is_offset_alone ? point.offset : lead + point.offset;
   const double log_offset =
-      (is_offset_alone ? point.log_offset : std::log(std::abs(distance))) + map.log_scale[slot];
+      (is_offset_alone ? point.log_offset : std::log(std::abs(distance))) + map.log_scale[entry];
   return {target,
           std::isnormal(distance) && std::isnormal(scale)
               ? distance * scale

@@ -7,38 +7,40 @@
 
 namespace relent::detail::inline losses {
 
-/// For each slot of a batch, the map y = shift + e^log_scale z from the standardised variable of a
+/// For each entry of a batch, the map y = shift + e^log_scale z from the standardised variable of a
 /// weight's posterior (Source::p) to that of its prior (Source::q), and its inverse.
 class AffineMaps {
  public:
-  /// A batch has `slots` entries, and slot i holds the map of weight i % count.
-  void assign(Index count, Index slots, const double* shift, const double* log_scale);
+  /// Sets the maps of `count` weights, repeated so that batch entry i has that of weight i % count.
+  void assign(Index count, Index entries, const double* shift, const double* log_scale);
 
-  /// Maps one side's points to the other side's variable. They are written as origin + offset where
-  /// rounding, underflow or overflow would lose them.
+  /// Maps `n` points from the standardised variable of `from` (posterior or prior) to the other's.
+  /// They are written as origin + offset where rounding, underflow or overflow would lose them.
   void apply(Source from, const Column& points, Index n, Column& out) const;
 
-  /// The log of the scale factor of the map from this side to the other.
+  /// Each entry's log scale factor, in the map from `from` (posterior or prior) to the other.
   [[nodiscard]] const double* log_scale(Source from) const { return of(from).log_scale; }
-  /// The posterior's mu in this side's variable: the point that stays fixed as sigma changes.
+  /// Each entry's posterior mu, standardised as for `side`: the point that sigma does not move.
   [[nodiscard]] const double* pivot(Source side) const { return of(side).pivot; }
 
  private:
-  struct Direction {
-    Batch pivot;
-    Batch scale;
+  struct Direction {  ///< The maps one way: x becomes (x - pivot) * scale + the other pivot.
+    Batch pivot;      ///< The posterior's mu, in the standardised variable that is mapped from.
+    Batch scale;      ///< The ratio of the sigmas: source over destination.
     Batch log_scale;
   };
 
+  /// The maps from the variable of `side` (posterior or prior) to that of the other.
   [[nodiscard]] const Direction& of(Source side) const {
     return directions_[side == Source::p ? 0 : 1];
   }
-  /// Whether plain arithmetic keeps enough of a point's digits.
-  [[nodiscard]] bool is_well_scaled(Index slot) const;
-  [[nodiscard]] Point apply(Source from, const Point& point, Index slot) const;
+  /// Whether plain arithmetic keeps enough digits: |log scale| < 300, scale > 2^-36 |shift|.
+  [[nodiscard]] bool is_well_scaled(Index entry) const;
+  /// Maps one point by the map of `entry`, in logarithms if that map is not well scaled.
+  [[nodiscard]] Point apply(Source from, const Point& point, Index entry) const;
 
-  std::array<Direction, 2> directions_;
-  bool all_well_scaled_ = true;
+  std::array<Direction, 2> directions_;  ///< Posterior to prior, then prior to posterior.
+  bool all_well_scaled_ = true;          ///< Whether `is_well_scaled` holds for every entry.
 };
 
 }  // namespace relent::detail::inline losses

@@ -9,18 +9,19 @@ namespace relent::detail::inline losses {
 struct WeightDivergence {
   double prior_mu = 0;
   double prior_sigma = 1;
-  /// The skew of the geometric Jensen-Shannon divergence. At 0 it is the KL.
-  double alpha = 0;
+  double alpha = 0;  ///< The skew of the geometric Jensen-Shannon divergence. 0 gives the KL.
 
   friend bool operator==(const WeightDivergence&, const WeightDivergence&) = default;
 };
 
+/// The sum over `n` weights of the divergence of N(mu, softplus(rho)^2) from the prior.
 double weight_divergence_sum(const WeightDivergence& divergence, Index n, const double* mu,
                              const double* rho);
+/// The sum over `n` float weights of the divergence of N(mu, softplus(rho)^2) from the prior.
 double weight_divergence_sum(const WeightDivergence& divergence, Index n, const float* mu,
                              const float* rho);
 
-/// Writes `upstream` times the gradient of that sum.
+/// Writes `upstream` times the gradient of `weight_divergence_sum` in mu and rho.
 void weight_divergence_gradient(const WeightDivergence& divergence, double upstream, Index n,
                                 const double* mu, const double* rho, double* grad_mu,
                                 double* grad_rho);

@@ -11,21 +11,21 @@ namespace relent::detail::inline losses {
 /// shift + e^log_scale X. It borrows the models.
 class InfiniteKlCheck {
  public:
-  /// KL(p, q) for Source::p, and KL(q, p) for Source::q.
+  /// Checks KL(p, q) if `first` is Source::p, and KL(q, p) if it is Source::q.
   InfiniteKlCheck(const Pair& pair, Source first);
 
+  /// Whether the KL is infinite once p is the distribution of shift + e^log_scale X.
   [[nodiscard]] bool at(double shift, double log_scale) const {
     return everywhere_ ? *everywhere_ : check_at(shift, log_scale);
   }
 
  private:
-  [[nodiscard]] bool check_at(double shift, double log_scale) const;
+  [[nodiscard]] bool check_at(double shift, double log_scale) const;  ///< `at`, without the cache.
 
   Pair pair_;
-  Formula formula_;
-  std::vector<double> points_of_p_;
-  /// The answer, if it is the same for every shift and scale.
-  std::optional<bool> everywhere_;
+  Formula formula_;                  ///< The KL's integrand.
+  std::vector<double> points_of_p_;  ///< The ends of p's support and its kinks, before the shift.
+  std::optional<bool> everywhere_;   ///< Whether the KL is infinite, if no shift or scale matters.
 };
 
 }  // namespace relent::detail::inline losses

@@ -40,18 +40,18 @@ McWeightDivergence::McWeightDivergence(const SamplingPlan& plan, double prior_mu
       prior_sigma_(prior_sigma),
       log_prior_sigma_(std::log(prior_sigma)),
       stream_(stream),
-      moving_weight_(mixture_weight(plan.moving, plan.alpha)),
-      fixed_weight_(mixture_weight(opposite(plan.moving), plan.alpha)) {}
+      differentiated_weight_(mixture_weight(plan.differentiated, plan.alpha)),
+      other_weight_(mixture_weight(opposite(plan.differentiated), plan.alpha)) {}
 
 double McWeightDivergence::sum(Index count, const double* mu, const double* rho, double* grad_mu,
                                double* grad_rho) {
   const bool with_gradient = grad_mu != nullptr;
   const Index copies = std::min(plan_.samples, batch_size / count);
-  const Index slots = copies * count;
-  set_maps(count, slots, mu, rho);
+  const Index entries = copies * count;
+  set_maps(count, entries, mu, rho);
   const auto all_sums = {&sums_.value, &sums_.location, &sums_.scale, &sums_.extreme_location};
   for (Batch* sums : all_sums) {
-    std::fill_n(*sums + 0, slots, 0.0);
+    std::fill_n(*sums + 0, entries, 0.0);
   }
   for_each_piece(plan_.samples, copies, [&](Index /*start*/, Index draws) {
     for (const Source source : sources) {
@@ -61,8 +61,8 @@ double McWeightDivergence::sum(Index count, const double* mu, const double* rho,
     }
   });
   for (Batch* sums : all_sums) {
-    for (Index slot = slots - 1; slot >= count; --slot) {
-      (*sums)[slot - count] += (*sums)[slot];
+    for (Index entry = entries - 1; entry >= count; --entry) {
+      (*sums)[entry - count] += (*sums)[entry];
     }
   }
   if (with_gradient) {
@@ -86,9 +86,9 @@ double McWeightDivergence::sum(Index count, const double* mu, const double* rho,
     if (!with_gradient) {
       continue;
     }
-    const double sign = plan_.moving == Source::p ? -1 : 1;
-    const double location = plan_.moving == Source::p
-                                ? times_exp(sums_.location[i], -moving_log_sigma(i))
+    const double sign = plan_.differentiated == Source::p ? -1 : 1;
+    const double location = plan_.differentiated == Source::p
+                                ? times_exp(sums_.location[i], -differentiated_log_sigma(i))
                                 : sums_.location[i] / prior_sigma_;
     // Scores that overflow in both directions leave no sign to report.
     const auto reported = [&](double derivative) {
@@ -101,7 +101,7 @@ double McWeightDivergence::sum(Index count, const double* mu, const double* rho,
   return total;
 }
 
-void McWeightDivergence::set_maps(Index count, Index slots, const double* mu, const double* rho) {
+void McWeightDivergence::set_maps(Index count, Index entries, const double* mu, const double* rho) {
   Batch shift;
   Batch log_scale;
   log_sigma_each(count, rho, log_scale_, dlog_sigma_drho_);
@@ -110,7 +110,7 @@ void McWeightDivergence::set_maps(Index count, Index slots, const double* mu, co
     log_scale_[i] -= log_prior_sigma_;
     log_scale[i] = log_scale_[i];
   }
-  if (uses_score_function() && plan_.moving == Source::p) {
+  if (uses_score_function() && plan_.differentiated == Source::p) {
     // The score-function gradient takes differences of the prior across the posterior, which round
     // to 0 if that is too narrow. At this width they keep 6 digits, and a smooth prior's mean moves
     // by 1e-9 at most.
@@ -120,11 +120,11 @@ void McWeightDivergence::set_maps(Index count, Index slots, const double* mu, co
       log_scale[i] = std::max(log_scale[i], std::log(0x1p-32 * ratio));
     }
   }
-  maps_.assign(count, slots, shift, log_scale);
+  maps_.assign(count, entries, shift, log_scale);
   if (uses_score_function()) {
-    fixed_log_density_at(plan_.breaks_of(plan_.moving).median, slots, baseline_);
+    other_log_density_at(plan_.breaks_of(plan_.differentiated).median, entries, baseline_);
     std::replace_if(
-        baseline_ + 0, baseline_ + slots, [](double x) { return !std::isfinite(x); }, 0.0);
+        baseline_ + 0, baseline_ + entries, [](double x) { return !std::isfinite(x); }, 0.0);
   }
 }
 
@@ -140,14 +140,14 @@ void McWeightDivergence::add_draws(Source source, Index n, bool with_gradient) {
 
   const LogDensities logs{own, other, maps_.log_scale(source)};
   const double share = 1 / static_cast<double>(plan_.samples);
-  const bool drawn_from_moving = source == plan_.moving;
+  const bool drawn_from_x = source == plan_.differentiated;
   Batch weight;
   if (!plan_.kl_first) {
-    add_js_terms(n, logs, {moving_weight_, fixed_weight_, drawn_from_moving}, share, sums_.value,
+    add_js_terms(n, logs, {differentiated_weight_, other_weight_, drawn_from_x}, share, sums_.value,
                  weight);
   } else {
     add_kl_terms(n, logs, share, sums_.value);
-    if (drawn_from_moving) {
+    if (drawn_from_x) {
       std::transform(other + 0, other + n, baseline_ + 0, weight + 0,
                      [=](double log_y, double baseline) { return share * (baseline - log_y); });
     } else {
@@ -155,16 +155,16 @@ void McWeightDivergence::add_draws(Source source, Index n, bool with_gradient) {
     }
   }
   if (with_gradient) {
-    add_scores_at(drawn_from_moving ? drawn : mapped, weight);
+    add_scores_at(drawn_from_x ? drawn : mapped, weight);
   }
 }
 
 void McWeightDivergence::add_scores_at(const Points& points, double* weight) {
   const Index n = points.size();
   const Column& column = points.detail_columns()[0];
-  const double* pivot = maps_.pivot(plan_.moving);
+  const double* pivot = maps_.pivot(plan_.differentiated);
   Batch slope;
-  pair_[plan_.moving].log_density_slope(points, slope.first(n));
+  pair_[plan_.differentiated].log_density_slope(points, slope.first(n));
   if (column.form == Column::Form::plain) {
     add_scores(n, weight, slope, column.x, pivot, sums_.location, sums_.scale);
     return;
@@ -183,7 +183,7 @@ void McWeightDivergence::add_scores_at(const Points& points, double* weight) {
 
 // The offset or the slope is out of a double's range, but their product is not. It is the
 // derivative in log(offset), and a central difference is exact for a power law and a lognormal.
-void McWeightDivergence::add_extreme_score(const Point& point, Index slot, double weight) {
+void McWeightDivergence::add_extreme_score(const Point& point, Index entry, double weight) {
   constexpr double step = 1.0 / 64;
   PointBuffer buffer(1, 2);
   const Points ends = buffer.first(2);
@@ -193,68 +193,68 @@ void McWeightDivergence::add_extreme_score(const Point& point, Index slot, doubl
               {point.origin, std::copysign(std::exp(log_offset), point.offset), log_offset});
   }
   std::array<double, 2> logs{};
-  pair_[plan_.moving].log_density(ends, logs);
+  pair_[plan_.differentiated].log_density(ends, logs);
   const double product = weight * (logs[1] - logs[0]) / (2 * step);
   const double weighted_slope = std::signbit(point.offset) ? -product : product;
-  const double lead = point.origin - maps_.pivot(plan_.moving)[slot];
-  sums_.extreme_location[slot] +=
-      times_exp(weighted_slope, -point.log_offset - moving_log_sigma(slot));
-  sums_.scale[slot] += weight + product + times_exp(weighted_slope * lead, -point.log_offset);
+  const double lead = point.origin - maps_.pivot(plan_.differentiated)[entry];
+  sums_.extreme_location[entry] +=
+      times_exp(weighted_slope, -point.log_offset - differentiated_log_sigma(entry));
+  sums_.scale[entry] += weight + product + times_exp(weighted_slope * lead, -point.log_offset);
 }
 
 void McWeightDivergence::add_jumps(Index count) {
-  for (const DensityBreak& jump : plan_.breaks_of(plan_.moving).points) {
-    if (jump.below == jump.above || (jump.is_edge() && plan_.is_kl_second(plan_.moving))) {
+  for (const DensityBreak& jump : plan_.breaks_of(plan_.differentiated).points) {
+    if (jump.below == jump.above || (jump.is_edge() && plan_.is_kl_second(plan_.differentiated))) {
       continue;
     }
-    Batch log_fixed;
-    fixed_log_density_at(jump.at, count, log_fixed);
+    Batch log_ys;
+    other_log_density_at(jump.at, count, log_ys);
     Batch below;
     Batch above;
-    integrand(jump.below, log_fixed, count, below);
-    integrand(jump.above, log_fixed, count, above);
+    integrand(jump.below, log_ys, count, below);
+    integrand(jump.above, log_ys, count, above);
     for (Index i = 0; i < count; ++i) {
       const double step = above[i] - below[i];
       // It is not finite where the jump meets a pole or an edge, and there is no derivative there.
       if (std::isfinite(step)) {
         sums_.location[i] += step;
-        sums_.scale[i] += step * (jump.at - maps_.pivot(plan_.moving)[i]);
+        sums_.scale[i] += step * (jump.at - maps_.pivot(plan_.differentiated)[i]);
       }
     }
   }
 }
 
-void McWeightDivergence::integrand(double log_moving, const double* log_fixed, Index n,
-                                   double* out) const {
-  if (log_moving == -infinity) {
+void McWeightDivergence::integrand(double log_x, const double* log_ys, Index n, double* out) const {
+  if (log_x == -infinity) {
     std::fill_n(out, n, 0.0);
     return;
   }
   if (uses_score_function()) {
-    const double x = std::exp(log_moving);
-    std::transform(log_fixed, log_fixed + n, baseline_ + 0, out,
+    const double x = std::exp(log_x);
+    std::transform(log_ys, log_ys + n, baseline_ + 0, out,
                    [=](double log_y, double baseline) { return x * (baseline - log_y); });
     return;
   }
-  std::transform(log_fixed, log_fixed + n, maps_.log_scale(plan_.moving), out, std::plus());
+  std::transform(log_ys, log_ys + n, maps_.log_scale(plan_.differentiated), out, std::plus());
   if (plan_.kl_first) {
     exp_each(n, out, out);
-    std::transform(out, out + n, out, [=](double y) { return -y * log_moving; });
+    std::transform(out, out + n, out, [=](double y) { return -y * log_x; });
   } else {
-    js_integrand_each(n, log_moving, out, {moving_weight_, fixed_weight_}, out);
+    js_integrand_each(n, log_x, out, {differentiated_weight_, other_weight_}, out);
   }
 }
 
-void McWeightDivergence::fixed_log_density_at(double point, Index n, double* out) {
+void McWeightDivergence::other_log_density_at(double point, Index n, double* out) {
   Points points = drawn_.first(n);
   const Points mapped = mapped_.first(n);
   std::ranges::fill(points.values(), point);
-  maps_.apply(plan_.moving, points.detail_columns()[0], n, mapped.detail_columns()[0]);
-  pair_[opposite(plan_.moving)].log_density(mapped, {out, static_cast<std::size_t>(n)});
+  maps_.apply(plan_.differentiated, points.detail_columns()[0], n, mapped.detail_columns()[0]);
+  pair_[opposite(plan_.differentiated)].log_density(mapped, {out, static_cast<std::size_t>(n)});
 }
 
-double McWeightDivergence::moving_log_sigma(Index slot) const {
-  return log_prior_sigma_ + (plan_.moving == Source::p ? maps_.log_scale(Source::p)[slot] : 0);
+double McWeightDivergence::differentiated_log_sigma(Index entry) const {
+  return log_prior_sigma_ +
+         (plan_.differentiated == Source::p ? maps_.log_scale(Source::p)[entry] : 0);
 }
 
 }  // namespace relent::detail::inline losses

@@ -35,12 +35,12 @@ void kl_terms_kernel(Index n, const LogDensities& logs, double share, double* va
 
 void js_terms_kernel(Index n, const LogDensities& logs, JsMixture sides, double share,
                      double* value, double* weight) {
-  const double a = sides.moving;
-  const double c = sides.fixed;
+  const double a = sides.weight_of_x;
+  const double c = sides.weight_of_y;
   const double log_a = std::log(a);
   const double log_c = std::log(c);
-  const double sign = sides.drawn_from_moving ? -1 : 1;
-  const double value_share = share * (sides.drawn_from_moving ? c : a);
+  const double sign = sides.drawn_from_x ? -1 : 1;
+  const double value_share = share * (sides.drawn_from_x ? c : a);
   // Two passes, since each is one long chain of dependent operations.
   const auto lesser_kernel = [](V own, V other, V log_scale, Out result)
                                  HWY_ATTR { result = exp(-hn::Abs((own - other) - log_scale)); };
@@ -71,16 +71,16 @@ HWY_INLINE V scaled_softplus(V x, V log_factor) {
   return exp(log_factor + select(exponential, x, 0)) * select(exponential, 1, softplus(x));
 }
 
-void js_integrand_kernel(Index n, double log_x, const double* log_fixed, JsMixture sides,
+void js_integrand_kernel(Index n, double log_x, const double* log_ys, JsMixture sides,
                          double* out) {
-  const double log_odds = std::log(sides.fixed / sides.moving);
+  const double log_odds = std::log(sides.weight_of_y / sides.weight_of_x);
   const auto kernel = [=](V log_y, Out result) HWY_ATTR {
     const V log_v = (log_y - log_x) + log_odds;
-    const V sum = sides.fixed * scaled_softplus(log_v, splat(log_x)) +
-                  sides.moving * scaled_softplus(-log_v, log_y);
+    const V sum = sides.weight_of_y * scaled_softplus(log_v, splat(log_x)) +
+                  sides.weight_of_x * scaled_softplus(-log_v, log_y);
     result = select(log_y > -infinity, -sum, 0);
   };
-  transform(n, kernel, log_fixed, into(out));
+  transform(n, kernel, log_ys, into(out));
 }
 
 void scores_kernel(Index n, const double* weights, const double* slopes, const double* points,
@@ -127,9 +127,8 @@ void add_js_terms(Index n, const LogDensities& logs, JsMixture sides, double sha
   HWY_DYNAMIC_DISPATCH(js_terms_kernel)(n, logs, sides, share, value, weight);
 }
 
-void js_integrand_each(Index n, double log_moving, const double* log_fixed, JsMixture sides,
-                       double* out) {
-  HWY_DYNAMIC_DISPATCH(js_integrand_kernel)(n, log_moving, log_fixed, sides, out);
+void js_integrand_each(Index n, double log_x, const double* log_ys, JsMixture sides, double* out) {
+  HWY_DYNAMIC_DISPATCH(js_integrand_kernel)(n, log_x, log_ys, sides, out);
 }
 
 void add_scores(Index n, const double* weight, const double* slope, const double* x,

@@ -62,8 +62,8 @@ SamplingPlan::SamplingPlan(std::string loss, const AnyDistribution& posterior,
   const Source pathwise = opposite(kl_first.value_or(Source::p));
   const bool other_is_more_regular =
       score_regularity(*this, opposite(pathwise)) > score_regularity(*this, pathwise);
-  moving = other_is_more_regular ? opposite(pathwise) : pathwise;
-  if (score_regularity(*this, moving) <= 0) {
+  differentiated = other_is_more_regular ? opposite(pathwise) : pathwise;
+  if (score_regularity(*this, differentiated) <= 0) {
     refuse(name + ": an unbiased gradient needs one side with a slope and a bounded density, but " +
            why_not_differentiable(*this, Source::p) + ", and " +
            why_not_differentiable(*this, Source::q));

@@ -10,7 +10,7 @@ namespace relent::detail::inline losses {
 
 /// The setup of a Monte Carlo loss, which no weight affects. The posterior is p and the prior is q.
 struct SamplingPlan {
-  /// Error messages start with `loss`. The KL is the JS at alpha 0.
+  /// Checks the arguments, in errors that start with `loss`. A `js_alpha` of 0 selects the KL.
   SamplingPlan(std::string loss, const AnyDistribution& posterior, const AnyDistribution& prior,
                Index n_samples, double js_alpha);
 
@@ -19,21 +19,20 @@ struct SamplingPlan {
     return side == Source::p ? breaks_of_p : breaks_of_q;
   }
   /// Whether the divergence is KL(other, side). While that is finite, the other's support lies
-  /// within this side's, so this side's edges add nothing to the gradient.
+  /// within that of `side`, whose edges then add nothing to the gradient.
   [[nodiscard]] bool is_kl_second(Source side) const { return kl_first == opposite(side); }
 
-  std::string name;
-  AnyDistribution p;
-  AnyDistribution q;
-  Index samples;
-  double alpha;
-  /// The first side of the KL, if the divergence is one, and so the only side that draws.
-  std::optional<Source> kl_first;
-  std::optional<InfiniteKlCheck> infinite_kl;
+  std::string name;   ///< The loss's name, which starts its error messages.
+  AnyDistribution p;  ///< The standardised posterior.
+  AnyDistribution q;  ///< The standardised prior.
+  Index samples;      ///< The number of draws per weight.
+  double alpha;       ///< The Jensen-Shannon skew: 0 gives KL(p, q), and 1 gives KL(q, p).
+  std::optional<Source> kl_first;  ///< For a KL, its first argument, which alone is drawn from.
+  std::optional<InfiniteKlCheck> infinite_kl;  ///< Set if the divergence is a KL.
   DensityBreaks breaks_of_p;
   DensityBreaks breaks_of_q;
-  /// The side whose density is differentiated in location and scale, while the other stays fixed.
-  Source moving = Source::q;
+  /// Which density, posterior or prior, is differentiated in location and scale for the gradient.
+  Source differentiated = Source::q;
 };
 
 }  // namespace relent::detail::inline losses

@@ -10,7 +10,7 @@ namespace relent::detail::inline training {
 
 /// The length of the first axis. Refuses an undefined tensor, a scalar and an empty tensor.
 Index count_examples(std::string_view owner, const std::string& name, const Tensor& examples);
-/// Counts the inputs and the targets, which must agree. `name` is such as "training".
+/// The number of examples. Throws if inputs and targets disagree. `name` is such as "training".
 Index count_examples(std::string_view owner, const std::string& name, const nn::Dataset& data);
 
 /// The shape of one example.

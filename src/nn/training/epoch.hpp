@@ -6,7 +6,7 @@
 
 namespace relent::detail::inline training {
 
-/// Takes a step for each batch, and then adds the epoch to the state. The data have been checked.
+/// Trains for one epoch, a step per batch, and records it in `state`. The data are already checked.
 void run_epoch(const nn::Module& model, nn::Optimizer& optimizer, const nn::TrainerOptions& options,
                const nn::Dataset& train, const std::optional<nn::Dataset>& test,
                TrainerState& state);

@@ -12,16 +12,15 @@ namespace relent::detail::inline training {
 /// has its base learning rate, without the schedule's factor.
 struct TrainerState {
   std::uint64_t seed = 0;
-  /// Its four lists are equally long.
-  nn::History history{};
-  /// Float64, positive and in the shape of one target. It is undefined unless it has been learned.
+  nn::History history{};  ///< The losses of each epoch so far, in four equally long lists.
+  /// The likelihood's learned variance, if any: float64, positive and in the shape of one target.
   Tensor noise_variance{};
 
   /// With `patience`, the epoch of the lowest test_nll, from 0, or -1 before there is one.
   Index best_epoch = -1;
-  /// The best epoch's values, in the order of Module::parameters. Empty while best_epoch is -1.
+  /// The parameters at the best epoch, in Module::parameters order. Empty while best_epoch is -1.
   std::vector<Tensor> best_parameters{};
-  Tensor best_noise_variance{};
+  Tensor best_noise_variance{};  ///< The noise variance at the best epoch.
 };
 
 }  // namespace relent::detail::inline training
