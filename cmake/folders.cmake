@@ -15,7 +15,7 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(intrinsics <immintrin.h>)
 endif()
-relent_precompile(relent_headers ${intrinsics})
+relent_precompile(relent_headers ${intrinsics} <relent/estimate.hpp> <relent/tensor.hpp>)
 
 set(folder_targets "")
 # relent_folder(PATH LEVEL [LIBRARY...]), where LEVEL is the optimisation of a release build.

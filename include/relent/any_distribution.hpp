@@ -11,7 +11,8 @@
 
 namespace relent {
 
-namespace detail::inline model {
+namespace detail {
+inline namespace model {
 
 using SharedModel = std::shared_ptr<const Model>;
 
@@ -74,7 +75,8 @@ class ShapedHandle : public Handle<Base> {
   using Handle<Base>::Handle;
 };
 
-}  // namespace detail::inline model
+}  // namespace model
+}  // namespace detail
 
 /// Holds a distribution of any class by value. Copies are cheap and share it.
 class AnyDistribution final : public detail::ShapedHandle<Distribution> {

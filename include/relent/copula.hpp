@@ -12,9 +12,11 @@
 
 namespace relent {
 
-namespace detail::inline copulas {
+namespace detail {
+inline namespace copulas {
 class CopulaModel;
-}  // namespace detail::inline copulas
+}  // namespace copulas
+}  // namespace detail
 
 /// The dependence between two coordinates: a distribution on the unit square whose marginals are
 /// uniform. It holds a copula of any kind by value.

@@ -17,10 +17,12 @@ namespace relent {
 
 class Divergence;
 
-namespace detail::inline model {
+namespace detail {
+inline namespace model {
 class Model;
 struct Access;
-}  // namespace detail::inline model
+}  // namespace model
+}  // namespace detail
 
 /// What a coordinate's density is taken against. A simplex spans every coordinate.
 enum class Space { continuous, discrete, simplex };

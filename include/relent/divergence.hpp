@@ -10,9 +10,11 @@
 
 namespace relent {
 
-namespace detail::inline divergence {
+namespace detail {
+inline namespace divergence {
 class Formula;
-}  // namespace detail::inline divergence
+}  // namespace divergence
+}  // namespace detail
 
 /// What to compute between p and q. Logarithms are natural.
 class Divergence {

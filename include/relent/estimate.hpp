@@ -50,9 +50,11 @@ struct Warning {
   std::optional<Index> pair{};
 };
 
-namespace detail::inline engine {
+namespace detail {
+inline namespace engine {
 struct EstimateData;
-}  // namespace detail::inline engine
+}  // namespace engine
+}  // namespace detail
 
 /// A divergence, how far it can be trusted, and how it was got.
 class Estimate {

@@ -7,7 +7,8 @@
 
 namespace relent {
 
-namespace detail::inline model {
+namespace detail {
+inline namespace model {
 
 /// One coordinate of a batch of points.
 ///
@@ -25,7 +26,8 @@ struct Column {
   double* log_offset = nullptr;
 };
 
-}  // namespace detail::inline model
+}  // namespace model
+}  // namespace detail
 
 /// A batch of points that the library lends to a distribution's hooks, a coordinate at a time.
 class Points {

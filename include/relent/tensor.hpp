@@ -26,7 +26,8 @@ using Shape = std::vector<Index>;
 /// "float32"
 std::string_view to_string(DType dtype);
 
-namespace detail::inline tensor {
+namespace detail {
+inline namespace tensor {
 
 /// The part of a graph node that Tensor's inline functions read. Copies of a tensor share it.
 struct TensorHead {
@@ -42,7 +43,8 @@ struct TensorHead {
 /// Drops one reference, and frees the node if that was the last.
 void release(TensorHead& head) noexcept;
 
-}  // namespace detail::inline tensor
+}  // namespace tensor
+}  // namespace detail
 
 /// An immutable array of numbers in row-major order. Copies are cheap and share it, and any number
 /// of threads may use one at once. Operations on Parameters are recorded for `backward`.

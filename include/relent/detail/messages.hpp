@@ -5,7 +5,8 @@
 #include <string_view>
 
 // Parts of error messages, for the library and its command line. They are not in the interface.
-namespace relent::detail::inline core {
+namespace relent::detail {
+inline namespace core {
 
 /// `text` with control characters escaped as \xNN, so that they cannot act on a terminal. Past
 /// `limit` bytes it is cut between two UTF-8 characters, and ends in "...".
@@ -18,4 +19,5 @@ std::string quote(std::string_view text, std::size_t limit = 40);
 std::string unknown_name_message(std::string_view kind, std::string_view name,
                                  std::span<const std::string_view> known);
 
-}  // namespace relent::detail::inline core
+}  // namespace core
+}  // namespace relent::detail

@@ -4,7 +4,8 @@
 #include <string_view>
 
 // For the library and its command line, and not part of the interface.
-namespace relent::detail::inline core {
+namespace relent::detail {
+inline namespace core {
 
 /// A regular file is written whole or not at all: the bytes go to a temporary file beside it, which
 /// `commit` renames. Anything else, such as a pipe, a device or /dev/stdout, is written in place.
@@ -42,4 +43,5 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
-}  // namespace relent::detail::inline core
+}  // namespace core
+}  // namespace relent::detail

@@ -10,9 +10,11 @@
 
 namespace relent {
 
-namespace detail::inline losses {
+namespace detail {
+inline namespace losses {
 struct SamplingPlan;
-}  // namespace detail::inline losses
+}  // namespace losses
+}  // namespace detail
 
 /// The closed forms for normals on tensors, with broadcasting and a gradient in all four. As
 /// on arrays, each mu must be finite and each sigma positive and finite. The result has the widest

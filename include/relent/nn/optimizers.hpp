@@ -7,7 +7,8 @@
 
 #include "relent/autodiff.hpp"
 
-namespace relent::detail::inline training {
+namespace relent::detail {
+inline namespace training {
 
 /// Adam's bias corrections, 1 - beta1^steps and sqrt(1 - beta2^steps). They are cached, since most
 /// parameters have taken the same number of steps.
@@ -17,7 +18,8 @@ struct BiasCorrections {
   double sqrt_second = 0;
 };
 
-}  // namespace relent::detail::inline training
+}  // namespace training
+}  // namespace relent::detail
 
 // The updates, options and defaults are PyTorch's.
 namespace relent::nn {

@@ -11,9 +11,11 @@
 #include "relent/nn/module.hpp"
 #include "relent/nn/optimizers.hpp"
 
-namespace relent::detail::inline training {
+namespace relent::detail {
+inline namespace training {
 struct TrainerState;
-}  // namespace relent::detail::inline training
+}  // namespace training
+}  // namespace relent::detail
 
 namespace relent::nn {
 
