@@ -31,7 +31,7 @@ function(relent_folder path level)
   target_link_libraries(${target} PRIVATE relent_headers ${ARGN})
   # g++ compiles kernels at the level of the precompiled header, whatever their own.
   if(level STREQUAL -O2)
-    target_precompile_headers(${target} REUSE_FROM relent_headers)
+    relent_reuse_precompiled(${target} relent_headers)
   endif()
   if(NOT sanitizers)
     # As a group, the level is not dropped as a duplicate of one that a parent gave before -Ofast.

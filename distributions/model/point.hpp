@@ -19,7 +19,7 @@ struct Point {
   [[nodiscard]] double x() const;
 };
 
-/// The point that is exactly `x`.
+/// A plain double as a Point: the sum x + 0, with no offset to add precision.
 inline Point exactly(double x) { return {.origin = x}; }
 
 Point point_at(const Column& column, Index i);

@@ -19,7 +19,7 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 
 inline constexpr hn::ScalableTag<float> floats;  ///< Highway's tag for a vector of floats.
-/// The tag for their bits, as integers.
+/// Highway's tag for 32-bit integers, which hold the bits of a vector of floats.
 inline constexpr hn::ScalableTag<std::int32_t> float_words;
 using F = hn::Vec<hn::ScalableTag<float>>;
 using FloatWords = hn::Vec<hn::ScalableTag<std::int32_t>>;
