@@ -21,7 +21,7 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 
 inline constexpr hn::ScalableTag<double> doubles;       ///< Highway's tag for a vector of doubles.
-inline constexpr hn::ScalableTag<std::uint64_t> words;  ///< The tag for their bits, as integers.
+inline constexpr hn::ScalableTag<std::uint64_t> words;  ///< The tag for as many 64-bit integers.
 using V = hn::Vec<hn::ScalableTag<double>>;
 using Words = hn::Vec<hn::ScalableTag<std::uint64_t>>;
 using Mask = hn::Mask<hn::ScalableTag<double>>;
@@ -49,19 +49,22 @@ HWY_INLINE Words bits_of(V x) { return hn::BitCast(words, x); }
 HWY_INLINE V from_bits(Words x) { return hn::BitCast(doubles, x); }
 
 HWY_INLINE V operator-(V a) { return hn::Neg(a); }
+/// clang 14 checks a concept only after it has rejected an operator on two plain numbers.
+template <class N>
+using IfVector = std::enable_if_t<RealVector<N>, N>;
 // clang-format off
-template <RealVector N> HWY_INLINE N operator+(N a, double b) { return a + splat_as<N>(b); }
-template <RealVector N> HWY_INLINE N operator+(double a, N b) { return splat_as<N>(a) + b; }
-template <RealVector N> HWY_INLINE N operator-(N a, double b) { return a - splat_as<N>(b); }
-template <RealVector N> HWY_INLINE N operator-(double a, N b) { return splat_as<N>(a) - b; }
-template <RealVector N> HWY_INLINE N operator*(N a, double b) { return a * splat_as<N>(b); }
-template <RealVector N> HWY_INLINE N operator*(double a, N b) { return splat_as<N>(a) * b; }
-template <RealVector N> HWY_INLINE N operator/(N a, double b) { return a / splat_as<N>(b); }
-template <RealVector N> HWY_INLINE N operator/(double a, N b) { return splat_as<N>(a) / b; }
-template <RealVector N> HWY_INLINE auto operator<(N a, double b) { return a < splat_as<N>(b); }
-template <RealVector N> HWY_INLINE auto operator<=(N a, double b) { return a <= splat_as<N>(b); }
-template <RealVector N> HWY_INLINE auto operator>(N a, double b) { return a > splat_as<N>(b); }
-template <RealVector N> HWY_INLINE auto operator>=(N a, double b) { return a >= splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE N operator+(N a, double b) { return a + splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE N operator+(double a, N b) { return splat_as<N>(a) + b; }
+template <class N, class = IfVector<N>> HWY_INLINE N operator-(N a, double b) { return a - splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE N operator-(double a, N b) { return splat_as<N>(a) - b; }
+template <class N, class = IfVector<N>> HWY_INLINE N operator*(N a, double b) { return a * splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE N operator*(double a, N b) { return splat_as<N>(a) * b; }
+template <class N, class = IfVector<N>> HWY_INLINE N operator/(N a, double b) { return a / splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE N operator/(double a, N b) { return splat_as<N>(a) / b; }
+template <class N, class = IfVector<N>> HWY_INLINE auto operator<(N a, double b) { return a < splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE auto operator<=(N a, double b) { return a <= splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE auto operator>(N a, double b) { return a > splat_as<N>(b); }
+template <class N, class = IfVector<N>> HWY_INLINE auto operator>=(N a, double b) { return a >= splat_as<N>(b); }
 template <RealVector N> HWY_INLINE auto equal(N a, double b) { return hn::Eq(a, splat_as<N>(b)); }
 // clang-format on
 

@@ -46,8 +46,7 @@ constexpr double most_kurtosis_for_square = 1.5;
 constexpr double most_log_fourth_moment = 7;
 
 bool is_built_in(const Model& model) {
-  return std::ranges::all_of(flattened_components(model),
-                             &Model::is_built_in);
+  return std::ranges::all_of(flattened_components(model), &Model::is_built_in);
 }
 
 // The fourth moment of q/p under p is the integral of q^4 / p^3.
