@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # clang-format starts these in the first column, and marks the end of each namespace.
 DEFINITION = re.compile(
-    r"^namespace ?(?P<opens>[\w: ]*?) ?\{$"
+    r"^(?:inline )?namespace ?(?P<opens>[\w: ]*?) ?\{$"
     r"|^(?P<closes>\}  // namespace)"
     r"|^(?:struct|class|union|enum class|enum) (?:\[\[\w+\]\] )?(?P<type>\w+)(?: [^;{]*)?\{"
     r"|^(?:\[\[\w+\]\] )?(?:inline|constexpr|template <[^;{]*?>\n(?!struct|class|using|concept))"
@@ -27,7 +27,7 @@ def weak_definitions(path: Path) -> Iterator[str]:
     namespaces: list[str] = []
     for match in DEFINITION.finditer(path.read_text()):
         if match["opens"] is not None:
-            namespaces.append(match["opens"])
+            namespaces.append(match["opens"].replace("inline ", ""))
         elif match["closes"]:
             namespaces.pop()
         elif "" not in namespaces:
