@@ -15,3 +15,8 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 target_sources(bench_uci PRIVATE uci/data_set.cpp uci/recipe.cpp)
 target_link_libraries(bench_uci PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 target_compile_options(bench_uci PRIVATE -O0)
+
+target_sources(bench_laws PRIVATE ../tests/laws/laws.cpp ../tests/laws/random_pairs.cpp)
+target_include_directories(bench_laws PRIVATE ../tests)
+target_link_libraries(bench_laws PRIVATE CLI11::CLI11)
+target_compile_options(bench_laws PRIVATE -O0)

@@ -35,7 +35,7 @@ function(relent_add_tests folder)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS core math random distributions divergences io tensor nn reference api)
+foreach(folder IN ITEMS core math random distributions divergences io tensor nn reference laws api)
   relent_add_tests(${folder})
 endforeach()
 add_test(NAME api.names COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/api/names.py)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "distributions/model/model.hpp"
+#include "relent/copula.hpp"
 
 // The families that are built from other distributions.
 namespace relent::detail::inline composite {
@@ -11,6 +12,9 @@ namespace relent::detail::inline composite {
 const Family& joint_copula_family();
 const Family& joint_independent_family();
 const Family& mixture_family();
+
+/// The copula of a copula joint, or null for any other model.
+const CopulaModel* copula_of(const Model& model);
 
 /// Throws if `list`, the parameter `name` of the family `owner`, is empty or too nested to parse.
 void require_nestable(std::string_view owner, std::string_view name,

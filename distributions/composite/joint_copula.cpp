@@ -1,4 +1,5 @@
 // Two continuous marginals joined by a copula with density c: p(x, y) = c(F(x), G(y)) f(x) g(y).
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <string>
@@ -118,6 +119,37 @@ class JointCopulaModel final : public Model, public CubeMap {
     Points y = coordinate_of(out, 1);
     marginal(0).quantile({first, static_cast<std::size_t>(n)}, x);
     marginal(1).quantile(dependent.first(n), y);
+    if (copula().detail_model().has_hole()) {
+      lift_out_of_hole(first, second, out);
+    }
+  }
+
+  /// Redraws, ever deeper in the support, the second coordinate of points that the marginals'
+  /// rounding has put in the hole.
+  void lift_out_of_hole(const double* first, const double* second, Points& out) const {
+    const Index n = out.size();
+    const CopulaModel& link = copula().detail_model();
+    // Given the first coordinate, this is about the probability of a smaller depth.
+    const auto level_at = [&](double depth) { return std::pow(depth, -1 - 1 / link.theta()); };
+    constexpr double safe_depth = 1e-4;
+    if (n == 0 || *std::min_element(second, second + n) > level_at(safe_depth)) {
+      return;
+    }
+    Batch levels;
+    Batch room;
+    std::copy_n(second, n, levels + 0);
+    Points y = coordinate_of(out, 1);
+    for (double depth = least_resolved_depth; depth < 1; depth *= 8) {
+      of_ranks(&CopulaModel::log_density, out, room.first(n));
+      if (std::ranges::count(room.first(n), -infinity) == 0) {
+        return;
+      }
+      for (Index i = 0; i < n; ++i) {
+        levels[i] = room[i] == -infinity ? std::max(levels[i], level_at(depth)) : levels[i];
+      }
+      link.conditional_quantile(n, first, levels, room);
+      marginal(1).quantile(room.first(n), y);
+    }
   }
 
   [[nodiscard]] const Model& marginal(Index coordinate) const {
@@ -135,6 +167,11 @@ class JointCopulaModel final : public Model, public CubeMap {
 };
 
 }  // namespace
+
+const CopulaModel* copula_of(const Model& model) {
+  return model.is_of(joint_copula_family()) ? &model.arguments()[1].copula().detail_model()
+                                            : nullptr;
+}
 
 const Family& joint_copula_family() {
   using Kind = ParameterValue::Kind;

@@ -2,9 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <memory>
-#include <tuple>
 #include <utility>
 
 #include "core/checks.hpp"
@@ -42,15 +40,24 @@ void scatter(Column& from, Index count, const Position* positions, Column& to, I
 }
 
 /// The first number picks a component, and its place within that one's slice of [0, 1] is uniform
-/// again.
+/// again. A rare component gets a wider slice than its weight, and its points a lower weight, so
+/// that every replicate has some.
 class MixtureMap final : public CubeMap {
  public:
   explicit MixtureMap(const Model& mixture) {
+    const std::span<const Component> components = mixture.mixture_components();
+    const double least = 1 / (16 * static_cast<double>(components.size()));
+    double total = 1;
+    for (const Component& component : components) {
+      total += std::max(least - component.weight, 0.0);
+    }
     CompensatedSum below;
-    for (const Component& component : mixture.mixture_components()) {
+    for (const Component& component : components) {
       const double from = below.value();
-      below.add(component.weight);
-      slices_.push_back({component.model->cube_map(), component.weight, from, below.value()});
+      const double share = std::max(component.weight, least) / total;
+      below.add(share);
+      slices_.push_back({component.model->cube_map(), share, std::log(component.weight / share),
+                         from, below.value()});
       width_ = std::max(width_, slices_.back().inner->width());
     }
     slices_.back().to = infinity;
@@ -68,7 +75,7 @@ class MixtureMap final : public CubeMap {
     const Uniforms own{room.get(), n};
     std::array<Position, batch_size> positions;
     Batch own_log_weights;
-    for (const auto& [inner, weight, from, to] : slices_) {
+    for (const auto& [inner, share, log_weight, from, to] : slices_) {
       const Index count = positions_within(n, uniforms[0], from, to, positions.data());
       if (count == 0) {
         continue;
@@ -79,8 +86,8 @@ class MixtureMap final : public CubeMap {
         }
       }
       for (Index i = 0; i < count; ++i) {
-        own[0][i] = std::clamp((own[0][i] - from) / weight, least_uniform, 1 - least_uniform);
-        own_log_weights[i] = 0;
+        own[0][i] = std::clamp((own[0][i] - from) / share, least_uniform, 1 - least_uniform);
+        own_log_weights[i] = log_weight;
       }
       Points mapped = buffer.first(count);
       inner->map(own, mapped, own_log_weights);
@@ -96,7 +103,8 @@ class MixtureMap final : public CubeMap {
  private:
   struct Slice {
     SharedMap inner;
-    double weight;
+    double share;
+    double log_weight;
     double from;
     double to;
   };
@@ -124,22 +132,9 @@ void require_one_space(const std::vector<AnyDistribution>& components) {
 }
 
 /// Whether a's log density ends up above b's by an unbounded amount.
-bool has_heavier_tail(const TailExpansion& a, const TailExpansion& b) {
-  std::map<std::tuple<double, double, double>, long double, std::greater<>> difference;
-  TailExpansion terms = a;
-  for (TailTerm term : b) {
-    term.coefficient = -term.coefficient;
-    terms.push_back(term);
-  }
-  // The largest first, so that they cancel before they can swallow the smallest.
-  std::ranges::sort(terms, std::greater(),
-                    [](const TailTerm& term) { return std::abs(term.coefficient); });
-  for (const TailTerm& term : terms) {
-    difference[{term.rate, term.power, term.log_power}] += term.coefficient;
-  }
-  const auto leading = std::find_if(difference.begin(), difference.end(),
-                                    [](const auto& term) { return term.second != 0; });
-  return leading != difference.end() && leading->second > 0;
+bool has_heavier_tail(TailExpansion a, const TailExpansion& b) {
+  add_terms(a, b, -1);
+  return leading_term(std::move(a)).coefficient > 0;
 }
 
 class MixtureModel final : public Model {

@@ -26,6 +26,14 @@ HWY_INLINE V clayton_excess(double theta, const VectorTails& u, const VectorTail
   return select(far, theta * exp(log_b - theta * a), excess);
 }
 
+/// Stands in for the log of a depth that rounding hides. Towards theta = -1 most of the mass lies
+/// so near the edge, where the depth is distributed as a power of a uniform number. The low digits
+/// of u supply that number, so the log densities of draws keep their true distribution.
+HWY_INLINE V clayton_hidden_log_depth(double theta, V u) {
+  const V turns = u * 1618033.988749895;
+  return std::log(least_resolved_depth) - theta / (1 + theta) * log(1 - (turns - hn::Floor(turns)));
+}
+
 void clayton_log_density(Index n, double theta, const MarginalTails& u, const MarginalTails& v,
                          double* out) {
   const double constant = std::log1p(theta);
@@ -33,7 +41,12 @@ void clayton_log_density(Index n, double theta, const MarginalTails& u, const Ma
   transform_tails(n, u, v, out, [=](const VectorTails& first, const VectorTails& second) HWY_ATTR {
     const auto [a, b] = ordered(first.minus_log(), second.minus_log());
     const V excess = clayton_excess(theta, first, second, a, b);
-    return select(excess > -1, constant + theta * (b - a) + (b - power * log1p(excess)), -infinity);
+    V log_depth = log1p(excess);
+    if (const Mask hidden = excess < least_resolved_depth - 1; HWY_UNLIKELY(any(hidden))) {
+      log_depth = select(hidden, clayton_hidden_log_depth(theta, first.lower), log_depth);
+    }
+    return select(excess > -1 - least_resolved_depth,
+                  constant + theta * (b - a) + (b - power * log_depth), -infinity);
   });
 }
 
@@ -85,6 +98,17 @@ CopulaKernels clayton_kernels() {
 /// theta / (1 + theta) - log(1 + theta)
 double clayton_entropy(double theta) { return -expm1mx(-std::log1p(theta)); }
 
+double clayton_corner_fall(double theta, double x, double y) {
+  const auto [low, high] = std::minmax(x, y);
+  if (low >= 0) {
+    return x + y;
+  }
+  if (theta < 0 && high < theta * low) {
+    return infinity;
+  }
+  return high < 0 ? theta * (high - low) - low : high - (1 + theta) * low;
+}
+
 }  // namespace
 
 const CopulaKind& clayton_kind() {
@@ -93,9 +117,11 @@ const CopulaKind& clayton_kind() {
       .make = [](double theta) -> Copula { return Clayton(theta); },
       .kernels = clayton_kernels,
       .entropy = clayton_entropy,
+      .corner_fall = clayton_corner_fall,
       .theta_at = [](double x) { return std::expm1(x); },
       // Below theta = -1/2 the density is infinite along the edge of its support.
-      .search_from = -log_two};
+      .search_from = -log_two,
+      .has_hole_if_negative = true};
   return kind;
 }
 

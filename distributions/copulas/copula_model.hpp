@@ -27,12 +27,21 @@ struct CopulaKind {
   Copula (*make)(double theta) = nullptr;
   CopulaKernels (*kernels)() = nullptr;  ///< Returns the formulas for this CPU's instruction set.
   double (*entropy)(double theta) = nullptr;
+  /// -log of the mass near a point that goes to a corner, to leading order. A coordinate is -log of
+  /// its distance from 1, or log of its distance from 0.
+  double (*corner_fall)(double theta, double x, double y) = nullptr;
   /// Maps a fit's search variable x to theta. A step of 1 in x changes the dependence greatly.
   double (*theta_at)(double x) = nullptr;
   double search_from = 0;  ///< The lower bound of a fit's search variable x.
   /// Whether `search_from` is the end of theta's range, and so may be a fit's answer.
   bool may_end_at_start = false;
+  /// Whether a negative theta leaves a hole in the support: u^-theta + v^-theta < 1.
+  bool has_hole_if_negative = false;
 };
+
+/// The depth of a point in a support with a hole is (u^-theta + v^-theta - 1) / min(u, v)^-theta.
+/// Rounding hides a depth smaller than this, and whether the point is inside at all.
+inline constexpr double least_resolved_depth = 1e-11;
 
 const CopulaKind& clayton_kind();
 const CopulaKind& frank_kind();
@@ -45,6 +54,7 @@ class CopulaModel {
 
   [[nodiscard]] const CopulaKind& kind() const { return *kind_; }
   [[nodiscard]] double theta() const { return theta_; }
+  [[nodiscard]] bool has_hole() const { return kind_->has_hole_if_negative && theta_ < 0; }
   [[nodiscard]] std::string spec() const { return format_spec(kind_->family, {theta_}); }
 
   /// Writes the log copula density log c(u, v), which may be NaN on the unit square's border.

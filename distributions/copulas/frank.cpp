@@ -101,6 +101,9 @@ double frank_entropy(double theta) {
   return 2 * (1 - (pi * pi / 6 - beyond) / size) - std::log(size / -std::expm1(-size));
 }
 
+/// The density is bounded above and below.
+double frank_corner_fall(double /*theta*/, double x, double y) { return std::abs(x) + std::abs(y); }
+
 }  // namespace
 
 const CopulaKind& frank_kind() {
@@ -108,6 +111,7 @@ const CopulaKind& frank_kind() {
                                .make = [](double theta) -> Copula { return Frank(theta); },
                                .kernels = frank_kernels,
                                .entropy = frank_entropy,
+                               .corner_fall = frank_corner_fall,
                                .theta_at = [](double x) { return std::sinh(x); },
                                .search_from = -CopulaKind::search_to};
   return kind;

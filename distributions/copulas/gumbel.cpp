@@ -100,6 +100,14 @@ double gumbel_entropy(double theta) {
          });
 }
 
+double gumbel_corner_fall(double theta, double x, double y) {
+  const auto [low, high] = std::minmax(x, y);
+  if (high < 0) {
+    return -low * std::pow(1 + std::pow(high / low, theta), 1 / theta);
+  }
+  return low < 0 || theta == 1 ? theta * high + std::abs(low) : high + (theta - 1) * (high - low);
+}
+
 }  // namespace
 
 const CopulaKind& gumbel_kind() {
@@ -107,6 +115,7 @@ const CopulaKind& gumbel_kind() {
                                .make = [](double theta) -> Copula { return Gumbel(theta); },
                                .kernels = gumbel_kernels,
                                .entropy = gumbel_entropy,
+                               .corner_fall = gumbel_corner_fall,
                                .theta_at = [](double x) { return std::exp(x); },
                                .search_from = 0,
                                .may_end_at_start = true};

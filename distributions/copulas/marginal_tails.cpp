@@ -58,8 +58,28 @@ class TailSubstitution {
   PointBuffer buffer_{1, HalfLineRule::size};
 };
 
+/// The least tail that a model's cdf gives accurately. A user's class has no upper tail but 1 -
+/// cdf.
+double least_tail(const Model& model, Tail tail) {
+  return model.is_built_in() || tail == Tail::lower ? MarginalTails::far : 1e-5;
+}
+
 /// The log of a tail too small for the cdf to give, by integrating the density in log space.
 double log_far_tail(const Model& model, const Point& point, Tail tail) {
+  // Components fall at their own rates and end at their own edges, which one rule cannot follow.
+  if (const std::span<const Component> components = model.mixture_components();
+      !components.empty()) {
+    double log_sum = -infinity;
+    for (const Component& component : components) {
+      const double own = component.model->tail_probability(point, tail);
+      const double term = component.log_weight + (own < least_tail(*component.model, tail)
+                                                      ? log_far_tail(*component.model, point, tail)
+                                                      : std::log(own));
+      const auto [lesser, greater] = std::minmax({log_sum, term});
+      log_sum = lesser > -infinity ? greater + std::log1p(std::exp(lesser - greater)) : greater;
+    }
+    return log_sum;
+  }
   const Interval support = model.support();
   if (point.x() < support.lower || point.x() > support.upper) {
     return -infinity;
@@ -103,8 +123,7 @@ void marginal_tails(const Model& marginal, const Points& points, MarginalTails& 
   // 1 - cdf loses at most 6 bits above this, and only the few points below it leave the vector
   // path.
   constexpr double least_by_subtraction = 1.0 / 64;
-  // A user's class has no upper tail but 1 - cdf.
-  const double least_upper = marginal.is_built_in() ? MarginalTails::far : 1e-5;
+  const double least_upper = least_tail(marginal, Tail::upper);
   for (Index i = 0; i < n; ++i) {
     out.upper[i] = 1 - out.lower[i];
     if (out.lower[i] >= MarginalTails::far && out.upper[i] >= least_by_subtraction) [[likely]] {

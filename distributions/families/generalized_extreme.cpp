@@ -207,13 +207,11 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
   [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail end) const override {
     const long double scale = this->scale();
     if (c_ == 0) {
-      const long double height = std::exp(loc() / scale);
       if (end == Tail::upper) {
         return TailExpansion{{-1 / scale, 1}};
       }
-      const TailTerm wall{.coefficient = -height, .rate = 1 / this->scale()};
-      return std::isnormal(height) ? std::optional(TailExpansion{wall, {1 / scale, 1}})
-                                   : std::nullopt;
+      return TailExpansion{{.coefficient = -1, .rate = 1 / scale, .log_factor = loc() / scale},
+                           {1 / scale, 1}};
     }
     const bool at_edge = (end == Tail::upper) == (c_ > 0);
     const double edge = c_ > 0 ? bounds_.upper : bounds_.lower;
@@ -226,16 +224,8 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
       return terms;
     }
     // -y^(1 / c), where y is |c| / scale times 1 / t at the edge, and times t + edge away from it.
-    constexpr double most_terms = 1000;
-    const double power = 1 / std::abs(c_);
-    long double coefficient = -std::pow(std::abs(c_) / scale, exponent);
-    if (!std::isnormal(coefficient) || (!at_edge && power > most_terms)) {
-      return std::nullopt;
-    }
-    for (int k = 0; k < power && coefficient != 0; ++k) {
-      terms.push_back({coefficient, power - k});
-      coefficient *= at_edge ? 0 : edge * (exponent - k) / (k + 1);
-    }
+    const long double unit = scale / std::abs(c_);
+    subtract_shifted_power(terms, at_edge ? 0 : -edge, at_edge ? 1 / unit : unit, 1 / std::abs(c_));
     return terms;
   }
 

@@ -178,23 +178,8 @@ class WeibullModel final : public ContinuousFamily {
       const double sign = end == Tail::lower ? 1 : -1;
       terms = {power_law(sign), power_law(-sign * c_)};
     }
-    if (end == Tail::lower) {
-      return terms;
-    }
-    // The binomial series of -((t - loc) / scale)^c, which has ceil(c) unbounded terms.
-    constexpr int most_terms = 1024;
-    const double count = loc() == 0 ? 1 : std::ceil(c_);
-    if (count > most_terms) {
-      return std::nullopt;
-    }
-    long double coefficient =
-        -std::pow(static_cast<long double>(scale()), -static_cast<long double>(c_));
-    for (int k = 0; k < count; ++k) {
-      if (!std::isnormal(coefficient)) {
-        return std::nullopt;
-      }
-      terms.push_back({.coefficient = coefficient, .power = c_ - k});
-      coefficient = -coefficient * loc() * (c_ - k) / (k + 1);
+    if (end == Tail::upper) {
+      subtract_shifted_power(terms, loc(), scale(), c_);
     }
     return terms;
   }

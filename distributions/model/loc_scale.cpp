@@ -287,7 +287,9 @@ Column LocScale::with_origin_error(Column points, Index n, double* offsets) cons
   const bool has_log = points.form == Column::Form::anchored_with_log;
   for (Index i = 0; i < n; ++i) {
     const bool exact = has_log ? points.log_offset[i] == -infinity : points.offset[i] == 0;
-    offsets[i] = points.offset[i] + (points.origin[i] == origin_ && !exact ? origin_error_ : 0);
+    // An offset that has underflowed keeps its side in the sign of its zero, which adding 0 loses.
+    const bool moves = points.origin[i] == origin_ && !exact;
+    offsets[i] = moves ? points.offset[i] + origin_error_ : points.offset[i];
   }
   points.offset = offsets;
   return points;

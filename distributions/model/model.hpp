@@ -83,8 +83,9 @@ class Model : public Distribution {
                                                                     Tail direction) const;
   /// The points inside a univariate support where the density is not smooth.
   [[nodiscard]] virtual std::vector<double> kinks() const { return {}; }
-  /// For an end of the support that may not be a double, such as loc + scale, the change of
-  /// variable whose origin is that end.
+  /// An end of the support such as loc + scale need not be a double. This gives the map that
+  /// measures a point's distance from the true end, rounding error included, or null if there is no
+  /// such end.
   [[nodiscard]] virtual const LocScale* rounded_edge(Tail /*end*/) const { return nullptr; }
   /// Whether a discrete model's masses follow a smooth curve over its support.
   [[nodiscard]] virtual bool has_smooth_masses() const { return false; }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "api/estimate.hpp"
 #include "api/methods.hpp"
 #include "api/options.hpp"
 #include "core/checks.hpp"
@@ -15,6 +16,7 @@
 #include "core/stopwatch.hpp"
 #include "divergence/finiteness/supports.hpp"
 #include "engine/block_scheduler.hpp"
+#include "engine/range.hpp"
 #include "engine/rank_scheduler.hpp"
 #include "engine/result.hpp"
 
@@ -107,8 +109,36 @@ bool ranks_take_whole_pairs(const Team& team, Index count, Index n_samples) {
   return count > many * team.size() || (count > 1 && n_samples <= many * block_size);
 }
 
+/// Whether a pair is checked by other methods. A check costs as much as a hundred draws, so a long
+/// list has only a share of its pairs checked if they are short, or if only their sum is reported.
+bool is_spot_checked(Index pair, Index n_samples, bool is_summed) {
+  // An odd stride meets both kinds of pair in a list that alternates.
+  return pair < 4 * many || (!is_summed && n_samples >= 256) ||
+         pair % (2 * (1024 / n_samples) + 1) == 0;
+}
+
+/// Errors add in squares and misses in full, so a sum can miss its range where no pair does.
+void keep_total_in_range(Interval range, Index count, bool may_move, EstimateData& data) {
+  if (data.reduction == Reduction::sum) {
+    range = {range.lower * static_cast<double>(count), range.upper * static_cast<double>(count)};
+  }
+  // This error gives the same interval without the degrees of freedom.
+  const double error = data.half_widths[0] / half_width(1, infinity);
+  PairEstimate total{.value = data.values[0], .std_error = error};
+  if (may_move) {
+    move_onto(range, total);
+  }
+  widen_to_meet(range, total);
+  data.values[0] = total.value;
+  if (total.std_error != error) {
+    data.std_errors[0] = total.std_error;
+    data.half_widths[0] = half_width(total.std_error, infinity);
+  }
+  data.warnings.insert(data.warnings.begin(), total.warnings.begin(), total.warnings.end());
+}
+
 EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
-                            const EstimateOptions& given) {
+                            const EstimateOptions& given, bool cross_checks = true) {
   const Formula& formula = divergence.detail_formula();
   const CheckedOptions options = check_options(given, list.has_sample());
   const Index count = list.size();
@@ -136,6 +166,7 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
   ProgressMonitor monitor(given.progress, divide_up(count, owners));
   RankScheduler scheduler(team, monitor);
   std::vector<PairEstimate> pairs(count);
+  const bool is_summed = count > 1 && options.reduction != Reduction::none;
   const auto run = [&](Index i, Index threads) {
     if (list.has_sample()) {
       const SampleTask task{formula,         list.operands(i), root.child(i),
@@ -145,7 +176,11 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
       PairProgress progress(monitor, options.n_samples, owners == 1 ? &scheduler : nullptr);
       const Task task{divergence, list.models(i),    root.child(i),    options.n_samples,
                       threads,    options.tolerance, options.proposal, progress};
-      pairs[i] = estimate_pair(task, options.method, given.n_samples.has_value());
+      pairs[i] = estimate_pair(
+          task, {.method = options.method,
+                 .must_sample = given.n_samples.has_value(),
+                 .cross_checks = cross_checks && is_spot_checked(i, options.n_samples, is_summed),
+                 .is_summed = is_summed});
     }
     monitor.finish_pair();
   };
@@ -163,6 +198,10 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
   EstimateData data =
       reduce(std::move(pairs), options.reduction, list.is_list(), list.has_sample());
   data.seed = seed;
+  if (is_summed && !list.has_sample()) {
+    keep_total_in_range(formula.range(), count,
+                        options.method == Method::automatic || data.n_samples == 0, data);
+  }
   if (scheduler.stopped()) {
     // First, since a long list of warnings is cut short in print.
     data.warnings.insert(data.warnings.begin(),
@@ -172,6 +211,12 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
 }
 
 }  // namespace
+
+Estimate estimate_without_cross_check(const Divergence& divergence, const Side& p, const Side& q,
+                                      const EstimateOptions& options) {
+  return to_estimate(estimate_pairs(divergence, {p, &q}, options, false));
+}
+
 }  // namespace detail::inline api
 
 Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,

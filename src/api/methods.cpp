@@ -6,10 +6,12 @@
 #include <cmath>
 #include <utility>
 
+#include "api/cross_check.hpp"
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "divergence/finiteness/verdict.hpp"
 #include "engine/exact.hpp"
+#include "engine/range.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
 #include "estimators/qmc/qmc.hpp"
 #include "estimators/quadrature/quadrature.hpp"
@@ -53,11 +55,14 @@ const Entry& entry_of(Method method) {
 
 PairEstimate estimate_automatically(const Task& task, bool must_sample) {
   if (!must_sample) {
-    if (const std::optional<double> value = closed_form(task)) {
+    // A method that gives NaN or -inf yields to the next.
+    if (const std::optional<double> value = closed_form(task); value && *value > -infinity) {
       return {.value = *value};
     }
     if (allows_quadrature(task)) {
-      return estimate_by_quadrature(task);
+      if (PairEstimate result = estimate_by_quadrature(task); result.value > -infinity) {
+        return result;
+      }
     }
   }
   return allows_qmc(task) ? estimate_by_qmc(task) : estimate_by_cv(task);
@@ -107,11 +112,40 @@ Method method_for(const BySource<Operand>& sides, const EstimateOptions& options
 
 bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair.q.support_set(0); }
 
+/// Whether the result is from independent draws, and has no warning or proof that settles it.
+bool needs_cross_check(const Task& task, const PairEstimate& result) {
+  // An unbounded integrand is inf where one side has no mass, which a single draw proves.
+  const bool is_proved = result.value == infinity && !supports_are_known(task.pair) &&
+                         !(task.formula().growth(Source::p).is_bounded() &&
+                           task.formula().growth(Source::q).is_bounded());
+  return result.method != Method::qmc && !is_proved &&
+         std::ranges::none_of(result.warnings, [](const Warning& warning) {
+           return warning.code == "heavy_tail" || warning.code == "not_normalized";
+         });
+}
+
+void keep_in_range(const Task& task, const Request& request, PairEstimate& result) {
+  const Interval range = task.formula().range();
+  const double distance = distance_from(range, result.value);
+  // Near pairs miss the range by chance. A sum of them averages that out, and would be biased if
+  // they were moved.
+  if (request.is_summed && result.n_samples > 0 && std::isfinite(result.value) &&
+      distance < 5 * result.std_error) {
+    return;
+  }
+  // A sampling method that is asked for by name keeps its unbiased value.
+  if (request.method == Method::automatic || result.n_samples == 0) {
+    move_onto(range, result);
+  }
+  widen_to_meet(range, result);
+}
+
 }  // namespace
 
 bool is_for_samples(Method method) { return entry_of(method).for_samples != nullptr; }
 
-PairEstimate estimate_pair(Task task, Method method, bool must_sample) {
+PairEstimate estimate_pair(Task task, const Request& request) {
+  const Method method = request.method;
   Verdict verdict = check_finiteness(task.formula(), task.pair);
   if (verdict.why_infinite) {
     return {.value = infinity,
@@ -119,9 +153,17 @@ PairEstimate estimate_pair(Task task, Method method, bool must_sample) {
             .warnings = {std::move(*verdict.why_infinite)}};
   }
   task.variance = verdict.variance;
-  PairEstimate result = task.progress.stopped()       ? estimate_after_stop(task, method)
-                        : method == Method::automatic ? estimate_automatically(task, must_sample)
-                                                      : entry_of(method).for_distributions(task);
+  PairEstimate result = task.progress.stopped() ? estimate_after_stop(task, method)
+                        : method == Method::automatic
+                            ? estimate_automatically(task, request.must_sample)
+                            : entry_of(method).for_distributions(task);
+  if (request.cross_checks && result.n_samples > 0 && !task.progress.stopped()) {
+    check_user_classes(task, result);
+    if (needs_cross_check(task, result)) {
+      cross_check(task, result);
+    }
+  }
+  keep_in_range(task, request, result);
   if (result.value == infinity && result.warnings.empty()) {
     result.warnings.push_back(
         supports_are_known(task.pair)
@@ -157,6 +199,11 @@ PairEstimate estimate_pair(const SampleTask& task, Method method) {
   result.method = method;
   for (const Operand& side : task.sides) {
     result.n_samples = std::max(result.n_samples, side.sample != nullptr ? side.sample->size() : 0);
+  }
+  // Without a q the value is minus an entropy, which has no bound.
+  if (const Operand& q = task.sides[Source::q];
+      (q.sample != nullptr || q.model != nullptr) && std::isfinite(result.value)) {
+    widen_to_meet(task.formula.range(), result);
   }
   return result;
 }

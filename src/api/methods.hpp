@@ -8,9 +8,16 @@ namespace relent::detail::inline api {
 /// Whether a method needs p or q to be a sample. Throws for a value that cannot be asked for.
 bool is_for_samples(Method method);
 
-/// The divergence of two distributions by `method`, or by the best method if that is `automatic`.
-/// `must_sample` leaves closed forms and quadrature out of that choice.
-PairEstimate estimate_pair(Task task, Method method, bool must_sample);
+/// How a pair of distributions is to be estimated.
+struct Request {
+  Method method = Method::automatic;
+  bool must_sample = false;  ///< Leaves closed forms and quadrature out of the automatic choice.
+  bool cross_checks = true;  ///< Whether a sampled result is checked by other methods.
+  bool is_summed = false;    ///< Whether only a sum or mean over several pairs is reported.
+};
+
+/// The divergence of two distributions by the method asked for, or else by the best.
+PairEstimate estimate_pair(Task task, const Request& request);
 
 /// Chooses the method when p or q is a sample. Throws if the options do not suit the pair.
 Method method_for_samples(const BySource<Operand>& sides, const EstimateOptions& options);

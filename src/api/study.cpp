@@ -9,6 +9,7 @@
 #include <set>
 #include <span>
 
+#include "api/estimate.hpp"
 #include "api/methods.hpp"
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
@@ -255,7 +256,7 @@ class Experiment {
                                               .tolerance = std::nullopt,
                                               .proposal = nullptr,
                                               .progress = progress},
-                                             Method::automatic, false);
+                                             {});
     if (std::isinf(found.value)) {
       refuse("study: errors cannot be measured against an infinite " +
              std::string(divergence_.name()) + "." +
@@ -282,15 +283,15 @@ class Experiment {
                       static_cast<double>(size));
       };
       const bool from_samples = is_for_samples(*built_in);
-      const Estimate result =
-          estimate(divergence_, from_samples ? drawn(p_, size, RandomStream(seed).child(0)) : p_,
-                   from_samples ? drawn(q_, size, RandomStream(seed).child(1)) : q_,
-                   {.method = *built_in,
-                    .n_samples = from_samples ? std::nullopt : std::optional(size),
-                    .seed = seed,
-                    .threads = 1,
-                    .proposal = built_in == Method::importance ? options_.proposal : std::nullopt,
-                    .progress = relay});
+      const Estimate result = estimate_without_cross_check(
+          divergence_, from_samples ? drawn(p_, size, RandomStream(seed).child(0)) : p_,
+          from_samples ? drawn(q_, size, RandomStream(seed).child(1)) : q_,
+          {.method = *built_in,
+           .n_samples = from_samples ? std::nullopt : std::optional(size),
+           .seed = seed,
+           .threads = 1,
+           .proposal = built_in == Method::importance ? options_.proposal : std::nullopt,
+           .progress = relay});
       return {{result.value(), result.interval()}, stopwatch.seconds(), result.warnings()};
     }
     const Trial trial = method.function()(size, seed);

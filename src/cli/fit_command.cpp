@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "json.hpp"
+#include "output.hpp"
 #include "plot_option.hpp"
 #include "relent/fit.hpp"
 #include "relent/plot.hpp"
@@ -80,7 +81,7 @@ void warn_if_incomparable(const std::vector<Fitted>& fits) {
 }
 
 std::string tabulate(const std::vector<Fitted>& fits) {
-  std::ostringstream table;
+  std::ostringstream table = text_stream();
   table << std::fixed << std::setprecision(2);
   const auto add_row = [&](auto aic, auto likelihood, auto n_free, const std::string& spec) {
     table << std::setw(12) << aic << "  " << std::setw(14) << likelihood << "  " << std::setw(6)

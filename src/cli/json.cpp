@@ -57,6 +57,23 @@ Json encode(const std::vector<Item>& items, bool as_array = true) {
   return array;
 }
 
+// A warning may hold a path, which need not be UTF-8.
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Adds a later member to the text of an object, an item at a time. A tree of a million items would
+/// take several times the memory of their text.
+template <class Item>
+void append(std::string& text, std::string_view key, const std::vector<Item>& items,
+            bool as_array) {
+  text.append(",\"").append(key).append(as_array ? "\":[" : "\":");
+  for (const Item& item : items) {
+    text.append(&item == items.data() ? "" : ",").append(dump(encode(item)));
+  }
+  text.append(as_array ? "]" : "");
+}
+
 }  // namespace
 
 std::string to_json(std::string_view name, const Estimate& estimate,
@@ -64,20 +81,19 @@ std::string to_json(std::string_view name, const Estimate& estimate,
   std::vector<Warning> warnings = estimate.warnings();
   warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
   const bool per_pair = estimate.reduction() == Reduction::none;
-  Json object{{"divergence", name},
-              {"value", encode(estimate.values(), per_pair)},
-              {"std_error", encode(estimate.std_errors(), per_pair)},
-              {"interval", encode(estimate.intervals(), per_pair)},
-              {"method", to_string(estimate.method())},
-              {"n_samples", estimate.n_samples()},
-              {"seed", estimate.seed()},
-              {"warnings", encode(warnings)}};
+  std::string text = R"({"divergence":)" + dump(name);
+  append(text, "value", estimate.values(), per_pair);
+  append(text, "std_error", estimate.std_errors(), per_pair);
+  append(text, "interval", estimate.intervals(), per_pair);
+  text += R"(,"method":)" + dump(to_string(estimate.method())) + R"(,"n_samples":)" +
+          dump(estimate.n_samples()) + R"(,"seed":)" + dump(estimate.seed());
+  append(text, "warnings", warnings, true);
   if (const Method method = estimate.method();
       method == Method::knn || method == Method::knn_textbook || method == Method::counts) {
-    object["note"] = "the error is by resampling, and leaves out bias";
+    text += R"(,"note":"the error is by resampling, and leaves out bias")";
   }
-  // A warning may hold a path, which need not be UTF-8.
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  text += "}\n";
+  return text;
 }
 
 std::string to_json(const Divergence& divergence, const Study& study) {

@@ -25,6 +25,12 @@ void discard_output(bool on) { discarding = on; }
 
 Output::Output(std::string_view path) : file_(open_output(path)) {}
 
+std::ostringstream text_stream() {
+  std::ostringstream stream;
+  stream.exceptions(std::ios::badbit);
+  return stream;
+}
+
 void print(std::string_view text) { Output("-").write(text); }
 
 void report(std::string_view message) {

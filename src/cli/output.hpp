@@ -1,6 +1,7 @@
 #pragma once
 
 #include <relent/detail/output_file.hpp>
+#include <sstream>
 #include <string_view>
 
 namespace relent::cli {
@@ -20,6 +21,9 @@ class Output {
 
 /// Silences Output, `print` and `report`, as every MPI rank but the first must.
 void discard_output(bool on);
+
+/// A stream that throws if memory runs out, where a plain one would cut its text short in silence.
+std::ostringstream text_stream();
 
 /// Writes to standard output.
 void print(std::string_view text);

@@ -9,8 +9,8 @@ inline constexpr int bad_input = 2;
 inline constexpr int interrupted = 130;
 }  // namespace exit_status
 
-/// Sets up signals and the standard streams, so that a failed write is an error like any other and
-/// an interrupt ends the program with its own status.
+/// Sets up signals and the standard streams, so that a failed write or a lack of memory is an error
+/// like any other, and an interrupt ends the program with its own status.
 void prepare_process();
 
 /// Sets the one file to delete if a signal ends the program (null for none). `path` must stay valid

@@ -35,7 +35,7 @@ void print_estimate(const Arguments& arguments, std::string_view name, const Est
     print(to_json(name, estimate, file_warnings));
     return;
   }
-  std::ostringstream text;
+  std::ostringstream text = text_stream();
   text << estimate << '\n';
   for (const Warning& warning : file_warnings) {
     text << "warning " << warning.code << ": " << warning.message << '\n';
@@ -48,7 +48,7 @@ void print_study(const Arguments& arguments, const Divergence& divergence, const
     print(to_json(divergence, study));
     return;
   }
-  std::ostringstream text;
+  std::ostringstream text = text_stream();
   text << study << '\n';
   print(text.view());
 }

@@ -36,7 +36,9 @@ void excess_pointwise(Index n, const double* log_ratio, const double* log_mass, 
     if (HWY_UNLIKELY(any(huge))) {
       value = select(huge, exp(log_size + w * s), value);
     }
-    result = select(hn::And(equal(mass, 0), hn::Not(hn::Abs(value) < infinity)), 0, value);
+    // Where the mass has underflowed, an infinite ratio is an overflow of the lesser log density.
+    const Mask is_void = hn::Or(equal(hn::Abs(r), infinity), equal(log_size, -infinity));
+    result = select(hn::And(equal(mass, 0), is_void), 0, value);
   };
   transform(n, kernel, log_ratio, log_mass, into(out));
 }

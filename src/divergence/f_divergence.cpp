@@ -107,7 +107,10 @@ class UserFormula final : public Formula {
       : Formula(name, std::nullopt, {std::make_shared<const UserIntegrand>(name, f)}),
         at_equal_densities_(f(0)) {}
 
+  // A user's f need not be convex.
+  [[nodiscard]] bool obeys_data_processing() const override { return false; }
   [[nodiscard]] bool vanishes_for_equals() const override { return at_equal_densities_ == 0; }
+  [[nodiscard]] Interval range() const override { return {-infinity, infinity}; }
 
  private:
   double at_equal_densities_;

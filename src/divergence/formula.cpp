@@ -4,6 +4,7 @@
 
 #include "divergence/log_ratio.hpp"
 #include "math/batch.hpp"
+#include "math/constants.hpp"
 
 namespace relent::detail::inline divergence {
 
@@ -41,5 +42,7 @@ ValueAndGradient Formula::value_of(std::span<const Scaled> integrals) const {
 }
 
 std::optional<double> Formula::closed_form(const Pair& /*pair*/) const { return std::nullopt; }
+
+Interval Formula::range() const { return {0, infinity}; }
 
 }  // namespace relent::detail::inline divergence

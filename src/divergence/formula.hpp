@@ -108,10 +108,16 @@ class Formula {
   /// The c for which a product of two independent pairs with divergences a and b has the divergence
   /// a + b + c a b, if there is one. It is 0 for KL.
   [[nodiscard]] virtual std::optional<double> cross_term() const { return std::nullopt; }
+  /// The order a, if the divergence needs the integral of p^a q^(1-a) to a relative accuracy.
+  [[nodiscard]] virtual std::optional<double> affinity_order() const { return std::nullopt; }
+  /// Whether the divergence of a pair is at least that of any function of it, such as a marginal.
+  [[nodiscard]] virtual bool obeys_data_processing() const { return true; }
   /// Whether the divergence is 0 when p = q.
   [[nodiscard]] virtual bool vanishes_for_equals() const { return true; }
   /// Whether the divergence is inf for a pair with no common support, although no integral is.
   [[nodiscard]] virtual bool needs_overlap() const { return false; }
+  /// The values that the divergence can take. By default it is any that is not negative.
+  [[nodiscard]] virtual Interval range() const;
 
  private:
   std::string name_;

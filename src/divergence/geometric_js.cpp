@@ -29,6 +29,8 @@ class GeometricJs final : public Formula {
   }
 
   [[nodiscard]] std::optional<double> cross_term() const override { return 0; }
+  [[nodiscard]] std::optional<double> affinity_order() const override { return alpha(); }
+  [[nodiscard]] bool obeys_data_processing() const override { return false; }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     const std::optional<double> forward = closed_form_kl(pair.p, pair.q);

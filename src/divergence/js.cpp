@@ -1,4 +1,5 @@
 // The generalized Jensen-Shannon divergence.
+#include <cmath>
 #include <memory>
 
 #include "core/checks.hpp"
@@ -83,6 +84,18 @@ class JsIntegrand final : public Integrand {
   double alpha_;
 };
 
+class Js final : public Formula {
+ public:
+  explicit Js(double alpha)
+      : Formula("js", alpha, {std::make_shared<const JsIntegrand>(alpha)}),
+        largest_(-(1 - alpha) * std::log(alpha) - alpha * std::log1p(-alpha)) {}
+
+  [[nodiscard]] Interval range() const override { return {0, largest_}; }
+
+ private:
+  double largest_;  ///< The value for a pair with no common support.
+};
+
 }  // namespace
 }  // namespace detail::inline divergence
 
@@ -92,8 +105,7 @@ Divergence Divergence::js(double alpha) {
   if (alpha == 0 || alpha == 1) {
     return kl_named("js", alpha, alpha == 0 ? Source::p : Source::q);
   }
-  return Divergence(std::make_shared<const Formula>(
-      "js", alpha, Integrands{std::make_shared<const JsIntegrand>(alpha)}));
+  return Divergence(std::make_shared<const Js>(alpha));
 }
 
 }  // namespace relent

@@ -7,6 +7,7 @@
 #include "distributions/closed_forms/closed_forms.hpp"
 #include "divergence/affinity.hpp"
 #include "divergence/kl.hpp"
+#include "math/constants.hpp"
 
 namespace relent {
 namespace detail::inline divergence {
@@ -33,6 +34,7 @@ class Renyi final : public Formula {
 
   [[nodiscard]] std::optional<double> cross_term() const override { return 0; }
 
+  [[nodiscard]] std::optional<double> affinity_order() const override { return alpha(); }
   [[nodiscard]] bool needs_overlap() const override { return true; }
 
  private:
@@ -57,6 +59,7 @@ class PowerDivergence final : public Formula {
   }
 
   [[nodiscard]] std::optional<double> cross_term() const override { return sign(); }
+  [[nodiscard]] Interval range() const override { return {0, exponent_ < 1 ? 1 : infinity}; }
 
  private:
   [[nodiscard]] double sign() const { return exponent_ < 1 ? -1 : 1; }

@@ -45,6 +45,8 @@ class Tv final : public Formula {
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     return closed_form_total_variation(pair.p, pair.q);
   }
+
+  [[nodiscard]] Interval range() const override { return {0, 1}; }
 };
 
 }  // namespace

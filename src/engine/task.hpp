@@ -60,6 +60,8 @@ struct PairEstimate {
   Index n_samples = 0;
   Method method = Method::exact;
   std::vector<Warning> warnings{};
+  /// Whether the method has seen a reason to check the value, though too weak a one for a warning.
+  bool is_in_doubt = false;
 };
 
 /// Lists the members to serialise between MPI ranks (see core/packing.hpp).

@@ -102,6 +102,24 @@ TEST_CASE("a copula's draws agree with its cdf, entropy and fit") {
   }
 }
 
+TEST_CASE("draws that round onto a negative Clayton's edge keep the law of their log density") {
+  constexpr Index n = 20'000;
+  for (const double theta : {-0.6, -0.9, -0.99}) {
+    CAPTURE(theta);
+    const JointCopula joint({Normal(0, 1), Gamma(3)}, Clayton(theta));
+    const std::vector<double> logs = joint.log_pdf(joint.rvs(n, 3));
+    const double deviation = 2 - theta / (1 + theta);
+    CHECK(std::abs(std::accumulate(logs.begin(), logs.end(), 0.0) / n + joint.entropy()) <
+          4 * deviation / std::sqrt(n));
+  }
+  // These marginals round by far more than the copula does.
+  const JointCopula coarse({Lognormal(1e-8), Weibull(1e7)}, Clayton(-0.95));
+  const Estimate tv =
+      estimate(Divergence::tv(), coarse, coarse.with_parameters({{"copula", Frank(1)}}),
+               {.method = Method::mc, .n_samples = n, .seed = 1});
+  CHECK(std::isfinite(tv.value()));
+}
+
 TEST_CASE("copulas give no NaN at the ends of their ranges") {
   for (const Copula& copula :
        std::vector<Copula>{Clayton(-0.999999), Clayton(5e-324), Clayton(1e308), Frank(-1e308),

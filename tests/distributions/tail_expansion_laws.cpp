@@ -62,7 +62,8 @@ std::optional<Remainder> remainder_at(const Model& model, Tail end, const TailEx
   long double value = log_density;
   long double size = std::abs(log_density);
   for (const TailTerm& term : decay) {
-    const long double exponent = term.rate == 0 ? 0 : term.rate * std::exp(wide_log_t);
+    const long double exponent =
+        term.log_factor + (term.rate == 0 ? 0 : term.rate * std::exp(wide_log_t));
     const long double part = term.coefficient * std::exp(exponent + term.power * wide_log_t) *
                              std::pow(wide_log_t, term.log_power);
     value -= part;
@@ -80,6 +81,11 @@ bool next_term_looks_unbounded(const TailExpansion& decay) {
   };
   const auto is_higher = [](const TailTerm& term) { return term.power > 1; };
   return std::ranges::any_of(decay, is_last_of_series) && std::ranges::any_of(decay, is_higher);
+}
+
+/// A binomial series stops at 1,024 terms, so one of a higher power has only its leading ones.
+bool is_cut_short(const TailExpansion& decay) {
+  return std::ranges::any_of(decay, [](const TailTerm& term) { return term.power > 1024; });
 }
 
 }  // namespace
@@ -119,7 +125,7 @@ void the_decay_holds_every_unbounded_term(const Model& model, RandomStream& /*st
     if (model.space() == Space::continuous || std::isinf(edge)) {
       CAPTURE(edge);
       const std::optional<TailExpansion> decay = model.tail_expansion(edge, end);
-      CHECK((!decay || next_term_looks_unbounded(*decay) ||
+      CHECK((!decay || is_cut_short(*decay) || next_term_looks_unbounded(*decay) ||
              leaves_a_bounded_remainder(model, end, *decay)));
     }
   }

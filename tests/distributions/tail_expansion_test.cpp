@@ -46,7 +46,7 @@ TEST_CASE("a missing, wrong or extra term breaks the law of decay") {
   }
 }
 
-// The law lets a member say that it does not know, as when a coefficient is out of range.
+// The law lets a member say that it does not know.
 TEST_CASE("every univariate family knows its decay at ordinary parameters") {
   for (const Family* family : all_families()) {
     RandomStream stream(1);
@@ -68,7 +68,7 @@ TEST_CASE("a density with a positive limit at an edge has no terms there") {
   }
 }
 
-TEST_CASE("a shifted Weibull gives every unbounded term, or says that it does not know") {
+TEST_CASE("a shifted Weibull gives its unbounded terms, at any shape") {
   const auto upper = [](const Weibull& p) {
     return Access::model(p).tail_expansion(infinity, Tail::upper);
   };
@@ -80,7 +80,7 @@ TEST_CASE("a shifted Weibull gives every unbounded term, or says that it does no
   CHECK(sum == 1 - 0x1p20L);
   CHECK(upper(Weibull(100.5, 1)).value_or(TailExpansion{}).size() == 103);
   CHECK(upper(Weibull(1e6)).has_value());
-  CHECK_FALSE(upper(Weibull(1e6, 1)).has_value());
+  CHECK(upper(Weibull(1e6, 1)).has_value());
 }
 
 TEST_CASE("a Laplace has a kink at its centre, and a logistic has none") {

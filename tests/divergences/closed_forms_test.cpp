@@ -159,6 +159,23 @@ bool check_against_quadrature(const Divergence& divergence, const AnyDistributio
   return true;
 }
 
+TEST_CASE("betas with lopsided shapes match mpmath") {
+  struct Lopsided {
+    Beta p, q;
+    double kl, renyi;
+  };
+  const std::vector<Lopsided> rows{
+      {Beta(1e-15, 1), Beta(1e-15, 3), 1.789868133696451e-15, 4.999999999999996e-16},
+      {Beta(1e-40, 1e-20), Beta(1e-40, 1.5e-20), 1.666666666666668e-21, 6.666666666666671e-22},
+      {Beta(1e-12, 5), Beta(1e-12, 5.000001), 2.4394862558067506e-26, 1.2197430386207798e-26},
+  };
+  for (const auto& [p, q, kl, renyi] : rows) {
+    INFO(q.spec());
+    CHECK(std::abs(estimate(Divergence::kl(), p, q).value() / kl - 1) < 1e-12);
+    CHECK(std::abs(estimate(Divergence::renyi(0.5), p, q).value() / renyi - 1) < 1e-12);
+  }
+}
+
 TEST_CASE("every closed form agrees with quadrature, and on what is infinite") {
   Draws draws;
   for (const Recipe& recipe : recipes()) {

@@ -130,15 +130,9 @@ TEST_CASE("qmc's error bar is honest at a jump that nothing declares") {
   CHECK(covered >= 170);
 }
 
-TEST_CASE("qmc warns when much of the integral lies where a log density overflows") {
-  const auto check = [](const Side& p, const Side& q) {
-    const Estimate got = kl_divergence(p, q, qmc(65536));
-    CHECK(std::isfinite(got.value()));
-    REQUIRE(got.warnings().size() == 1);
-    CHECK(got.warnings()[0].code == "heavy_tail");
-  };
-  check(Pareto(1.01), Exponential());
-  check(StudentT(2.01), Normal());
+TEST_CASE("qmc counts the part of an integral that lies where a log density overflows") {
+  check_against_quadrature(Divergence::kl(), Pareto(1.01), Exponential());
+  check_against_quadrature(Divergence::kl(), StudentT(2.01), Normal());
   check_against_quadrature(Divergence::kl(), Pareto(1.05), Exponential());
   check_against_quadrature(Divergence::kl(), StudentT(2.1), Normal());
 }

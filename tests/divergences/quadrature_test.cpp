@@ -30,6 +30,25 @@ void check(const Divergence& divergence, const std::string& p, const std::string
   CHECK(got.warnings().empty());
 }
 
+/// Draws as `inner` does, but has that density times `mass`.
+class Rescaled final : public Distribution1D {
+ public:
+  Rescaled(AnyDistribution inner, double mass) : inner_(std::move(inner)), mass_(mass) {}
+
+  [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return inner_.space_of(0); }
+  void draw(RandomStream& stream, Points& out) const override { inner_.draw(stream, out); }
+  void log_density(const Points& points, std::span<double> out) const override {
+    inner_.log_density(points, out);
+    for (double& value : out) {
+      value += std::log(mass_);
+    }
+  }
+
+ private:
+  AnyDistribution inner_;
+  double mass_;
+};
+
 TEST_CASE("a narrow peak or support cannot be missed") {
   check(Divergence::kl(), "normal(5, 1e-200)", "cauchy",
         200 * std::log(10) - normal_entropy + std::log(26 * pi));
@@ -63,6 +82,57 @@ TEST_CASE("mass far beyond both distributions is found") {
   check(Divergence::kl(), "normal", "generalized_extreme(0, 0, 0.05)", std::exp(200));
   check(Divergence::renyi(2), "normal", "normal(40, 1)", 1600);
   check(Divergence::renyi(0.5), "normal", "normal(1000, 1)", 250000);
+}
+
+TEST_CASE("the integrand's own peak is found, however high or far it is") {
+  check(Divergence::renyi(2), "weibull(3)", "normal(0, 0.05)", 296311.1388);
+  check(Divergence::renyi(10), "rayleigh(0.51, 1)", "lognormal(0.0279, -0.0153, 3.46)",
+        3276.300069);
+  // The sum peaks near k = 1e20, where it is that for q = poisson(1), less 9 log 2.
+  check(Divergence::renyi(10), "poisson(100)", "mixture([0.5, 0.5], [poisson(1), poisson(0.5)])",
+        1e20 / 9);
+  // The integrand peaks where log q overflows.
+  check(Divergence::kl(), "normal", "generalized_extreme(0, 0, 0.03125)", std::exp(512));
+}
+
+TEST_CASE("mass that is piled on an edge that is not a double is kept") {
+  check(Divergence::tv(), "uniform", "beta(2, 0.001, 2, 0.01)", 1);
+  check(Divergence::js(), "uniform", "beta(2, 0.001, 2, 0.01)", std::numbers::ln2);
+  const double exact = estimate(Divergence::hellinger2(), Beta(2, 0.001), Beta(3, 0.004)).value();
+  for (const std::string place : {"2, 0.01)", "-77, 0.3)", "0.1, 1e-7)"}) {
+    check(Divergence::hellinger2(), "beta(2, 0.001, " + place, "beta(3, 0.004, " + place, exact);
+  }
+}
+
+TEST_CASE("mass within 1e-308 of an edge stays on its own side of it") {
+  const double right = integrated(Divergence::kl(), Beta(0.001, 0.002), Cauchy(1, 2)).value();
+  check(Divergence::kl(), "beta(0.001, 0.002, 1, 0.1)", "cauchy(1.1, 0.2)", right);
+}
+
+TEST_CASE("a node on a pole that is not declared is not refused") {
+  const AnyDistribution p = Beta(0.8, 4.5, 0.014045910444110632, 0.0009);
+  const double right = integrated(Divergence::kl(), p, Cauchy()).value();
+  CHECK(integrated(Divergence::kl(), hidden(p), Cauchy()).value() == near(right, 1e-7));
+}
+
+TEST_CASE("a density that is not normalised is reported") {
+  const std::vector<std::pair<AnyDistribution, AnyDistribution>> pairs{{Normal(), Laplace()},
+                                                                       {Poisson(7), Poisson(9)}};
+  for (const auto& [p, q] : pairs) {
+    for (const Method method : {Method::automatic, Method::qmc}) {
+      const EstimateOptions options{.method = method, .seed = 1, .rtol = 0.01};
+      for (const double mass : {1.0, 1.001, 0.5}) {
+        INFO(p.spec(), " times ", mass, " by ", to_string(method));
+        const AnyDistribution wrong = Rescaled(p, mass);
+        const bool is_wrong = mass != 1;
+        CHECK(has_warning(kl_divergence(wrong, q, options), "not_normalized") == is_wrong);
+        CHECK(has_warning(kl_divergence(q, wrong, options), "not_normalized") == is_wrong);
+      }
+    }
+  }
+  const Estimate joint = kl_divergence(JointIndependent({Normal(), Rescaled(Normal(), 2)}),
+                                       JointIndependent({Laplace(), Laplace()}));
+  CHECK(joint.warnings().at(0).code == "not_normalized");
 }
 
 TEST_CASE("near pairs keep their digits") {

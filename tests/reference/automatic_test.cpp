@@ -18,6 +18,15 @@ Estimate estimate_row(const ReferenceRow& row, Method method) {
                   {.method = method, .seed = 1});
 }
 
+/// Whether the row is a continuous multivariate pair with no closed form, which does not split into
+/// its marginals either.
+bool needs_sampling(const ReferenceRow& row) {
+  const std::string& name = row.text("divergence");
+  return row.has_tag("multivariate") && !row.has_tag("discrete") &&
+         (name == "js" || name == "tv" || row.text("p").starts_with("joint_copula") ||
+          row.text("q").starts_with("joint_copula"));
+}
+
 void check_row(const ReferenceRow& row, Method method) {
   INFO(row.describe());
   const Estimate got = estimate_row(row, method);
@@ -30,7 +39,7 @@ void check_row(const ReferenceRow& row, Method method) {
     return;
   }
   const bool is_hard = row.has_tag("near") || row.has_tag("heavy") || row.has_tag("singular");
-  CHECK(got.value() == near(right, got.n_samples() > 0 ? 1e-3 : is_hard ? 1e-6 : 1e-9));
+  CHECK(got.value() == near(right, needs_sampling(row) ? 1e-3 : is_hard ? 1e-6 : 1e-9));
   // Some rows are good to ten digits only.
   CHECK(std::abs(got.value() - right) <= 6 * got.std_error() + 1e-10 * right);
   CHECK(got.warnings().empty());

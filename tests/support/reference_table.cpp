@@ -71,7 +71,10 @@ std::string reference_path(const std::string& file_name) {
 }
 
 std::vector<ReferenceRow> read_reference_table(const std::string& file_name) {
-  const std::string path = reference_path(file_name);
+  return read_table(reference_path(file_name));
+}
+
+std::vector<ReferenceRow> read_table(const std::string& path) {
   std::ifstream file(path);
   std::string line;
   if (!std::getline(file, line)) {

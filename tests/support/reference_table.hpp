@@ -33,6 +33,9 @@ std::string fixture_path(const std::string& file_name);
 /// In the folder that the environment variable RELENT_REFERENCE_DIR names, or else in tests/data.
 std::string reference_path(const std::string& file_name);
 
+/// The rows of a tab-separated file with a header.
+std::vector<ReferenceRow> read_table(const std::string& path);
+
 /// The rows of a table such as "moments.tsv", from its `reference_path`.
 std::vector<ReferenceRow> read_reference_table(const std::string& file_name);
 

@@ -5,6 +5,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "divergence/finiteness/joint_supports.hpp"
 
 namespace relent::detail::inline finiteness {
 namespace {
@@ -106,7 +107,9 @@ void require_proposal(const Formula& formula, const Pair& pair, const Model& pro
 std::optional<Warning> mass_outside(const Pair& pair, Source source) {
   const std::optional<std::string> place = place_outside(pair[source], pair[opposite(source)]);
   if (!place) {
-    return std::nullopt;
+    return has_mass_outside_components(pair[source], pair[opposite(source)])
+               ? std::optional(mass_somewhere_outside(source))
+               : std::nullopt;
   }
   return Warning{"support_mismatch", "The value is inf because " + name_of(source) + " has mass " +
                                          *place + ", where " + name_of(opposite(source)) +
@@ -126,7 +129,7 @@ bool are_disjoint(const Pair& pair) {
       return true;
     }
   }
-  return false;
+  return are_components_disjoint(pair.p, pair.q);
 }
 
 bool are_the_same(const Pair& pair) {

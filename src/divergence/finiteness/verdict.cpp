@@ -4,11 +4,17 @@
 #include <cmath>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/text.hpp"
 #include "distributions/closed_forms/closed_forms.hpp"
+#include "divergence/finiteness/corners.hpp"
+#include "divergence/finiteness/curved_edge.hpp"
+#include "divergence/finiteness/joint_supports.hpp"
+#include "divergence/finiteness/rays.hpp"
 #include "divergence/finiteness/supports.hpp"
 #include "math/constants.hpp"
+#include "relent/composite.hpp"
 
 namespace relent::detail::inline finiteness {
 namespace {
@@ -46,6 +52,108 @@ Finiteness by_closed_form(const Pair& pair, Source source, Growth growth, int or
   return *value == infinity ? Finiteness::infinite : Finiteness::finite;
 }
 
+/// The lowest order, 1 for the mean or 2 for the variance, at which an integrand's moment is known
+/// to be infinite.
+enum class InfiniteMoment { mean, variance, none };
+
+template <class Test>
+InfiniteMoment first_infinite_moment(const Test& diverges) {
+  return !diverges(2)  ? InfiniteMoment::none
+         : diverges(1) ? InfiniteMoment::mean
+                       : InfiniteMoment::variance;
+}
+
+/// Along a line that misses some components of the other side, the rest must match the tails of a
+/// product alone.
+InfiniteMoment along_lines(const Model& product, const std::vector<const Model*>& others,
+                           Growth growth) {
+  InfiniteMoment found = InfiniteMoment::none;
+  for (Index c = 0; c < product.dimension(); ++c) {
+    for (const std::vector<const Model*>& group : groups_along(product, c, others)) {
+      std::vector<AnyDistribution> marginals;
+      for (const Model* component : group) {
+        if (SharedModel marginal = component->marginal_of(c)) {
+          marginals.push_back(Access::wrap(std::move(marginal)));
+        }
+      }
+      const SharedModel own = product.marginal_of(c);
+      if (!own || marginals.size() < group.size()) {
+        continue;
+      }
+      const AnyDistribution other = Mixture(
+          std::vector(group.size(), 1 / static_cast<double>(group.size())), std::move(marginals));
+      const auto diverges = [&](int order) {
+        return check_tail_integral({*own, Access::model(other)}, Source::p, growth, order)
+                   .finiteness == Finiteness::infinite;
+      };
+      found = std::min(found, first_infinite_moment(diverges));
+    }
+  }
+  return found;
+}
+
+/// Whether `other` is nearly the product of the two marginals of `own`.
+bool differs_only_in_dependence(const Model& own, const Model& other) {
+  const auto is_shared = [&](Index c) {
+    const SharedModel a = own.marginal_of(c);
+    const SharedModel b = other.marginal_of(c);
+    return a && b && are_identical(*a, *b);
+  };
+  return own.dimension() == 2 && is_nearly_product(other) && is_shared(0) && is_shared(1);
+}
+
+/// A mixture is at least a multiple of each component, so one of those can make a moment infinite.
+InfiniteMoment by_component(const Model& own, const Model& other, Growth growth) {
+  const std::vector<const Model*> others = flattened_components(other);
+  const auto in_closed_form = [&](const Model* component, int order) {
+    return by_closed_form({own, *component}, Source::p, growth, order);
+  };
+  if (std::ranges::any_of(others, [&](const Model* component) {
+        return in_closed_form(component, 2) == Finiteness::finite;
+      })) {
+    return InfiniteMoment::none;
+  }
+  const double ray =
+      growth.linear ? 0 : std::max(steepest_ray(own, other), steepest_corner(own, other));
+  // At the threshold lower orders decide. If the marginals are shared there are none, and the
+  // integral diverges: chi-square from independence is infinite for a copula with tail dependence.
+  const double margin = ray > 0 && differs_only_in_dependence(own, other) ? 0 : 1e-9;
+  const InfiniteMoment found = first_infinite_moment([&](int order) {
+    const double power = 1 + order * growth.rate;
+    return ray * (power - 1) >= power * (1 + margin) || diverges_at_edge(own, other, power) ||
+           (!growth.linear && others.size() == 1 &&
+            in_closed_form(others[0], order) == Finiteness::infinite);
+  });
+  return others.size() > 1 && is_nearly_product(own)
+             ? std::min(found, along_lines(own, others, growth))
+             : found;
+}
+
+Verdict check_multivariate(const Pair& pair, Source source, Growth growth);
+
+/// The verdicts on the multivariate factors that two independent joints have in the same place.
+Verdict check_common_factors(const Pair& pair, Source source, Growth growth) {
+  Verdict verdict;
+  for (const IndependentFactor& p : pair.p.independent_factors()) {
+    const auto factors = pair.q.independent_factors();
+    const auto q = std::ranges::lower_bound(factors, p.start, {}, &IndependentFactor::start);
+    if (p.model->dimension() == 1 || q == factors.end() || q->start != p.start ||
+        q->model->dimension() != p.model->dimension()) {
+      continue;
+    }
+    const Pair part{*p.model, *q->model};
+    if (mass_outside(part, source)) {
+      return {mass_somewhere_outside(source)};
+    }
+    const Verdict own = check_multivariate(part, source, growth);
+    if (own.why_infinite) {
+      return {divergent_tail(source, "")};
+    }
+    verdict.variance = std::max(verdict.variance, own.variance);
+  }
+  return verdict;
+}
+
 // A divergence is at least that of any marginal, so one marginal can show that it is infinite.
 // Marginals show that it is finite only if both sides are their products.
 Verdict check_multivariate(const Pair& pair, Source source, Growth growth) {
@@ -70,6 +178,20 @@ Verdict check_multivariate(const Pair& pair, Source source, Growth growth) {
   if (mean == Finiteness::infinite) {
     return {pair.p.space_of(0) == Space::discrete ? mass_somewhere_outside(source)
                                                   : divergent_tail(source, "")};
+  }
+  if (mean == Finiteness::unknown) {
+    Verdict factors = check_common_factors(pair, source, growth);
+    if (factors.why_infinite) {
+      return factors;
+    }
+    variance = std::max(variance, factors.variance);
+    for (const Model* component : flattened_components(pair[source])) {
+      const InfiniteMoment moment = by_component(*component, pair[opposite(source)], growth);
+      if (moment == InfiniteMoment::mean) {
+        return {divergent_tail(source, "")};
+      }
+      variance = moment == InfiniteMoment::variance ? Finiteness::infinite : variance;
+    }
   }
   if (variance == Finiteness::infinite) {
     return {.variance = variance};

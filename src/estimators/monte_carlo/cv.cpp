@@ -71,6 +71,8 @@ PairEstimate regression_estimate(const Formula& formula, const Sums& sums, Index
   const double unseen =
       2 * std::min(plain.std_error * std::sqrt(n), 4 * std::abs(fitted.value)) / n;
   fitted.std_error = std::hypot(fitted.std_error, unseen, 1e-7 * plain.std_error);
+  // A control whose own tail was missed moves the value by more than chance usually does.
+  fitted.is_in_doubt = std::abs(fitted.value - plain.value) > 2.2 * plain.std_error;
   return fitted;
 }
 

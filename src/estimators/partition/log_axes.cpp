@@ -82,7 +82,6 @@ double distance(const Point& a, const Point& b) {
 struct Landmarks {
   std::vector<double> anchors;
   std::vector<GridPoint> quantiles;
-  bool are_built_in = true;
 };
 
 Landmarks landmarks_of(const Pair& pair) {
@@ -93,7 +92,6 @@ Landmarks landmarks_of(const Pair& pair) {
     const std::vector<double> edges = edges_and_kinks(pair[source]);
     found.anchors.insert(found.anchors.end(), edges.begin(), edges.end());
     for (const Model* leaf : flattened_components(pair[source])) {
-      found.are_built_in = found.are_built_in && leaf->is_built_in();
       if (!leaf->support_set(0)) {
         // The likeliest place for an edge that is not declared.
         found.anchors.push_back(0);
@@ -154,7 +152,25 @@ std::vector<std::vector<Breakpoint>> sort_into_axes(const Landmarks& landmarks) 
   return breakpoints;
 }
 
-/// Grades the mesh: adds breakpoints until no gap is over 8 times its neighbour or 8 units of t.
+std::vector<double> thinned(std::vector<Breakpoint> breakpoints, Interval t_range, double end) {
+  std::sort(breakpoints.begin(), breakpoints.end(),
+            [](const Breakpoint& a, const Breakpoint& b) { return a.t < b.t; });
+  std::vector<double> kept;
+  for (const Breakpoint& cut : breakpoints) {
+    const bool is_needed = kept.empty() || cut.t > kept.back() + cut.slack;
+    if (is_needed && cut.t > t_range.lower + 1 &&
+        cut.t < std::min(end - cut.slack, t_range.upper - 1)) {
+      kept.push_back(cut.t);
+    }
+  }
+  if (std::isfinite(end) || kept.empty()) {
+    kept.push_back(std::isfinite(end) ? end : std::max(0.0, t_range.lower + 1));
+  }
+  return kept;
+}
+
+}  // namespace
+
 std::vector<double> graded(const std::vector<double>& breakpoints) {
   constexpr double ratio = 8;
   const auto width_before = [&](std::size_t i) {
@@ -176,31 +192,13 @@ std::vector<double> graded(const std::vector<double>& breakpoints) {
   return all;
 }
 
-std::vector<double> thinned(std::vector<Breakpoint> breakpoints, Interval t_range, double end) {
-  std::sort(breakpoints.begin(), breakpoints.end(),
-            [](const Breakpoint& a, const Breakpoint& b) { return a.t < b.t; });
-  std::vector<double> kept;
-  for (const Breakpoint& cut : breakpoints) {
-    const bool is_needed = kept.empty() || cut.t > kept.back() + cut.slack;
-    if (is_needed && cut.t > t_range.lower + 1 &&
-        cut.t < std::min(end - cut.slack, t_range.upper - 1)) {
-      kept.push_back(cut.t);
-    }
-  }
-  if (std::isfinite(end) || kept.empty()) {
-    kept.push_back(std::isfinite(end) ? end : std::max(0.0, t_range.lower + 1));
-  }
-  return kept;
-}
-
-}  // namespace
-
 std::vector<LogAxis> log_axes(const Pair& pair) {
   const Landmarks landmarks = landmarks_of(pair);
   const std::vector<double>& anchors = landmarks.anchors;
   std::vector<std::vector<Breakpoint>> breakpoints = sort_into_axes(landmarks);
   const std::array supports{pair.p.support_set(0), pair.q.support_set(0)};
   const RoundedEdges edges(pair);
+  const bool are_built_in = is_all_built_in(pair.p) && is_all_built_in(pair.q);
   std::vector<LogAxis> axes;
   for (Index i = 0; i < std::ssize(breakpoints); ++i) {
     LogAxis axis{.origin = anchors[i / 2], .direction = i % 2 == 0 ? -1.0 : 1.0};
@@ -216,7 +214,7 @@ std::vector<LogAxis> log_axes(const Pair& pair) {
     }
     const double end =
         length < infinity ? std::log(length) - log_two : std::log(gap.upper / 2 - gap.lower / 2);
-    if (!landmarks.are_built_in) {
+    if (!are_built_in) {
       const double finest = std::log(std::max(0x1p-46 * std::abs(axis.origin), 1e-300));
       axis.t_range = {std::min(finest, end - 1), 700};
     }

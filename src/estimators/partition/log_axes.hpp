@@ -12,7 +12,8 @@ namespace relent::detail::inline partition {
 struct LogAxis {
   double origin = 0;
   double direction = 1;  ///< 1 for the axis above `origin`, -1 for the one below.
-  /// Increasing values of t, at least one, between which no feature of a density can hide.
+  /// Where to split the axis, as increasing values of t; there is at least one. They come from the
+  /// components' quantiles, so each density is smooth and has no unseen peak between two of them.
   std::vector<double> breakpoints{};
   /// Whether t goes on to infinity past the last breakpoint. It always goes down to -infinity.
   bool is_unbounded = false;
@@ -24,6 +25,9 @@ struct LogAxis {
 /// Partitions the supports of a continuous univariate pair. An axis starts at each edge, kink and
 /// centre, in each direction, and ends half way to the next.
 std::vector<LogAxis> log_axes(const Pair& pair);
+
+/// Grades the mesh: adds breakpoints until no gap is over 8 times its neighbour or 8 units of t.
+std::vector<double> graded(const std::vector<double>& breakpoints);
 
 /// Writes x = origin + direction * e^(middle + step[i]) to `out`, from position `start` on. `step`
 /// is sorted, and is passed apart from `middle` so that rounding the sum loses no digits.

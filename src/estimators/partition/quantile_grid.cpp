@@ -48,6 +48,12 @@ std::vector<Point> quantile_grid(const Model& leaf) {
   return quantiles;
 }
 
+bool is_all_built_in(const Model& model) {
+  const auto is_whole = [](const auto& part) { return is_all_built_in(*part.model); };
+  return model.is_built_in() && std::ranges::all_of(model.mixture_components(), is_whole) &&
+         std::ranges::all_of(model.independent_factors(), is_whole);
+}
+
 std::vector<double> edges_and_kinks(const Model& model) {
   std::vector<double> points = model.kinks();
   for (const Interval& part : model.support_set(0).value_or(SupportSet{})) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "estimators/partition/peaks.hpp"
 #include "estimators/partition/quantile_grid.hpp"
 #include "math/scalar.hpp"
 
@@ -110,7 +111,8 @@ bool add_integer_breakpoints(const Model& leaf, std::vector<double>& breakpoints
   return true;
 }
 
-std::vector<PilotStratum> strata_of_integers(const Pair& pair) {
+std::vector<PilotStratum> strata_of_integers(const Task& task) {
+  const Pair& pair = task.pair;
   std::vector<double> breakpoints;
   for (const Source source : sources) {
     for (const Model* leaf : flattened_components(pair[source])) {
@@ -119,8 +121,7 @@ std::vector<PilotStratum> strata_of_integers(const Pair& pair) {
       }
     }
   }
-  std::sort(breakpoints.begin(), breakpoints.end());
-  breakpoints.erase(std::unique(breakpoints.begin(), breakpoints.end()), breakpoints.end());
+  add_integer_peaks(task, breakpoints);
   const std::array supports{pair.p.support_set(0), pair.q.support_set(0)};
   std::vector<PilotStratum> strata;
   const auto add = [&](double from, double to, int open_end) {
@@ -363,7 +364,7 @@ class Pilot {
 
 std::optional<Allocation> allocate_strata(const Task& task, const std::vector<LogAxis>& axes) {
   const bool is_discrete = task.pair.p.space_of(0) == Space::discrete;
-  return Pilot(task).run(is_discrete ? strata_of_integers(task.pair) : strata_along(axes));
+  return Pilot(task).run(is_discrete ? strata_of_integers(task) : strata_along(axes));
 }
 
 }  // namespace relent::detail::inline qmc

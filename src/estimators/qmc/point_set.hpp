@@ -7,6 +7,15 @@
 
 namespace relent::detail::inline qmc {
 
+/// What the scatter of a point set's replicates cannot show.
+struct Caveats {
+  bool diverges = false;            ///< An integrand grew without bound in the search for its mass.
+  bool may_have_far_mass = false;   ///< An integrand's mass had to be searched for.
+  bool has_uneven_weights = false;  ///< That search did not find a proposal that covers the mass.
+  bool may_have_jump = false;       ///< An integrand may jump on a part that no point meets.
+  double unseen_mass = 0;  ///< A bound on the mass that is miscounted unless a point meets it.
+};
+
 /// A low-discrepancy point set, which a stream randomises into one replicate of an estimate.
 class PointSet {
  public:
@@ -23,10 +32,12 @@ class PointSet {
   [[nodiscard]] virtual bool is_extensible() const = 0;
   /// Whether the weighted values that it averages have a finite variance.
   [[nodiscard]] virtual Finiteness variance() const = 0;
+  [[nodiscard]] virtual Caveats caveats() const { return {}; }
 };
 
-/// Randomised Sobol points for a multivariate pair, or null if a side cannot be mapped from uniform
-/// numbers. The result borrows the task. Its set-up waits for the first sum, so this call is cheap.
+/// Whether every side of a multivariate pair that must draw can be mapped from uniform numbers.
+bool has_sobol_points(const Task& task);
+/// Randomised Sobol points for such a pair. The result borrows the task.
 std::unique_ptr<PointSet> sobol_points(const Task& task);
 
 /// Stratified points for a univariate pair; null if its integrands do not decay where evaluable.

@@ -2,6 +2,7 @@
 // with the error that their scatter shows.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -9,10 +10,12 @@
 #include "core/checks.hpp"
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "engine/delta_method.hpp"
 #include "engine/stopping.hpp"
 #include "estimators/monte_carlo/diagnostics.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
+#include "estimators/qmc/marginal_bound.hpp"
 #include "estimators/qmc/point_set.hpp"
 #include "estimators/qmc/qmc.hpp"
 
@@ -122,33 +125,69 @@ class Replicates {
   BlockScheduler growing_;
 };
 
-}  // namespace
-
-bool allows_qmc(const Task& task) {
-  return task.pair.p.dimension() == 1 || sobol_points(task) != nullptr;
+/// Replicates agree closely if all of them miss a part with a mass of about 1 / n. The integrand's
+/// jump there is taken to be as large as the divergence, or 1 if that is less.
+void inflate_error_for_unseen_parts(const Caveats& caveats, PairEstimate& result) {
+  const double one_point = 1 / static_cast<double>(result.n_samples);
+  const double jump = caveats.may_have_jump ? std::min(std::abs(result.value), 1.0) : 0;
+  if (std::isfinite(result.value) && result.std_error > 0) {
+    result.std_error =
+        std::hypot(result.std_error, jump * one_point, std::min(caveats.unseen_mass, one_point));
+  }
 }
 
+}  // namespace
+
+bool allows_qmc(const Task& task) { return task.pair.p.dimension() == 1 || has_sobol_points(task); }
+
 PairEstimate estimate_by_qmc(const Task& task) {
-  const bool is_univariate = task.pair.p.dimension() == 1;
+  if (!allows_qmc(task)) {
+    refuse("method qmc: a side of this pair cannot be mapped from uniform numbers; use cv or mc");
+  }
   const std::unique_ptr<PointSet> points =
-      is_univariate ? stratified_points(task) : sobol_points(task);
-  if (!points && is_univariate) {
-    // Strata would leave out a part of the integral. Draws do not, and their tail is judged.
+      task.pair.p.dimension() == 1 ? stratified_points(task) : sobol_points(task);
+  if (!points) {
+    // Strata would leave out a part of the integral. Quadrature can tell if that part is infinite.
+    if (PairEstimate whole = estimate_by_quadrature(task); whole.value == infinity) {
+      whole.method = Method::qmc;
+      return whole;
+    }
+    // Draws leave out nothing, and their tail is judged.
     return estimate_by_mc(task);
   }
-  if (!points) {
-    refuse("method qmc: a side of this pair cannot be mapped from uniform numbers; use cv or mc");
+  const Caveats caveats = points->caveats();
+  PairEstimate bound = caveats.may_have_far_mass ? marginal_bound(task) : PairEstimate{};
+  if (bound.value == infinity || caveats.diverges) {
+    if (bound.value < infinity) {
+      bound.warnings = {{"divergent_tail",
+                         "The value is inf because the integrand grows without bound as far as it "
+                         "can be followed."}};
+      // Under a linear growth, a log density can overflow while the integral is still a double.
+      if (task.formula().growth(Source::p).linear || task.formula().growth(Source::q).linear) {
+        bound.warnings.push_back(heavy_tail("the value may instead be finite, but vast"));
+      }
+    }
+    return {.value = infinity, .method = Method::qmc, .warnings = std::move(bound.warnings)};
   }
   Replicates replicates(task, *points);
   PairEstimate result = sample_until_done(task, [&](Index goal) {
     PairEstimate so_far = replicates.estimate_at(goal);
     inflate_error_if_constant(task, so_far);
+    inflate_error_for_unseen_parts(caveats, so_far);
     return so_far;
   });
   result.method = Method::qmc;
-  Task judged = task;
-  judged.variance = points->variance();
-  warn_of_heavy_tail(judged, result);
+  if (caveats.has_uneven_weights && std::isfinite(result.value)) {
+    result.warnings.push_back(heavy_tail("no proposal was found that covers the integrand's mass"));
+  } else if (bound.value > 0 &&
+             bound.value - bound.std_error > result.value * (1 + 1e-9) + 5 * result.std_error) {
+    result.warnings.push_back(
+        heavy_tail("one marginal alone has the divergence " + format_number(bound.value)));
+  } else {
+    Task judged = task;
+    judged.variance = points->variance();
+    warn_of_heavy_tail(judged, result);
+  }
   return result;
 }
 

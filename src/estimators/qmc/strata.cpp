@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "divergence/log_ratio.hpp"
-#include "math/arrays.hpp"
-
 #include <hwy/foreach_target.h>
 
 #include "math/vector-inl.hpp"
@@ -43,10 +40,7 @@ namespace relent::detail::inline qmc {
 HWY_EXPORT(integers_in);
 HWY_EXPORT(steps_from_middle);
 
-StratumBatch::StratumBatch(const Task& task) : edges_(task.pair), columns_(task.formula()) {
-  grows_ = {!task.formula().growth(Source::p).is_bounded(),
-            !task.formula().growth(Source::q).is_bounded()};
-}
+StratumBatch::StratumBatch(const Task& task) : ratios_(task, true), columns_(task.formula()) {}
 
 void StratumBatch::place(const Stratum& stratum, Index start, Index n, double* fraction,
                          double log_weight) {
@@ -62,41 +56,9 @@ void StratumBatch::place(const Stratum& stratum, Index start, Index n, double* f
   place_on_axis(*stratum.axis, middle, n, fraction, points.detail_columns()[0], start);
 }
 
-void StratumBatch::drop_overflows(Index n) {
-  double* log_ratio = log_p_;
-  double* log_mass = log_q_;
-  for (Index i = 0; i < n; ++i) {
-    // With more mass than this, an overflow of the ratio is all but one of the divergence.
-    if (std::isinf(log_ratio[i]) && grows_[log_ratio[i] > 0 ? 0 : 1] && log_mass[i] < -40) {
-      dropped_.set(i);
-      log_ratio[i] = 0;
-      log_mass[i] = -infinity;
-    }
-  }
-}
-
 std::span<ScaledValues> StratumBatch::evaluate(Index n) {
-  bool may_overflow = false;
-  const Points points = buffer_.first(n);
-  for (const Source source : sources) {
-    const std::span<double> log_density = (source == Source::p ? log_p_ : log_q_).first(n);
-    edges_.log_density(source, points, log_density);
-    const double sum = weighted_sum(n, log_density.data(), 1);
-    may_overflow = may_overflow || (sum == -infinity && grows_[static_cast<int>(opposite(source))]);
-    if (!(sum < infinity)) {
-      for (Index i = 0; i < n; ++i) {
-        if (!(log_density[i] < infinity)) {
-          refuse_log_density(source, log_density[i], points, i, "");
-        }
-      }
-    }
-  }
-  compare_densities(n, log_p_, log_q_, log_weight_, log_p_, log_q_);
-  dropped_.reset();
-  if (may_overflow) {
-    drop_overflows(n);
-  }
-  return columns_.pointwise(n, log_p_, log_q_);
+  ratios_.evaluate(buffer_.first(n), log_weight_);
+  return columns_.pointwise(n, ratios_.log_ratio(), ratios_.log_mass());
 }
 
 }  // namespace relent::detail::inline qmc

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <array>
-#include <bitset>
 #include <span>
 
 #include "divergence/integrand_batch.hpp"
 #include "engine/task.hpp"
+#include "estimators/partition/density_ratios.hpp"
 #include "estimators/partition/log_axes.hpp"
-#include "estimators/partition/rounded_edges.hpp"
 
 namespace relent::detail::inline qmc {
 
@@ -32,20 +30,13 @@ class StratumBatch {
   /// Each integrand times the quadrature weight, at the first `n` points placed.
   std::span<ScaledValues> evaluate(Index n);
   /// Whether a point was given the value 0 because only a log density's overflow made it inf.
-  [[nodiscard]] bool was_dropped(Index point) const { return dropped_[point]; }
+  [[nodiscard]] bool was_dropped(Index point) const { return ratios_.dropped()[point]; }
 
  private:
-  void drop_overflows(Index n);  ///< Zeros points of mass below e^-40 whose log(p/q) overflowed.
-
-  RoundedEdges edges_;
-  /// For p and q, whether an integrand grows with its ratio to the other.
-  std::array<bool, 2> grows_{};
-  std::bitset<batch_size> dropped_;  ///< The points that `drop_overflows` zeroed.
-  PointBuffer buffer_{1};            ///< The points placed.
-  IntegrandBatch columns_;           ///< The integrands' values at the points.
+  DensityRatios ratios_;
+  PointBuffer buffer_{1};   ///< The points placed.
+  IntegrandBatch columns_;  ///< The integrands' values at the points.
   Batch log_weight_;
-  Batch log_p_;  ///< log p at each point, then overwritten by log(p/q).
-  Batch log_q_;  ///< log q at each point, then overwritten by log(weight * max(p, q)).
 };
 
 }  // namespace relent::detail::inline qmc

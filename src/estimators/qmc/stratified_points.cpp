@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "estimators/partition/peaks.hpp"
 #include "estimators/qmc/allocation.hpp"
 #include "estimators/qmc/point_set.hpp"
 
@@ -178,7 +179,7 @@ class StratifiedPoints final : public PointSet {
 std::unique_ptr<PointSet> stratified_points(const Task& task) {
   std::vector<LogAxis> axes;
   if (task.pair.p.space_of(0) != Space::discrete) {
-    axes = log_axes(task.pair);
+    axes = axes_with_peaks(task);
   }
   std::optional<Allocation> found = allocate_strata(task, axes);
   return found ? std::make_unique<StratifiedPoints>(task, std::move(axes), std::move(*found))

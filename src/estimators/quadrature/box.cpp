@@ -56,7 +56,7 @@ PairEstimate sum_over_box(const Task& task) {
     }
     values.evaluate(points, zeros.data());
     Subinterval& subinterval = subintervals.emplace_back(Subinterval{.can_be_refined = false});
-    for (std::size_t k = 0; k < values.integrals(); ++k) {
+    for (const std::size_t k : values.integrals()) {
       subinterval.integrals[k] = values.sum(k, 0, std::span(ones).first(n));
     }
   });

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "estimators/partition/peaks.hpp"
 #include "estimators/partition/quantile_grid.hpp"
 #include "estimators/quadrature/domains.hpp"
 #include "estimators/quadrature/node_values.hpp"
@@ -56,8 +57,7 @@ class IntegerSum {
         add_breakpoints(*leaf);
       }
     }
-    std::sort(breakpoints_.begin(), breakpoints_.end());
-    breakpoints_.erase(std::unique(breakpoints_.begin(), breakpoints_.end()), breakpoints_.end());
+    add_integer_peaks(task, breakpoints_);
   }
 
   PairEstimate run() {
@@ -116,7 +116,7 @@ class IntegerSum {
     const auto n = static_cast<Index>(to - from);
     evaluate(from, 1, n);
     Subinterval subinterval{.from = from, .to = to, .can_be_refined = false};
-    for (std::size_t k = 0; k < values_.integrals(); ++k) {
+    for (const std::size_t k : values_.integrals()) {
       subinterval.integrals[k] = values_.sum(k, 0, ones_.first(n));
     }
     return subinterval;
@@ -129,13 +129,22 @@ class IntegerSum {
     Row error_weights = extrapolating_weights(stride, levels - 2);
     std::transform(error_weights.begin(), error_weights.end(), weights.begin(),
                    error_weights.begin(), std::minus<>());
-    Subinterval subinterval{.from = from, .to = to, .can_be_refined = from + stride != from};
-    for (std::size_t k = 0; k < values_.integrals(); ++k) {
+    Subinterval subinterval{.from = from,
+                            .to = to,
+                            .can_be_refined = from + stride / 2 != from && to - stride / 2 != to};
+    for (const std::size_t k : values_.integrals()) {
       PartialIntegral& integral = subinterval.integrals[k] = values_.sum(k, 0, weights);
+      if (integral.is_blurred) {
+        continue;
+      }
       // Until the coarse sums resolve the terms, the two extrapolations share most of their error.
       integral.error +=
           256 * std::abs(std::inner_product(error_weights.begin(), error_weights.end(),
                                             values_.values(k), 0.0));
+      if (integral.log_scale != 0) {
+        // Some weights are negative, but the logarithm of this sum may be taken.
+        integral.value = std::abs(integral.value);
+      }
       if (!std::isfinite(integral.value)) {
         integral = {.value = std::abs(values_.sum(k, 0, ones_.first(strides + 1)).value)};
       }
@@ -146,23 +155,23 @@ class IntegerSum {
   /// A strided subinterval sees both of its ends, so the fall of a peak beside a breakpoint shows
   /// in its error.
   void cover(double from, double to, std::vector<Subinterval>& subintervals) {
-    if (!(from < to) || !has_mass(from, to)) {
-      return;
+    for (std::vector<Interval> pending{{from, to}}; !pending.empty();) {
+      const auto [lower, upper] = pending.back();
+      pending.pop_back();
+      if (!(lower < upper) || !has_mass(lower, upper)) {
+        continue;
+      }
+      const double length = upper - lower;
+      const double power = std::ldexp(1, std::ilogb(length));
+      const double cut = lower + (power < length ? power : power / 2);
+      if (length <= longest_short) {
+        subintervals.push_back(term_by_term(lower, upper));
+      } else if (cut <= lower || cut >= upper || (power == length && !is_rough(lower, upper))) {
+        subintervals.push_back(in_strides(lower, upper));
+      } else {
+        pending.insert(pending.end(), {{cut, upper}, {lower, cut}});
+      }
     }
-    const double length = to - from;
-    if (length <= longest_short) {
-      subintervals.push_back(term_by_term(from, to));
-      return;
-    }
-    const double power = std::exp2(std::floor(std::log2(length)));
-    const bool halves_exist = from + power / 2 != from && to - power / 2 != to;
-    if (!halves_exist || (power == length && !is_rough(from, to))) {
-      subintervals.push_back(in_strides(from, to));
-      return;
-    }
-    const double cut = from + (power < length ? power : power / 2);
-    cover(from, cut, subintervals);
-    cover(cut, to, subintervals);
   }
 
   /// Covers two more stretches, and takes the rest to fall off as a geometric series of doublings.
@@ -171,7 +180,7 @@ class IntegerSum {
       return;
     }
     length = std::max(length, std::exp2(std::floor(std::log2(std::abs(at))) - 44));
-    std::array<std::array<PartialIntegral, ValueAndGradient::max_integrals>, 2> totals{};
+    std::array<PartialIntegrals, 2> totals{};
     for (auto& total : totals) {
       const std::size_t first = subintervals.size();
       const double far = at + direction * length;
@@ -205,6 +214,7 @@ class IntegerSum {
       const double factor = std::exp(subinterval.integrals[k].log_scale - total.log_scale);
       total.value += std::abs(subinterval.integrals[k].value) * factor;
       total.noise += subinterval.integrals[k].noise * factor;
+      total.is_blurred = total.is_blurred || subinterval.integrals[k].is_blurred;
     }
     return total;
   }

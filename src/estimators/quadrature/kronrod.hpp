@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 namespace relent::detail::inline quadrature {
 
@@ -16,6 +17,16 @@ struct KronrodRule {
   /// Weights whose dot products with the values measure the error: Kronrod less Gauss, and for each
   /// end its probe's distance from the polynomial through the nodes, times the unsampled width.
   std::array<Row, 3> errors{};
+
+  /// The estimated error of the rule, given the values at the nodes.
+  [[nodiscard]] double error_of(const double* values) const {
+    std::array<double, 3> sums{};
+    for (int i = 0; i < size; ++i) {
+      sums = {sums[0] + errors[0][i] * values[i], sums[1] + errors[1][i] * values[i],
+              sums[2] + errors[2][i] * values[i]};
+    }
+    return std::abs(sums[0]) + std::abs(sums[1]) + std::abs(sums[2]);
+  }
 };
 
 const KronrodRule& kronrod_rule();

@@ -1,10 +1,9 @@
 // Adaptive Gauss-Kronrod integration along the logarithmic axes of a continuous pair.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/text.hpp"
-#include "estimators/partition/log_axes.hpp"
+#include "estimators/partition/peaks.hpp"
 #include "estimators/quadrature/domains.hpp"
 #include "estimators/quadrature/kronrod.hpp"
 #include "estimators/quadrature/node_values.hpp"
@@ -35,22 +34,22 @@ PartialIntegral beyond(const double* values, int direction, double radius, doubl
     return {};
   }
   const double outer_rate = rate(nodes - 6, nodes - 1);
-  if (!(outer_rate > 0)) {
+  // The values are exponentials of sums whose terms are about as large as t.
+  const double rounding = 1e-15 * (1 + std::abs(t)) / (outer_rate * radius);
+  if (!(outer_rate > 0 && rounding < 0.1)) {
     return {.error = infinity};
   }
   const double value = last * std::exp(-outer_rate * radius * (1 - rule.nodes.back())) / outer_rate;
   const double change = std::abs(rate(0, 5) / outer_rate - 1);
   const double panels_ahead = std::max(1.0, 1 / (outer_rate * radius));
-  // The values are exponentials of sums whose terms are about as large as t.
-  const double rounding = 1e-15 * (1 + std::abs(t)) / (outer_rate * radius);
-  return {value, std::abs(value) * (change < 1 ? change : 1) * panels_ahead,
-          std::abs(value) * std::min(rounding * panels_ahead, 1e-7)};
+  // Rounding can hide a change of its own size, which a wider panel would show.
+  return {value, std::abs(value) * (change < 1 ? change + rounding : 1) * panels_ahead};
 }
 
 class LineIntegral {
  public:
   explicit LineIntegral(const Task& task)
-      : task_(task), axes_(log_axes(task.pair)), buffer_(1), values_(task) {
+      : task_(task), axes_(axes_with_peaks(task)), buffer_(1), values_(task) {
     const Integrands& integrands = task.formula().integrands();
     splits_at_crossings_ = !std::all_of(integrands.begin(), integrands.end(), [](const auto& one) {
       return one->is_smooth_at_crossings();
@@ -120,14 +119,13 @@ class LineIntegral {
     const double radius = radius_of(panel);
     Subinterval subinterval{panel.region, panel.from, panel.to};
     subinterval.can_be_refined = radius > 1e-15 * std::max(std::abs(middle_of(panel)), 1.0);
-    for (std::size_t k = 0; k < values_.integrals(); ++k) {
+    for (const std::size_t k : values_.integrals()) {
       PartialIntegral& integral = subinterval.integrals[k] = values_.sum(k, start, rule.weights);
       // Bisecting on to where a log density overflows would pass it off as a true jump.
       subinterval.can_be_refined =
           subinterval.can_be_refined && (integral.error == 0 || radius > 1e-3);
-      for (const KronrodRule::Row& row : rule.errors) {
-        integral.error += radius * std::abs(std::inner_product(row.begin(), row.end(),
-                                                               values_.values(k) + start, 0.0));
+      if (!integral.is_blurred) {
+        integral.error += radius * rule.error_of(values_.values(k) + start);
       }
       integral.value *= radius;
       integral.noise *= radius;
@@ -142,7 +140,7 @@ class LineIntegral {
     const int direction = panel.open_end;
     const double at = direction > 0 ? panel.to : panel.from;
     Subinterval subinterval = open_subinterval(panel.region, at, direction, 5 * radius_of(panel));
-    for (std::size_t k = 0; k < values_.integrals(); ++k) {
+    for (const std::size_t k : values_.integrals()) {
       const PartialIntegral& inside = closed.integrals[k];
       PartialIntegral& integral = subinterval.integrals[k];
       // Values that are mostly rounding have no trend to follow.
@@ -150,12 +148,14 @@ class LineIntegral {
         integral = beyond(values_.values(k) + start, direction, radius_of(panel), at);
         integral.log_scale = inside.log_scale;
       }
-      // Where the families are silent, an integrand that has not turned after 20 more orders of
-      // magnitude is taken never to.
+      // Where the families are silent, an integrand is taken never to turn if it has not after 20
+      // more orders of magnitude, and as many again as the quantiles span.
       const LogAxis& axis = axes_[panel.region];
       const double past_quantiles =
           direction > 0 ? at - axis.breakpoints.back() : axis.breakpoints.front() - at;
-      if (integral.error == infinity && past_quantiles > 46 &&
+      const double span =
+          subinterval.can_be_refined ? axis.breakpoints.back() - axis.breakpoints.front() : 0;
+      if (k < first_mass && integral.error == infinity && past_quantiles > 46 + span &&
           task_.variance == Finiteness::unknown) {
         diverges_towards_ = direction > 0 ? axis.direction * infinity : axis.origin;
         subinterval.can_be_refined = false;

@@ -5,6 +5,7 @@
 #include "engine/exact.hpp"
 #include "engine/result.hpp"
 #include "engine/stopping.hpp"
+#include "estimators/partition/quantile_grid.hpp"
 #include "estimators/quadrature/domains.hpp"
 #include "estimators/quadrature/quadrature.hpp"
 
@@ -13,6 +14,11 @@ namespace {
 
 bool splits_into_marginals(const Task& task) {
   return task.formula().cross_term() && task.pair.p.is_product() && task.pair.q.is_product();
+}
+
+Warning in_coordinate(Index i, Warning warning) {
+  warning.message = "In coordinate " + std::to_string(i) + ": " + warning.message;
+  return warning;
 }
 
 PairEstimate by_marginals(const Task& task) {
@@ -30,7 +36,13 @@ PairEstimate by_marginals(const Task& task) {
       one.method = Method::quadrature;
       return one;
     }
-    falls_short = falls_short || !one.warnings.empty();
+    for (Warning& warning : one.warnings) {
+      if (warning.code == "tolerance_not_met") {
+        falls_short = true;
+      } else {
+        total.warnings.push_back(in_coordinate(i, std::move(warning)));
+      }
+    }
     total.std_error = total.std_error * std::abs(1 + cross * one.value) +
                       one.std_error * std::abs(1 + cross * total.value);
     total.value += one.value * (1 + cross * total.value);
@@ -63,6 +75,30 @@ PairEstimate estimate_by_quadrature(const Task& task) {
            " between them is neither a short sum nor one of independent parts; use qmc");
   }
   return splits_into_marginals(task) ? by_marginals(task) : sum_over_box(task);
+}
+
+std::vector<Warning> check_normalization(const Task& task) {
+  std::vector<Warning> found;
+  if (is_all_built_in(task.pair.p) && is_all_built_in(task.pair.q)) {
+    return found;
+  }
+  if (task.pair.p.dimension() == 1) {
+    // A bounded integrand needs no nodes but those that the masses need.
+    const Divergence bounded = Divergence::hellinger2();
+    found = estimate_by_quadrature({bounded, task.pair, task.stream, task.n_samples, task.threads,
+                                    Tolerance{.absolute = 1}, nullptr, task.progress})
+                .warnings;
+    std::erase_if(found, [](const Warning& warning) { return warning.code != "not_normalized"; });
+  } else if (task.pair.p.is_product() && task.pair.q.is_product()) {
+    for (Index i = 0; i < task.pair.p.dimension(); ++i) {
+      const SharedModel p = task.pair.p.marginal_of(i);
+      const SharedModel q = task.pair.q.marginal_of(i);
+      for (Warning& warning : check_normalization(task.for_pair({*p, *q}))) {
+        found.push_back(in_coordinate(i, std::move(warning)));
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace relent::detail::inline quadrature

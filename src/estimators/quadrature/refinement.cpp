@@ -7,6 +7,7 @@
 #include "core/compensated_sum.hpp"
 #include "engine/result.hpp"
 #include "engine/stopping.hpp"
+#include "estimators/quadrature/mass_check.hpp"
 
 namespace relent::detail::inline quadrature {
 namespace {
@@ -48,7 +49,7 @@ ValueAndGradient combine_subintervals(const Formula& formula,
 double effect(const Subinterval& subinterval, double PartialIntegral::*field,
               const ValueAndGradient& combined) {
   double sum = 0;
-  for (std::size_t k = 0; k < subinterval.integrals.size(); ++k) {
+  for (std::size_t k = 0; k < first_mass; ++k) {
     const PartialIntegral& integral = subinterval.integrals[k];
     if (const Scaled& slope = combined.gradient[k]; slope.value != 0 && integral.*field != 0) {
       sum +=
@@ -75,8 +76,7 @@ Errors errors_of(const std::vector<Subinterval>& subintervals, const ValueAndGra
     const double error = effect(subinterval, &PartialIntegral::error, combined);
     const double noise = effect(subinterval, &PartialIntegral::noise, combined);
     const double size = effect(subinterval, &PartialIntegral::value, combined);
-    // Huge logarithms make any value look like noise, even on the flank of a peak not yet found.
-    const bool is_real = error > noise || (error > 0.1 * size && std::abs(combined.value) > 1e9);
+    const bool is_real = error > noise;
     errors.total += error + noise;
     errors.unit += size;
     errors.of_rules += is_real ? error : 0;
@@ -104,19 +104,29 @@ PairEstimate refine_until_done(const Task& task, std::vector<Subinterval> subint
     // A subinterval is left alone if all like it together would use half of the goal.
     const double negligible = goal / 2 / static_cast<double>(subintervals.size());
 
+    const MassCheck masses(subintervals);
+
     std::vector<Subinterval> worst;
     std::vector<Subinterval> kept;
-    for (std::size_t i = 0; i < subintervals.size() && !(errors.total <= goal); ++i) {
-      (errors.removable[i] > negligible ? worst : kept).push_back(subintervals[i]);
+    const bool is_done = errors.total <= goal;
+    for (std::size_t i = 0; i < subintervals.size() && !(is_done && masses.passes()); ++i) {
+      const bool matters = !is_done && errors.removable[i] > negligible;
+      (matters || masses.wants_refined(subintervals[i]) ? worst : kept).push_back(subintervals[i]);
     }
     task.progress.reached(0);
     if (worst.empty() || round == most_rounds || subintervals.size() > most_subintervals ||
         task.progress.stopped()) {
-      result.std_error = errors.total;
+      // Mass that is missing could hold a part of the value, or add about itself to it.
+      const double unseen = masses.discrepancy() * (1 + std::abs(result.value));
+      result.std_error = errors.total + unseen;
+      if (task.progress.stopped()) {
+        return result;
+      }
+      result.warnings = masses.warnings(task.pair);
       const bool falls_short = task.tolerance
-                                   ? half_width(errors.total, infinity) > allowed
+                                   ? half_width(result.std_error, infinity) > allowed
                                    : errors.of_rules > default_promise.allowed(result.value);
-      if (falls_short && !task.progress.stopped()) {
+      if (falls_short) {
         result.warnings.push_back(tolerance_not_met("the limit of quadrature"));
       }
       return result;

@@ -52,9 +52,9 @@ class AffineImage final : public Model {
     std::optional<TailExpansion> terms =
         model_.tail_expansion(point != points_.end() ? *point : (at - shift_) / scale_, direction);
     if (terms) {
-      const double factor = std::isinf(at) ? 1 / scale_ : scale_;
+      const long double factor = std::isinf(at) ? 1.0L / scale_ : scale_;
       for (TailTerm& term : *terms) {
-        term.coefficient *= std::pow(factor, term.power);
+        term.multiply_by_power(factor, term.power);
         term.rate *= factor;
       }
     }

@@ -1,0 +1,238 @@
+// Incremental mixture importance sampling (Raftery and Bao 2010): a normal is fitted from each
+// component of the two sides, from each peak that the marginals show, and then from each trial
+// point whose weight stands out.
+#include "estimators/proposal/adaptation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "estimators/proposal/moment_matching.hpp"
+#include "math/constants.hpp"
+#include "math/scalar.hpp"
+
+namespace relent::detail::inline proposal {
+namespace {
+
+/// The cost of a fit grows as the fourth power of the dimension.
+constexpr Index most_dimensions = 64;
+constexpr std::size_t most_starts_a_side = 6;
+constexpr std::size_t most_peaks = 6;
+constexpr int most_additions = 4;
+/// The greatest share of a target's mass that one trial point may have.
+constexpr double tolerable_share = 0.04;
+
+/// What trial draws of a sampler show about one target.
+struct Trial {
+  double largest_share = 1;  ///< The share of the mass that the heaviest point has.
+  /// The unconstrained vector of the heaviest point, if it is in the common support.
+  std::vector<double> heaviest{};
+  double plain_variance = infinity;
+};
+
+class Adapter {
+ public:
+  Adapter(const Pair& pair, CommonSupport space, std::span<const Target> targets,
+          BalancedSampler& sampler)
+      : pair_(pair),
+        space_(std::move(space)),
+        targets_(targets),
+        sampler_(sampler),
+        fits_(targets.size()) {}
+
+  Adaptation run() {
+    for (std::size_t t = 0; t < targets_.size(); ++t) {
+      for (NormalFit& start : starts(targets_[t])) {
+        if (!add_fit(t, std::move(start), nullptr)) {
+          return {.diverges = true};
+        }
+      }
+    }
+    update_sampler();
+    for (std::size_t t = 0; t < targets_.size(); ++t) {
+      const std::vector<MarginalPeak>& peaks = targets_[t].peaks;
+      for (std::size_t k = 0; k < std::min(peaks.size(), most_peaks); ++k) {
+        if (!add_to_proposal(t, normal_around(pair_[targets_[t].source], 1, &peaks[k]))) {
+          return {.diverges = true};
+        }
+      }
+    }
+    Adaptation result{.is_reliable = true};
+    for (std::size_t t = 0; t < targets_.size(); ++t) {
+      Trial trial = try_sampler(targets_[t]);
+      for (int added = 0; added < most_additions && trial.largest_share > tolerable_share &&
+                          !trial.heaviest.empty() && !fits_[t].empty();
+           ++added) {
+        if (!add_to_proposal(t, {trial.heaviest, nearest_fit(t, trial.heaviest).covariance})) {
+          return {.diverges = true};
+        }
+        trial = try_sampler(targets_[t]);
+      }
+      result.is_reliable = result.is_reliable && trial.largest_share <= tolerable_share;
+      result.plain_variance = std::max(result.plain_variance, trial.plain_variance);
+    }
+    return result;
+  }
+
+ private:
+  /// A normal with the quartiles of a model's draws, times `widening`. One coordinate of the draws
+  /// is moved to `peak`, if that is given.
+  NormalFit normal_around(const Model& model, double widening, const MarginalPeak* peak = nullptr) {
+    constexpr Index n = 64;
+    PointBuffer x_buffer(model.dimension(), n);
+    PointBuffer y_buffer(space_.dimension(), n);
+    Points x = x_buffer.first(n);
+    Points y = y_buffer.first(n);
+    Batch log_jacobian;
+    model.draw(stream_, x);
+    for (Index i = 0; i < n && peak != nullptr; ++i) {
+      x.values(peak->coordinate)[i] =
+          std::lerp(peak->interval.lower, peak->interval.upper, stream_.uniform());
+    }
+    space_.measure(x, stream_, y, log_jacobian);
+    NormalFit fit{.covariance = Matrix(y.dimension(), std::vector<double>(y.dimension()))};
+    for (Index k = 0; k < y.dimension(); ++k) {
+      std::vector<double> inside;
+      for (Index i = 0; i < n; ++i) {
+        inside.push_back(log_jacobian[i] > -infinity ? y.values(k)[i] : not_a_number);
+      }
+      const Quartiles quartiles = quartiles_of(inside).value_or(Quartiles{0, 4});
+      fit.mean.push_back(quartiles.median);
+      fit.covariance[k][k] = square(std::clamp(widening * quartiles.range / 1.35,
+                                               1e-14 * (1 + std::abs(quartiles.median)), 1e50));
+    }
+    return fit;
+  }
+
+  std::vector<NormalFit> starts(const Target& target) {
+    std::vector<NormalFit> all;
+    for (const Source source : sources) {
+      if (source == target.source || target.power < 1) {
+        const std::vector<const Model*> components = flattened_components(pair_[source]);
+        const std::size_t count = std::min(components.size(), most_starts_a_side);
+        for (std::size_t k = 0; k < count; ++k) {
+          all.push_back(normal_around(*components[k * components.size() / count], 1));
+        }
+      }
+    }
+    // An unbounded ratio can raise a higher peak beyond a valley, which only a wide start sees.
+    if (target.power >= 1) {
+      all.push_back(normal_around(pair_[target.source], 30));
+    }
+    return all;
+  }
+
+  /// Returns false if the target grew without bound.
+  bool add_fit(std::size_t t, NormalFit start, const AnyDistribution* rest) {
+    NormalFit fit = match_moments(pair_, space_, targets_[t], std::move(start), rest, stream_);
+    const double log_mass = fit.log_mass;
+    if (std::isfinite(log_mass)) {
+      fits_[t].push_back(std::move(fit));
+    }
+    return log_mass < infinity;
+  }
+
+  /// Fits the mass that the proposal so far covers poorly. Returns what `add_fit` does.
+  bool add_to_proposal(std::size_t t, NormalFit start) {
+    const std::optional<Proposal> so_far = sampler_.proposal();
+    const bool is_bounded = add_fit(t, std::move(start), so_far ? &so_far->density : nullptr);
+    update_sampler();
+    return is_bounded;
+  }
+
+  [[nodiscard]] const NormalFit& nearest_fit(std::size_t t, const std::vector<double>& y) const {
+    return *std::ranges::min_element(fits_[t], {}, [&](const NormalFit& fit) {
+      double distance = 0;
+      for (std::size_t k = 0; k < y.size(); ++k) {
+        distance += square(y[k] - fit.mean[k]) / fit.covariance[k][k];
+      }
+      return distance;
+    });
+  }
+
+  /// A fit's weight is its share of its target's mass, but at least a twentieth of the largest,
+  /// since the masses are rough. One that is lost in rounding is left out.
+  void update_sampler() {
+    std::vector<NormalFit> kept;
+    std::vector<double> weights;
+    double total = 0;
+    for (const std::vector<NormalFit>& fits : fits_) {
+      for (const NormalFit& fit : fits) {
+        const double log_share =
+            fit.log_mass - std::ranges::max_element(fits, {}, &NormalFit::log_mass)->log_mass;
+        if (log_share > -30) {
+          kept.push_back(fit);
+          total += weights.emplace_back(std::max(std::exp(log_share), 0.05));
+        }
+      }
+    }
+    std::ranges::for_each(weights, [=](double& each) { each /= total; });
+    if (!kept.empty()) {
+      sampler_.set_proposal(Proposal{space_, mixture_of_fits(kept, weights)});
+    }
+  }
+
+  Trial try_sampler(const Target& target) {
+    constexpr Index per_strategy = 512;
+    PointBuffer buffer(pair_.p.dimension());
+    PointBuffer y_buffer(space_.dimension(), buffer.capacity());
+    std::vector<double> log_weights;
+    std::vector<double> log_plain_squares;
+    double heaviest = -infinity;
+    Trial trial;
+    for (Index strategy = 0; strategy < sampler_.strategies(); ++strategy) {
+      for_each_piece(per_strategy, buffer.capacity(), [&](Index /*start*/, Index n) {
+        std::vector<double> uniforms(sampler_.width(strategy) * n);
+        stream_.uniform(uniforms);
+        Points x = buffer.first(n);
+        Points y = y_buffer.first(n);
+        WeightedBatch batch;
+        Batch log_jacobian;
+        sampler_.map(strategy, {uniforms.data(), n}, stream_, x, batch);
+        space_.measure(x, stream_, y, log_jacobian);
+        for (Index i = 0; i < n; ++i) {
+          const double log_value = target.log_value(batch.log_p[i], batch.log_q[i]);
+          const bool counts = log_value > -infinity && batch.log_weight[i] > -infinity;
+          const double log_own = (target.source == Source::p ? batch.log_p : batch.log_q)[i];
+          log_weights.push_back(counts ? log_value + batch.log_weight[i] : -infinity);
+          log_plain_squares.push_back(counts ? log_weights.back() + log_value - log_own
+                                             : -infinity);
+          if (log_weights.back() > heaviest) {
+            heaviest = log_weights.back();
+            trial.heaviest.clear();
+            for (Index k = 0; k < y.dimension() && log_jacobian[i] > -infinity; ++k) {
+              trial.heaviest.push_back(y.values(k)[i]);
+            }
+          }
+        }
+      });
+    }
+    if (const double log_sum = log_sum_exp(log_weights); std::isfinite(log_sum)) {
+      trial.largest_share = std::exp(heaviest - log_sum);
+      trial.plain_variance = static_cast<double>(log_weights.size()) *
+                                 std::exp(log_sum_exp(log_plain_squares) - 2 * log_sum) -
+                             1;
+    }
+    return trial;
+  }
+
+  Pair pair_;
+  CommonSupport space_;
+  std::span<const Target> targets_;
+  BalancedSampler& sampler_;
+  std::vector<std::vector<NormalFit>> fits_;  ///< For each target.
+  RandomStream stream_{0};
+};
+
+}  // namespace
+
+Adaptation adapt_proposal(const Pair& pair, std::span<const Target> targets,
+                          BalancedSampler& sampler) {
+  std::optional<CommonSupport> space = CommonSupport::of(pair);
+  if (!space || space->dimension() > most_dimensions) {
+    return {};
+  }
+  return Adapter(pair, std::move(*space), targets, sampler).run();
+}
+
+}  // namespace relent::detail::inline proposal
