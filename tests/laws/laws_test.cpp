@@ -22,4 +22,15 @@ TEST_CASE("random pairs obey the laws of divergences, or carry a warning") {
   }
 }
 
+TEST_CASE("pairs on which sampling once missed an edge or a peak obey the laws") {
+  LawReport report;
+  for (const std::uint64_t seed : {4556, 8065, 8850, 10269, 20275, 46527, 61883, 1000532}) {
+    check_laws(seed, 4096, report);
+  }
+  for (const std::string& breach : report.breaches) {
+    FAIL_CHECK(breach);
+  }
+  CHECK(report.counts["auto"] == 8);
+}
+
 }  // namespace relent::test

@@ -42,10 +42,8 @@ class Adapter {
 
   Adaptation run() {
     for (std::size_t t = 0; t < targets_.size(); ++t) {
-      for (NormalFit& start : starts(targets_[t])) {
-        if (!add_fit(t, std::move(start), nullptr)) {
-          return {.diverges = true};
-        }
+      if (!add_fits(t, starts(targets_[t])) || (is_far(t) && !add_fits(t, further_starts()))) {
+        return {.diverges = true};
       }
     }
     update_sampler();
@@ -120,6 +118,40 @@ class Adapter {
       all.push_back(normal_around(pair_[target.source], 30));
     }
     return all;
+  }
+
+  /// Whether the target's mass is so far from 1 that draws from the sides say nothing of its peaks.
+  [[nodiscard]] bool is_far(std::size_t t) const {
+    return fits_[t].empty() ||
+           std::abs(std::ranges::max(fits_[t], {}, &NormalFit::log_mass).log_mass) > 25;
+  }
+
+  /// A wide start from each component of both sides, and one from each component of a marginal.
+  std::vector<NormalFit> further_starts() {
+    std::vector<NormalFit> all;
+    for (const Source source : sources) {
+      const std::vector<const Model*> components = flattened_components(pair_[source]);
+      for (const Model* component :
+           std::span(components).first(std::min(components.size(), most_starts_a_side))) {
+        all.push_back(normal_around(*component, 10));
+        all.push_back(normal_around(*component, 1000));
+        for (const IndependentFactor& factor : component->independent_factors()) {
+          for (const Component& part : factor.model->mixture_components()) {
+            if (part.model->has_tail_quantile() && all.size() < 6 * most_starts_a_side) {
+              const MarginalPeak middle{factor.start,
+                                        {part.model->icdf(0.25), part.model->icdf(0.75)}};
+              all.push_back(normal_around(*component, 1, &middle));
+            }
+          }
+        }
+      }
+    }
+    return all;
+  }
+
+  bool add_fits(std::size_t t, const std::vector<NormalFit>& starts) {
+    return std::ranges::all_of(starts,
+                               [&](const NormalFit& start) { return add_fit(t, start, nullptr); });
   }
 
   /// Returns false if the target grew without bound.

@@ -99,13 +99,17 @@ double mass_between_near_edges(const Pair& pair) {
     std::ranges::copy(edges_and_kinks(*q), std::back_inserter(edges));
     std::ranges::sort(edges);
     for (std::size_t i = 1; i < edges.size(); ++i) {
+      const double width = edges[i] - edges[i - 1];
       const double middle = std::midpoint(edges[i - 1], edges[i]);
-      const auto [lesser, greater] = std::minmax({p->log_pdf(middle), q->log_pdf(middle)});
-      const double mass = std::exp(greater) * (edges[i] - edges[i - 1]);
-      // Where one side has no mass, OutsideMass knows the other's exactly.
-      if (mass > 0 && mass < thin && lesser > -infinity) {
-        total += mass * std::min(greater - lesser, 1.0);
+      const double mass = std::exp(std::max(p->log_pdf(middle), q->log_pdf(middle))) * width;
+      // Where one side has no mass, OutsideMass knows the other's exactly. But if a density falls
+      // to 0 at its edge, the log ratio is large in a layer beside the slice too.
+      double jump = 0;
+      for (const double x : {edges[i - 1] - width / 8, middle, edges[i] + width / 8}) {
+        const double size = std::abs(p->log_pdf(x) - q->log_pdf(x));
+        jump = size < infinity ? std::max(jump, size) : jump;
       }
+      total += mass > 0 && mass < thin ? mass * std::min(jump, 1.0) : 0;
     }
   }
   return total;

@@ -33,7 +33,7 @@ class OutsideMass {
 };
 
 /// The mass in the thin slices between nearly equal edges of the two sides' components, weighted by
-/// the jump of the log ratio there. Points that miss those slices are off by about this much.
+/// the log ratio in and beside them. Points that miss those slices are off by about this much.
 double mass_between_near_edges(const Pair& pair);
 
 }  // namespace relent::detail::inline proposal

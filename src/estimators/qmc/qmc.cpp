@@ -15,7 +15,7 @@
 #include "engine/stopping.hpp"
 #include "estimators/monte_carlo/diagnostics.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
-#include "estimators/qmc/marginal_bound.hpp"
+#include "estimators/qmc/bounds.hpp"
 #include "estimators/qmc/point_set.hpp"
 #include "estimators/qmc/qmc.hpp"
 
@@ -183,6 +183,10 @@ PairEstimate estimate_by_qmc(const Task& task) {
              bound.value - bound.std_error > result.value * (1 + 1e-9) + 5 * result.std_error) {
     result.warnings.push_back(
         heavy_tail("one marginal alone has the divergence " + format_number(bound.value)));
+  } else if (const double most = caveats.may_have_far_mass ? component_bound(task) : infinity;
+             result.value > most * (1 + 1e-9) + 5 * result.std_error) {
+    result.warnings.push_back(
+        heavy_tail("two components alone show that the value is at most " + format_number(most)));
   } else {
     Task judged = task;
     judged.variance = points->variance();

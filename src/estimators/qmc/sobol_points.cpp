@@ -209,6 +209,9 @@ std::unique_ptr<PointSet> sobol_points(const Task& task) {
         matters && mass.mean_count() > 0 && mass.mean_count() < rare) {
       caveats.unseen_mass += mass.overcount();
       outside.emplace_back(source, std::move(mass));
+    } else if (matters) {
+      // The replicates often put equally many points beyond such an edge, and so hide its error.
+      caveats.unseen_mass += mass.mean_count();
     }
   }
   // The textbook form of an integrand is of first order in the log ratio and the divergence is of
