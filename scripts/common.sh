@@ -6,19 +6,30 @@ set -euo pipefail
 declare -A packages=(
   [build]="g++ cmake ninja-build libboost-dev libeigen3-dev libhwy-dev libnanoflann-dev libcli11-dev nlohmann-json3-dev libcsv-dev libfast-float-dev"
   [test]="doctest-dev python3 zlib1g-dev dataset-fashion-mnist libopenmpi-dev openmpi-bin dpkg-dev file qemu-user"
+  [python]="python3-dev python3-venv"
   [bench]="python3"
   [fuzz]="clang libclang-rt-dev libomp-dev llvm python3"
-  [lint]="git clang-format clang-tidy libomp-dev flake8 mypy shellcheck"
+  [lint]="git clang-format clang-tidy libomp-dev flake8 shellcheck"
   [clang]="clang libomp-dev"
   [arm]="g++-aarch64-linux-gnu"
 )
 # These are for arm64, and are unpacked in the build directory.
 # shellcheck disable=SC2034
 arm_libraries=(libhwy1 libhwy-dev)
+# PyPI's names for the Python packages.
+declare -A python_packages=(
+  [test]="nanobind>=3 numpy scipy>=1.16 pandas pytest"
+  [lint]="mypy>=1.15"
+  [wheel]="auditwheel patchelf"
+  [peers]="torch==2.13.0"
+  # UQpy pins a NumPy of its own, so these have a folder of their own. It runs with the newer torch.
+  [uqpy]="numpy==1.26.4 scipy matplotlib==3.8.4 scikit-learn==1.4.2 fire beartype==0.18.5 torchinfo setuptools<81"
+)
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 build_dir=${RELENT_BUILD_DIR:-build}
 [[ $build_dir == /* ]] || build_dir=$root/$build_dir
+venv=$build_dir/venv
 
 say() { printf 'relent: %s\n' "$*" >&2; }
 
@@ -69,6 +80,35 @@ require() {
   fi
 }
 
+# install_python NAME PIP_ARGUMENT...: skips what a file of that name says has been done.
+install_python() {
+  local stamp=$venv/installed-$1
+  if ! "$venv/bin/python" -c "import pip" 2>/dev/null || [[ $(<"$venv/place") != "$venv" ]]; then
+    # It sees the Python's own packages too, so the tests use a torch or a UQpy that is there.
+    "${RELENT_PYTHON:-python3}" -m venv --clear --system-site-packages "$venv"
+    echo "$venv" >"$venv/place"
+  fi
+  [[ -f $stamp && $(<"$stamp") == "${*:2}" ]] && return
+  say "installing the Python packages for $1"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-warn-conflicts "${@:2}" ||
+    fail "could not install ${*:2}"
+  echo "${*:2}" >"$stamp"
+}
+
+# require_python GROUP...: installs those groups of Python packages in the build's environment.
+require_python() {
+  local group names
+  mkdir -p "$build_dir"
+  for group; do
+    read -ra names <<<"${python_packages[$group]}"
+    if [[ $group == uqpy ]]; then
+      exclusively "$build_dir" install_python uqpy-needs --target "$venv/uqpy" "${names[@]}"
+      names=(--target "$venv/uqpy" --no-deps UQpy==4.2.1)
+    fi
+    exclusively "$build_dir" install_python "$group" "${names[@]}"
+  done
+}
+
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"; }
 
 # is_configured -DNAME=VALUE...
@@ -108,8 +148,18 @@ configure() {
   exclusively "$build_dir" run_cmake "$@"
 }
 
+# configure_python -DNAME=VALUE...: adds the Python package, unless RELENT_CMAKE_ARGS turns it off.
+configure_python() {
+  if [[ ${RELENT_CMAKE_ARGS:-} == *-DRELENT_BUILD_PYTHON=OFF* ]]; then
+    configure "$@"
+    return
+  fi
+  require_python test
+  configure "$@" -DRELENT_BUILD_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
+}
+
 configure_everything() {
-  configure -DRELENT_BUILD_CLI=ON -DRELENT_BUILD_TESTS=ON -DRELENT_BUILD_BENCHMARKS=ON \
+  configure_python -DRELENT_BUILD_CLI=ON -DRELENT_BUILD_TESTS=ON -DRELENT_BUILD_BENCHMARKS=ON \
     -DRELENT_BUILD_MPI=ON
 }
 

@@ -81,6 +81,22 @@ if(RELENT_INSTALL)
   add_subdirectory(install)
 endif()
 
+if(RELENT_BUILD_PYTHON)
+  file(GLOB sources CONFIGURE_DEPENDS pytests/*_test.py api/*_test.py)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    string(REGEX REPLACE "_test$" "" name ${name})
+    set(path ${PROJECT_BINARY_DIR}/python)
+    if(name STREQUAL uqpy)
+      string(APPEND path :${PROJECT_BINARY_DIR}/venv/uqpy)
+    endif()
+    add_test(NAME python.${name} COMMAND ${Python_EXECUTABLE} -m pytest -q ${source})
+    # pytest ends with 5 if a module was skipped whole.
+    set_tests_properties(python.${name} PROPERTIES LABELS python SKIP_RETURN_CODE 5
+      ENVIRONMENT "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPATH=${path};PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache")
+  endforeach()
+endif()
+
 add_subdirectory(docs)
 add_test(NAME layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)
 add_test(NAME clashes COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/clashes.py

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <string>
 
+#include "core/cancellation.hpp"
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
@@ -60,6 +61,7 @@ double log_likelihood(const Copula& copula, const std::vector<RankedBatch>& batc
   CompensatedSum sum;
   Batch terms;
   for (const RankedBatch& batch : batches) {
+    cancellation_point();
     copula.detail_model().log_density(batch.size, batch.ranks[0], batch.ranks[1], terms);
     sum.add(weighted_sum(batch.size, terms, 1));
   }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/cancellation.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
@@ -393,6 +394,7 @@ double mean_log_likelihood(const Family& family, std::span<const double> numbers
   if (!model) {
     return -infinity;
   }
+  cancellation_point();
   const std::span<const double> values = data.values();
   PointBuffer buffer(1);
   Batch log_densities;

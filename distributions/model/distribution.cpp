@@ -6,6 +6,7 @@
 #include <ostream>
 #include <utility>
 
+#include "core/cancellation.hpp"
 #include "core/checks.hpp"
 #include "distributions/model/model.hpp"
 #include "math/arrays.hpp"
@@ -58,6 +59,7 @@ std::vector<double> evaluate(const Distribution& distribution, std::string_view 
   std::vector<double> result(x.size() / dimension);
   PointBuffer buffer = buffer_for(dimension, std::ssize(result));
   for_each_piece(std::ssize(result), buffer.capacity(), [&](Index start, Index n) {
+    cancellation_point();
     Points points = buffer.first(n);
     for (Index coordinate = 0; coordinate < dimension; ++coordinate) {
       const std::span<double> values = points.values(coordinate);
@@ -78,6 +80,7 @@ std::vector<double> collect(Index dimension, Index total, const Fill& fill) {
   std::vector<double> result(total * dimension);
   PointBuffer buffer = buffer_for(dimension, total);
   for_each_piece(total, buffer.capacity(), [&](Index start, Index n) {
+    cancellation_point();
     Points points = buffer.first(n);
     fill(start, points);
     for (Index coordinate = 0; coordinate < dimension; ++coordinate) {

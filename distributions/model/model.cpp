@@ -76,6 +76,19 @@ std::optional<TailExpansion> Model::tail_expansion(double /*at*/, Tail /*directi
   return std::nullopt;
 }
 
+Lockstep Model::lockstep() const {
+  for (const ParameterValue& argument : arguments_) {
+    if (argument.kind() == ParameterValue::Kind::distributions) {
+      for (const AnyDistribution& part : argument.distributions()) {
+        if (const Lockstep found = Access::model(part).lockstep()) {
+          return found;
+        }
+      }
+    }
+  }
+  return nullptr;
+}
+
 const Model& Access::model(const AnyDistribution& distribution) { return *distribution.model_; }
 
 const Model& require_built_in(const Distribution& distribution, std::string_view feature) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,6 +22,9 @@ class LocScale;
 using SupportSet = std::vector<Interval>;
 
 enum class Tail { lower, upper };  ///< A side of a distribution: towards -inf or towards +inf.
+
+/// Runs `body(i)` for each i below `count`, as coroutines on the calling thread.
+using Lockstep = void (*)(Index count, const std::function<void(Index)>& body);
 
 /// One term of a mixture. The mixture owns the model.
 struct Component {
@@ -89,6 +93,12 @@ class Model : public Distribution {
   [[nodiscard]] virtual const LocScale* rounded_edge(Tail /*end*/) const { return nullptr; }
   /// Whether a discrete model's masses follow a smooth curve over its support.
   [[nodiscard]] virtual bool has_smooth_masses() const { return false; }
+
+  /// A model with a high cost per call, such as a Python object, has blocks of samples run through
+  /// this function, so that it can join their calls of a hook into one.
+  [[nodiscard]] virtual Lockstep lockstep() const;
+  /// Whether a user's class makes each draw from its quantile, so a few quantiles cost less.
+  [[nodiscard]] virtual bool draws_by_inversion() const { return false; }
 
  protected:
   Model() = default;

@@ -80,6 +80,7 @@ class Estimate {
 
   // For the library, and not part of the interface.
   explicit Estimate(std::shared_ptr<const detail::EstimateData> data) : data_(std::move(data)) {}
+  [[nodiscard]] const detail::EstimateData& detail_data() const { return *data_; }
 
  private:
   std::shared_ptr<const detail::EstimateData> data_;

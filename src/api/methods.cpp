@@ -13,6 +13,7 @@
 #include "engine/exact.hpp"
 #include "engine/range.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
+#include "estimators/partition/quantile_grid.hpp"
 #include "estimators/qmc/qmc.hpp"
 #include "estimators/quadrature/quadrature.hpp"
 
@@ -112,6 +113,18 @@ Method method_for(const BySource<Operand>& sides, const EstimateOptions& options
 
 bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair.q.support_set(0); }
 
+/// For an infinite value that no verdict foresaw.
+Warning cause_of_infinity(const Pair& pair) {
+  if (!supports_are_known(pair)) {
+    return {"support_mismatch",
+            "The value is inf because one side drew a point where the other has no mass."};
+  }
+  return {"overflow", std::string("The value is inf because it is too large for a double") +
+                          (is_all_built_in(pair.p) && is_all_built_in(pair.q)
+                               ? "."
+                               : ", or because a density is 0 inside its declared support.")};
+}
+
 /// Whether the result is from independent draws, and has no warning or proof that settles it.
 bool needs_cross_check(const Task& task, const PairEstimate& result) {
   // An unbounded integrand is inf where one side has no mass, which a single draw proves.
@@ -165,12 +178,7 @@ PairEstimate estimate_pair(Task task, const Request& request) {
   }
   keep_in_range(task, request, result);
   if (result.value == infinity && result.warnings.empty()) {
-    result.warnings.push_back(
-        supports_are_known(task.pair)
-            ? Warning{"overflow", "The value is inf because it is too large for a double."}
-            : Warning{
-                  "support_mismatch",
-                  "The value is inf because one side drew a point where the other has no mass."});
+    result.warnings.push_back(cause_of_infinity(task.pair));
   }
   return result;
 }

@@ -1,4 +1,3 @@
-find_package(CLI11 CONFIG REQUIRED)
 add_subdirectory(tables)
 
 # Bulk output spends its time in these files, so they alone get more than the least optimisation.

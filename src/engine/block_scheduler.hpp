@@ -11,8 +11,11 @@ namespace relent::detail::inline engine {
 /// The number of samples that share one random stream. Changing this size changes every result.
 inline constexpr Index block_size = 4096;
 
-/// The loop that every sampling method shares. It adds blocks to SumTrees in lockstep, and divides
-/// the blocks among ranks and threads.
+/// The `Model::lockstep` of the first of the task's models that has one, or null.
+Lockstep lockstep_of(const Task& task);
+
+/// The loop that every sampling method shares. It adds blocks to SumTrees at an equal pace, and
+/// divides the blocks among ranks and threads.
 class BlockScheduler {
  public:
   /// A callback that samples blocks of tree `index` into `branch`, until branch.end() is `end`.

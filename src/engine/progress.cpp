@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "core/cancellation.hpp"
 #include "engine/rank_scheduler.hpp"
 
 namespace relent::detail::inline engine {
 
 void ProgressMonitor::report(double fraction) {
   constexpr double seconds_between_calls = 0.05;
+  cancellation_point();
   if (!callback_ || stopped_) {
     return;
   }

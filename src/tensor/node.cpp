@@ -163,6 +163,15 @@ Tensor view_of(const Tensor& tensor, const Shape& shape, Index offset) {
   return view;
 }
 
+Tensor borrow(const void* first_element, const Shape& shape, DType dtype) {
+  // The storage is empty, and always shared, so that no operation reuses the elements in place.
+  static Storage* const none = Storage::make(0);
+  Tensor tensor = without_storage(shape, size_of(shape), dtype);
+  node_of(tensor).storage = none->share();
+  node_of(tensor).first_element = const_cast<void*>(first_element);
+  return tensor;
+}
+
 bool should_record(InputList inputs) {
   return is_recording &&
          std::ranges::any_of(inputs, [](const Tensor& input) { return needs_gradient(input); });

@@ -79,6 +79,8 @@ Tensor uninitialised(const Shape& shape, DType dtype);
 Tensor uninitialised_like(const Tensor& tensor);
 /// A detached tensor that shares the elements of `tensor` from `offset` on.
 Tensor view_of(const Tensor& tensor, const Shape& shape, Index offset = 0);
+/// A tensor over memory that the caller keeps, unchanged, for as long as the tensor is in use.
+Tensor borrow(const void* first_element, const Shape& shape, DType dtype);
 
 template <class T>
 const T* elements(const Tensor& tensor) {

@@ -6,7 +6,8 @@ console  has commands after "$ ", which must print the lines that follow them.
 spec     has a spec on each line, which must parse.
 file     starts with "# NAME", and is saved under that name for the commands to use.
 cmake    may use only commands of the outside projects in tests/install, which the tests build.
-python   is parsed. It needs PyTorch to run.
+python   is parsed. It needs other packages to run.
+pycon    is a Python session, which tests/pytests/docs_test.py runs.
 text     is not code.
 """
 
@@ -129,7 +130,7 @@ def check(program: Path) -> None:
         make_inputs()
         for block in blocks():
             try:
-                if block.label not in ("cpp", "file", "text"):
+                if block.label not in ("cpp", "file", "pycon", "text"):
                     assert block.label in checks, "the block needs a known label"
                     checks[block.label](block.text)
             except AssertionError as error:

@@ -1,7 +1,4 @@
-find_package(FastFloat CONFIG REQUIRED)
 find_package(Iconv REQUIRED)
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 # The readers of sample files. libcsv is under the LGPL, so they stay out of the library.
 file(GLOB table_sources CONFIGURE_DEPENDS *.cpp)

@@ -5,6 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "core/divide_up.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "divergence/finiteness/supports.hpp"
 #include "divergence/log_ratio.hpp"
@@ -35,23 +37,28 @@ std::optional<std::size_t> unbounded_column(const Task& task, Source source) {
 /// The distances of a column's values from their median.
 std::vector<double> pilot_magnitudes(const Task& task, Source source, std::size_t column,
                                      const DrawColumns& draw, Index n_samples) {
-  std::vector<double> magnitudes;
-  magnitudes.reserve(n_samples);
-  PointBuffer buffer(task.pair.p.dimension());
-  IntegrandBatch columns(task.formula());
+  std::vector<double> magnitudes(n_samples);
   std::optional<double> log_scale;
-  for_each_piece(n_samples, block_size, [&](Index start, Index in_block) {
-    RandomStream stream = task.stream.child(start / block_size);
-    for_each_piece(in_block, buffer.capacity(), [&](Index /*start*/, Index n) {
-      Points points = buffer.first(n);
-      const ScaledValues values = draw(source, stream, points, columns)[column];
-      log_scale = log_scale.value_or(values.log_scale);
-      const double factor = std::exp(values.log_scale - *log_scale);
-      for (const double value : std::span(values.values, n)) {
-        magnitudes.push_back(value == 0 ? 0 : value * factor);
-      }
-    });
-  });
+  const auto draw_block = [&](Index block) {
+    PointBuffer buffer(task.pair.p.dimension());
+    IntegrandBatch columns(task.formula());
+    RandomStream stream = task.stream.child(block);
+    const Index first = block * block_size;
+    for_each_piece(std::min(block_size, n_samples - first), buffer.capacity(),
+                   [&](Index start, Index n) {
+                     Points points = buffer.first(n);
+                     const ScaledValues values = draw(source, stream, points, columns)[column];
+                     log_scale = log_scale.value_or(values.log_scale);
+                     const double factor = std::exp(values.log_scale - *log_scale);
+                     std::transform(values.values, values.values + n, &magnitudes[first + start],
+                                    [=](double value) { return value == 0 ? 0 : value * factor; });
+                   });
+  };
+  if (const Lockstep lockstep = lockstep_of(task)) {
+    lockstep(divide_up(n_samples, block_size), draw_block);
+  } else {
+    parallel_for(divide_up(n_samples, block_size), 1, draw_block);
+  }
   const auto middle = magnitudes.begin() + n_samples / 2;
   std::nth_element(magnitudes.begin(), middle, magnitudes.end());
   const double median = std::isfinite(*middle) ? *middle : 0;

@@ -15,12 +15,21 @@ std::vector<Point> empirical_quantile_grid(const Model& leaf) {
   constexpr Index draws = 4096;
   // Close enough together that a second mode with 2% of the mass gets quantiles of its own.
   constexpr Index spacing = 32;
-  std::vector<double> x = leaf.rvs(draws + 1, /*seed=*/0);
+  const auto is_kept = [](Index rank, Index last) {
+    return rank % spacing == 0 || std::min(rank, last - rank) < 8;
+  };
+  std::vector<double> levels;
+  for (Index i = 0; i <= draws && leaf.draws_by_inversion(); ++i) {
+    if (is_kept(i, draws)) {
+      levels.push_back(static_cast<double>(i + 1) / (draws + 2));
+    }
+  }
+  std::vector<double> x = levels.empty() ? leaf.rvs(draws + 1, /*seed=*/0) : leaf.icdf(levels);
   std::erase_if(x, [](double value) { return !std::isfinite(value); });
   std::sort(x.begin(), x.end());
   std::vector<Point> quantiles;
   for (Index i = 0; i < std::ssize(x); ++i) {
-    if (i % spacing == 0 || std::min(i, std::ssize(x) - 1 - i) < 8) {
+    if (!levels.empty() || is_kept(i, std::ssize(x) - 1)) {
       quantiles.push_back(exactly(x[i]));
     }
   }

@@ -9,7 +9,8 @@
 namespace relent::detail::inline quadrature {
 
 NodeValues::NodeValues(const Task& task)
-    : ratios_(task, task.variance != Finiteness::unknown),
+    : ratios_(task, task.variance != Finiteness::unknown ||
+                        (task.pair.p.support_set(0) && task.pair.q.support_set(0))),
       integrals_(task.formula().integrands().size()),
       columns_(task.formula()),
       perturbed_columns_(task.formula()) {

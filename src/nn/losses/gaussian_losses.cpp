@@ -8,6 +8,7 @@
 
 #include "core/checks.hpp"
 #include "nn/losses/gaussian_weights.hpp"
+#include "nn/losses/weight_sums.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/divergences.hpp"
 #include "tensor/chunks.hpp"
@@ -46,11 +47,11 @@ class WeightGroup {
                        size_ + mu.size() <= most_joined);
   }
 
-  void add(const WeightPosterior& weights, const WeightDivergence& divergence) {
+  void add(const Tensor& mu, const Tensor& rho, const WeightDivergence& divergence) {
     inputs_.reserve(8);
-    inputs_.push_back(weights.mu);
-    inputs_.push_back(weights.rho);
-    size_ += weights.mu.value().size();
+    inputs_.push_back(mu);
+    inputs_.push_back(rho);
+    size_ += mu.size();
     divergence_ = divergence;
   }
 
@@ -104,13 +105,6 @@ class WeightGroup {
   Index size_ = 0;
 };
 
-Tensor closed_form_sum(const WeightPosterior& weights, const NormalBayesianLayer& layer,
-                       double alpha) {
-  WeightGroup group;
-  group.add(weights, {layer.prior_mu(), layer.prior_sigma(), alpha});
-  return std::move(group).sum();
-}
-
 std::vector<Tensor> closed_form_sums(std::span<const NormalBayesianLayer* const> layers,
                                      double alpha) {
   std::vector<Tensor> sums;
@@ -121,7 +115,7 @@ std::vector<Tensor> closed_form_sums(std::span<const NormalBayesianLayer* const>
       if (!group.has_room_for(weights, divergence)) {
         sums.push_back(std::exchange(group, {}).sum());
       }
-      group.add(weights, divergence);
+      group.add(weights.mu, weights.rho, divergence);
     }
   }
   if (!group.empty()) {
@@ -135,7 +129,7 @@ std::vector<Tensor> closed_form_sums(std::span<const NormalBayesianLayer* const>
 Tensor GaussianKullbackLeiblerDivergence::sum_over(const WeightPosterior& weights,
                                                    const NormalBayesianLayer& layer,
                                                    Context& /*context*/) const {
-  return closed_form_sum(weights, layer, 0);
+  return closed_form_sum({weights.mu, weights.rho, layer.prior_mu(), layer.prior_sigma()}, 0);
 }
 
 std::vector<Tensor> GaussianKullbackLeiblerDivergence::detail_sums(DetailLayers layers,
@@ -152,7 +146,8 @@ GeometricJensenShannonDivergence::GeometricJensenShannonDivergence(
 Tensor GeometricJensenShannonDivergence::sum_over(const WeightPosterior& weights,
                                                   const NormalBayesianLayer& layer,
                                                   Context& /*context*/) const {
-  return closed_form_sum(weights, layer, options_.alpha);
+  return closed_form_sum({weights.mu, weights.rho, layer.prior_mu(), layer.prior_sigma()},
+                         options_.alpha);
 }
 
 std::vector<Tensor> GeometricJensenShannonDivergence::detail_sums(DetailLayers layers,
@@ -161,3 +156,10 @@ std::vector<Tensor> GeometricJensenShannonDivergence::detail_sums(DetailLayers l
 }
 
 }  // namespace relent::nn
+
+relent::Tensor relent::detail::losses::closed_form_sum(const WeightsAndPrior& weights,
+                                                       double alpha) {
+  nn::WeightGroup group;
+  group.add(weights.mu, weights.rho, {weights.prior_mu, weights.prior_sigma, alpha});
+  return std::move(group).sum();
+}

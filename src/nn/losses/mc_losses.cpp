@@ -8,15 +8,13 @@
 #include <vector>
 
 #include "nn/losses/mc_estimator.hpp"
+#include "nn/losses/weight_sums.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/divergences.hpp"
 #include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
 
-namespace relent::nn {
-
-using namespace detail;
-
+namespace relent::detail::inline losses {
 namespace {
 
 void read(const Tensor& tensor, Index start, Index n, double* out) {
@@ -34,8 +32,10 @@ Tensor scaled(const Tensor& derivatives, double factor, DType dtype) {
   return out;
 }
 
-Tensor mc_sum(const SamplingPlan& plan, const WeightPosterior& weights,
-              const NormalBayesianLayer& layer, Context& context) {
+}  // namespace
+
+Tensor sampled_sum(const WeightsAndPrior& weights, const SamplingPlan& plan,
+                   const RandomStream& root) {
   const Tensor& mu = weights.mu;
   const Tensor& rho = weights.rho;
   const bool recorded = should_record({mu, rho});
@@ -46,10 +46,9 @@ Tensor mc_sum(const SamplingPlan& plan, const WeightPosterior& weights,
   const auto chunk = static_cast<Index>(
       std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(grain_size / plan.samples, 1))));
   std::vector<double> sums(static_cast<std::size_t>(divide_up(mu.size(), chunk)));
-  const RandomStream root = context.next_stream();
   const auto sum_chunk = [&](Index start, Index n) {
     RandomStream stream = root.child(start / chunk);
-    McWeightDivergence estimator(plan, layer.prior_mu(), layer.prior_sigma(), stream);
+    McWeightDivergence estimator(plan, weights.prior_mu, weights.prior_sigma, stream);
     for_each_piece(n, batch_size, [&](Index offset, Index count) {
       const Index first = start + offset;
       Batch mus;
@@ -71,7 +70,11 @@ Tensor mc_sum(const SamplingPlan& plan, const WeightPosterior& weights,
                 });
 }
 
-}  // namespace
+}  // namespace relent::detail::inline losses
+
+namespace relent::nn {
+
+using namespace detail;
 
 MCKullbackLeiblerDivergence::MCKullbackLeiblerDivergence(
     const MCKullbackLeiblerLossOptions& options)
@@ -84,7 +87,8 @@ MCKullbackLeiblerDivergence::MCKullbackLeiblerDivergence(
 Tensor MCKullbackLeiblerDivergence::sum_over(const WeightPosterior& weights,
                                              const NormalBayesianLayer& layer,
                                              Context& context) const {
-  return mc_sum(*plan_, weights, layer, context);
+  return sampled_sum({weights.mu, weights.rho, layer.prior_mu(), layer.prior_sigma()}, *plan_,
+                     context.next_stream());
 }
 
 GeneralizedJensenShannonDivergence::GeneralizedJensenShannonDivergence(
@@ -98,7 +102,8 @@ GeneralizedJensenShannonDivergence::GeneralizedJensenShannonDivergence(
 Tensor GeneralizedJensenShannonDivergence::sum_over(const WeightPosterior& weights,
                                                     const NormalBayesianLayer& layer,
                                                     Context& context) const {
-  return mc_sum(*plan_, weights, layer, context);
+  return sampled_sum({weights.mu, weights.rho, layer.prior_mu(), layer.prior_sigma()}, *plan_,
+                     context.next_stream());
 }
 
 }  // namespace relent::nn

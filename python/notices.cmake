@@ -1,0 +1,28 @@
+# Puts in the wheel the notices of the libraries that it holds, as Debian and nanobind ship them.
+function(relent_notice name file)
+  if(EXISTS ${file})
+    file(REAL_PATH ${file} file)
+    install(FILES ${file} RENAME ${name} DESTINATION ${SKBUILD_METADATA_DIR}/licenses COMPONENT python)
+  else()
+    message(WARNING "There is no ${file}, so add the notice of ${name} before you give the wheel to others.")
+  endif()
+endfunction()
+
+set(docs /usr/share/doc)
+relent_notice(Boost ${docs}/libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev/copyright)
+relent_notice(CLI11 ${docs}/libcli11-dev/copyright)
+relent_notice(Eigen ${docs}/libeigen3-dev/copyright)
+relent_notice(fast_float ${docs}/libfast-float-dev/copyright)
+relent_notice(Highway ${docs}/libhwy-dev/copyright)
+relent_notice(libcsv ${docs}/libcsv-dev/copyright)
+relent_notice(libgomp ${docs}/libgomp1/copyright)
+relent_notice(nanoflann ${docs}/libnanoflann-dev/copyright)
+relent_notice(nlohmann-json ${docs}/nlohmann-json3-dev/copyright)
+file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE)
+relent_notice(nanobind "${nanobind_licence}")
+# nanobind compiles this in, and ships its licence only at the top of the source.
+relent_notice(robin_map.h ${nanobind_ROOT}/../ext/robin_map/include/tsl/robin_growth_policy.h)
+# Debian's notices point to these in place of their text.
+foreach(licence IN ITEMS Apache-2.0 GPL-3 LGPL-2.1 MPL-2.0)
+  relent_notice(${licence} /usr/share/common-licenses/${licence})
+endforeach()

@@ -1,0 +1,39 @@
+"""How far apart two probability distributions are, with error bars that tell the truth.
+
+>>> import relent
+>>> round(relent.kl_divergence("gamma(2.5)", relent.Lognormal(0.8)).value, 6)
+0.438369
+
+A side may be a relent, SciPy, PyTorch or UQpy distribution, spec text, a list of those, or data.
+`relent.functional` and `relent.torch` have UQpy's functions and losses.
+"""
+
+from relent import _core, functional
+from relent._copulas import Clayton, Copula, Frank, Gumbel
+from relent._distribution import BuiltInDistribution, Distribution, Interval, Moments
+from relent._estimate import Divergence, entropy, estimate, f_divergence, kl_divergence
+from relent._families import (
+    Beta, Binomial, Categorical, Cauchy, ChiSquare, Dirichlet, Exponential, Gamma,
+    GeneralizedExtreme, InverseGauss, JointCopula, JointIndependent, Laplace, Levy, Logistic,
+    Lognormal, Maxwell, Mixture, Multinomial, MultivariateNormal, Normal, Pareto, Poisson, Rayleigh,
+    StudentT, TruncatedNormal, Uniform, Weibull,
+)
+from relent._fit import Fit, Fits, fit
+from relent._plot import Svg, to_svg
+from relent._results import Estimate, EstimateWarning
+from relent._sample import Sample
+from relent._sides import as_distribution
+from relent._study import Study, StudyRow, study
+
+__version__ = _core.version
+
+__all__ = [
+    "Beta", "Binomial", "BuiltInDistribution", "Categorical", "Cauchy", "ChiSquare", "Clayton",
+    "Copula", "Dirichlet", "Distribution", "Divergence", "Estimate", "EstimateWarning",
+    "Exponential", "Fit", "Fits", "Frank", "Gamma", "GeneralizedExtreme", "Gumbel", "Interval",
+    "InverseGauss", "JointCopula", "JointIndependent", "Laplace", "Levy", "Logistic", "Lognormal",
+    "Maxwell", "Mixture", "Moments", "Multinomial", "MultivariateNormal", "Normal", "Pareto",
+    "Poisson", "Rayleigh", "Sample", "StudentT", "Study", "StudyRow", "Svg", "TruncatedNormal",
+    "Uniform", "Weibull", "as_distribution", "entropy", "estimate", "f_divergence", "fit",
+    "functional", "kl_divergence", "study", "to_svg",
+]

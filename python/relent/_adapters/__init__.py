@@ -1,0 +1,1 @@
+"""A module for each package whose distributions relent reads. Each has `adapt(object)`."""

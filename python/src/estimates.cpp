@@ -1,0 +1,254 @@
+// Divergences, their estimates, and studies of estimators.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "api/between_normals.hpp"
+#include "bindings.hpp"
+#include "core/parallel.hpp"
+#include "engine/result.hpp"
+#include "job.hpp"
+#include "relent/study.hpp"
+
+namespace relent::python {
+namespace {
+
+using detail::EstimateData;
+using WarningFields = std::tuple<std::string, std::string, std::optional<Index>>;
+
+/// A divergence, and whether its f is a Python function.
+struct BoundDivergence {
+  Divergence divergence;
+  bool calls_python = false;
+};
+
+bool calls_python(const AnyDistribution& distribution) {
+  return detail::Access::model(distribution).lockstep() != nullptr;
+}
+
+bool calls_python(const Side& side) {
+  return std::ranges::any_of(side.distributions(),
+                             [](const AnyDistribution& each) { return calls_python(each); });
+}
+
+/// Sets one field of a struct of options, unless `given` lacks its name or has None for it.
+template <class Field>
+void read_option(const nb::dict& given, const char* name, Field& field) {
+  const nb::handle value = PyDict_GetItemString(given.ptr(), name);
+  if (value.is_valid() && !value.is_none()) {
+    field = nb::cast<Field>(value);
+  }
+}
+
+/// The options that estimates and studies share. Python code is run on the calling thread alone,
+/// since other threads would only wait for the GIL.
+template <class Options>
+Options shared_options(const nb::dict& given, bool uses_python) {
+  Options options;
+  if (given.size() > 0) {
+    read_option(given, "n_samples", options.n_samples);
+    read_option(given, "seed", options.seed);
+    read_option(given, "threads", options.threads);
+    read_option(given, "proposal", options.proposal);
+  }
+  if (uses_python || (options.proposal && calls_python(*options.proposal))) {
+    options.threads = std::min<Index>(options.threads.value_or(1), 1);
+  }
+  return options;
+}
+
+EstimateOptions estimate_options(const nb::dict& given, bool uses_python) {
+  auto options = shared_options<EstimateOptions>(given, uses_python);
+  if (given.size() > 0) {
+    std::string method = "auto";
+    std::string reduction = "sum";
+    read_option(given, "method", method);
+    read_option(given, "reduction", reduction);
+    options.method = parse_method(method);
+    options.reduction = parse_reduction(reduction);
+    read_option(given, "rtol", options.rtol);
+    read_option(given, "atol", options.atol);
+    read_option(given, "neighbors", options.neighbors);
+  }
+  return options;
+}
+
+template <class Printable>
+std::string text_of(const Printable& printable) {
+  std::ostringstream out;
+  out << printable;
+  return std::move(out).str();
+}
+
+std::vector<WarningFields> fields_of(const std::vector<Warning>& warnings) {
+  std::vector<WarningFields> fields;
+  fields.reserve(warnings.size());
+  for (const Warning& warning : warnings) {
+    fields.emplace_back(warning.code, warning.message, warning.pair);
+  }
+  return fields;
+}
+
+Estimate make_estimate(const InArray& values, const InArray& std_errors, const InArray& half_widths,
+                       std::string_view reduction, std::string_view method, Index n_samples,
+                       std::uint64_t seed, const std::vector<WarningFields>& warnings) {
+  const auto copy = [](const InArray& x) { return std::vector(x.data(), x.data() + x.size()); };
+  EstimateData data{copy(values),
+                    copy(std_errors),
+                    copy(half_widths),
+                    parse_reduction(reduction),
+                    method == "mixed" ? Method::mixed : parse_method(method),
+                    n_samples,
+                    seed};
+  for (const auto& [code, message, pair] : warnings) {
+    data.warnings.push_back({code, message, pair});
+  }
+  return detail::to_estimate(std::move(data));
+}
+
+/// Nothing unless the divergence has a kernel for normals, and every value is finite.
+std::optional<Estimate> between_arrays_of_normals(const BoundDivergence& bound, const InArray& p_mu,
+                                                  const InArray& p_sigma, const InArray& q_mu,
+                                                  const InArray& q_sigma, const nb::dict& given) {
+  const Divergence& divergence = bound.divergence;
+  if (bound.calls_python || (divergence.name() != "kl" && divergence.name() != "geometric-js")) {
+    return std::nullopt;
+  }
+  const EstimateOptions options = estimate_options(given, false);
+  const Index threads = detail::thread_count(options.threads);
+  const Job job;
+  try {
+    EstimateData data = detail::between_normals(
+        "normal", {values_of(p_mu), values_of(p_sigma), values_of(q_mu), values_of(q_sigma)},
+        divergence.alpha().value_or(0), options.reduction, threads);
+    data.seed = options.seed ? *options.seed : fresh_seed();
+    if (std::isfinite(std::reduce(data.values.begin(), data.values.end()))) {
+      return detail::to_estimate(std::move(data));
+    }
+  } catch (const std::invalid_argument&) {
+    // Building the distributions names the bad parameter as the user knows it.
+  }
+  return std::nullopt;
+}
+
+/// Binds one of an estimate's lists as an array that shares its memory.
+auto view_of(std::vector<double> EstimateData::*list) {
+  return [list](const Estimate& self) {
+    const std::vector<double>& values = self.detail_data().*list;
+    return nb::ndarray<nb::numpy, const double>(values.data(), {values.size()});
+  };
+}
+
+void bind_estimate(nb::module_& core) {
+  using Self = const Estimate&;
+  constexpr auto shared = nb::rv_policy::reference_internal;
+  nb::class_<Estimate>(core, "Estimate")
+      .def("value", &Estimate::value)
+      .def("values", view_of(&EstimateData::values), shared)
+      .def("std_errors", view_of(&EstimateData::std_errors), shared)
+      .def("half_widths", view_of(&EstimateData::half_widths), shared)
+      .def_prop_ro("reduction", [](Self self) { return to_string(self.reduction()); })
+      .def_prop_ro("method", [](Self self) { return to_string(self.method()); })
+      .def_prop_ro("n_samples", &Estimate::n_samples)
+      .def_prop_ro("seed", &Estimate::seed)
+      .def("warnings", [](Self self) { return fields_of(self.warnings()); })
+      .def("text", text_of<Estimate>);
+  core.def("make_estimate", make_estimate);
+  core.def(
+      "estimate",
+      [](const BoundDivergence& bound, const Side& p, const Side& q, const nb::dict& given,
+         nb::handle report) {
+        EstimateOptions options =
+            estimate_options(given, bound.calls_python || calls_python(p) || calls_python(q));
+        Job job;
+        options.progress = job.progress(report);
+        return estimate(bound.divergence, p, q, options);
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  core.def(
+      "entropy",
+      [](const Side& data, const nb::dict& given, nb::handle report) {
+        EstimateOptions options = estimate_options(given, false);
+        Job job;
+        options.progress = job.progress(report);
+        return entropy(data.sample().value(), options);
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
+  core.def("between_normals", between_arrays_of_normals);
+}
+
+/// `method` is a built-in method's name, or a function that returns (value, interval or None).
+StudyMethod study_method(std::string name, const nb::object& method) {
+  if (nb::isinstance<nb::str>(method)) {
+    return parse_method(name);
+  }
+  return {std::move(name), [function = share(method)](Index n_samples, std::uint64_t seed) {
+            const nb::gil_scoped_acquire gil;
+            const auto [value, ends] =
+                nb::cast<std::pair<double, std::optional<std::pair<double, double>>>>(
+                    (*function)(n_samples, seed));
+            return Trial{value,
+                         ends ? std::optional(Interval{ends->first, ends->second}) : std::nullopt};
+          }};
+}
+
+nb::tuple run_study(const BoundDivergence& bound, const AnyDistribution& p,
+                    const AnyDistribution& q,
+                    const std::vector<std::pair<std::string, nb::object>>& methods,
+                    const nb::dict& given, nb::handle report) {
+  std::vector<StudyMethod> chosen;
+  bool uses_python = bound.calls_python || calls_python(p) || calls_python(q);
+  for (const auto& [name, method] : methods) {
+    chosen.push_back(study_method(name, method));
+    uses_python = uses_python || !chosen.back().method();
+  }
+  auto options = shared_options<StudyOptions>(given, uses_python);
+  options.methods = std::move(chosen);
+  read_option(given, "repeats", options.repeats);
+  const Study result = [&] {
+    Job job;
+    options.progress = job.progress(report);
+    return study(bound.divergence, p, q, options);
+  }();
+  nb::list rows;
+  for (const StudyRow& row : result.rows) {
+    rows.append(
+        nb::make_tuple(row.method, row.n_samples, row.bias, row.rmse, row.coverage, row.seconds));
+  }
+  nb::dict rates;
+  for (const StudyRate& rate : result.rates) {
+    rates[nb::cast(rate.method)] = rate.rate;
+  }
+  return nb::make_tuple(Estimate(result.reference), rows, rates, result.repeats, result.seed,
+                        fields_of(result.warnings), text_of(result), to_svg(result));
+}
+
+}  // namespace
+
+void bind_estimates(nb::module_& core) {
+  using Self = const BoundDivergence&;
+  nb::class_<BoundDivergence>(core, "Divergence")
+      .def_prop_ro("name", [](Self self) { return self.divergence.name(); })
+      .def_prop_ro("alpha", [](Self self) { return self.divergence.alpha(); });
+  core.def(
+      "named_divergence",
+      [](std::string_view name, std::optional<double> alpha) {
+        return BoundDivergence{Divergence::named(name, alpha)};
+      },
+      nb::arg(), nb::arg().none());
+  core.def("f_divergence", [](const std::string& name, nb::object f) {
+    const auto call = [function = share(std::move(f))](double log_ratio) {
+      const nb::gil_scoped_acquire gil;
+      return nb::cast<double>((*function)(log_ratio));
+    };
+    return BoundDivergence{Divergence::f_divergence(name, call), true};
+  });
+  bind_estimate(core);
+  core.def("study", run_study, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none());
+}
+
+}  // namespace relent::python
