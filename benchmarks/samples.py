@@ -1,6 +1,6 @@
 """Divergences from samples: errors beside the textbook estimator's, and speed beside SciPy's.
 
-Times are CPU seconds on one thread.
+Times are CPU seconds on one thread. The mean of the RMSEs is geometric.
 """
 
 import argparse
@@ -110,22 +110,23 @@ def trials(pair: Workload, method: str, rows: int, repeats: int,
 
 
 def compare_errors(name: str, rows: int, repeats: int) -> None:
-    table, ratios = [], []
+    methods = ("knn-textbook", "knn", "auto")
+    table = []
+    errors: dict[str, list[float]] = {method: [] for method in methods}
+    shares: dict[str, list[float]] = {method: [] for method in methods}
     for pair in ACCURACY[name]:
         truth = trials(pair, "auto", 0, 1)[0].value
-        row, errors = [str(pair), f"{truth:.3f}"], []
-        for method in ("knn-textbook", "knn"):
+        row = [str(pair), f"{truth:.3f}"]
+        for method in methods:
             runs = trials(pair, method, rows, repeats)
-            errors.append(math.sqrt(fmean((run.value - truth)**2 for run in runs)))
-            covered = fmean(run.lower <= truth <= run.upper for run in runs)
-            row += [f"{errors[-1]:.4f}", f"{covered:.0%}"]
-        ratios.append(errors[1] / errors[0])
-        table.append(row + [f"{fmean(run.value for run in runs) - truth:+.4f}",
-                            f"{fmean(run.std_error for run in runs):.4f}", f"{ratios[-1]:.2f}",
-                            f"{fmean(run.seconds for run in runs):.2f}"])
-    print_table(["Pair", "True", "Textbook RMSE", "Covers", "knn RMSE", "Covers", "Bias",
-                 "std_error", "Ratio", "Seconds"], table)
-    print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.2f}", flush=True)
+            errors[method].append(math.sqrt(fmean((run.value - truth)**2 for run in runs)))
+            shares[method].append(fmean(run.lower <= truth <= run.upper for run in runs))
+            row += [f"{errors[method][-1]:.4f}", f"{shares[method][-1]:.0%}"]
+        table.append(row + [f"{fmean(run.seconds for run in runs):.2f}"])
+    means = [cell for method in methods
+             for cell in (f"{geometric_mean(errors[method]):.4f}", f"{fmean(shares[method]):.0%}")]
+    header = [cell for method in methods for cell in (f"{method} RMSE", "Covers")]
+    print_table(["Pair", "True", *header, "auto, s"], [*table, ["Mean", "", *means, ""]])
 
 
 def time_scipy(file: str, dimension: int) -> tuple[float, float]:
@@ -165,7 +166,7 @@ def show_growth() -> None:
     pairs = [MAIN[1], FURTHER[3]]
     table = []
     for pair in pairs:
-        for method in ("knn-textbook", "knn"):
+        for method in ("knn-textbook", "knn", "auto"):
             small, large = (trials(pair, method, rows, 1)[0].seconds
                             for rows in (100_000, 1_000_000))
             table.append([f"{pair.label}, {method}", f"{small:.2f}", f"{large:.2f}",

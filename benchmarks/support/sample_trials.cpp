@@ -1,6 +1,6 @@
 // Estimates a divergence from samples of two distributions, for benchmarks/samples.py. It prints a
 // line per repeat: the value, its standard error, the interval's ends and the CPU seconds. With
-// the method auto it prints one such line for the distributions themselves.
+// 0 rows it prints one such line for the distributions themselves.
 #include <ctime>
 #include <fstream>
 #include <iomanip>
@@ -31,11 +31,11 @@ void run(const std::vector<std::string>& arguments) {
   const AnyDistribution p = parse_distribution(arguments[1]);
   const AnyDistribution q = parse_distribution(arguments[2]);
   const EstimateOptions options{.method = parse_method(arguments[3]), .seed = 1, .threads = 1};
-  if (options.method == Method::automatic) {
+  const Index rows = std::stoll(arguments[4]);
+  if (rows == 0) {
     print_trial(divergence, p, q, options);
     return;
   }
-  const Index rows = std::stoll(arguments[4]);
   for (Index repeat = 0; repeat < std::stoll(arguments[5]); ++repeat) {
     const Sample of_p(p.rvs(rows, 2 * repeat), p.dimension());
     const Sample of_q(q.rvs(rows, 2 * repeat + 1), q.dimension());

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/compensated_sum.hpp"
 #include "distributions/families/families.hpp"
 #include "distributions/fit/likelihood_search.hpp"
 #include "math/constants.hpp"
@@ -50,11 +49,7 @@ FitRules::Found estimate_cauchy(const FitSample& data, FitValues& values) {
 /// Solves log a - ψ(a) = log(mean) - mean(log x), for positive x.
 double likeliest_gamma_shape(const FitSample& x) {
   const double mean = x.mean();
-  CompensatedSum sum;
-  for (const double each : x.values()) {
-    sum.add(expm1mx(log_of_ratio(each, mean)));
-  }
-  const double gap = sum.value() / static_cast<double>(x.values().size());
+  const double gap = x.mean_of([=](double each) { return expm1mx(log_of_ratio(each, mean)); });
   // Each round cuts the error to less than a fifth.
   double a = 0.5 / gap;
   for (int round = 0; round < 24 && std::isfinite(a); ++round) {
@@ -106,12 +101,9 @@ FitRules::Found estimate_inverse_gauss(const FitSample& data, FitValues& values)
   }
   const FitSample distances = data.distances_from(*values.loc);
   const double mean = distances.mean();
-  CompensatedSum sum;
-  for (const double x : distances.values()) {
-    sum.add((x - mean) / x * ((x - mean) / mean));
-  }
   // The mean times the mean reciprocal, less 1.
-  const double spread = sum.value() / static_cast<double>(distances.values().size());
+  const double spread =
+      distances.mean_of([=](double x) { return (x - mean) / x * ((x - mean) / mean); });
   std::optional<double>& mu = values.shapes[0];
   if (mu) {
     const double root = std::hypot(0.5, std::sqrt(1 + spread) / *mu);
@@ -133,11 +125,7 @@ FitRules::Found estimate_levy(const FitSample& data, FitValues& values) {
   }
   // The harmonic mean, in units of the least distance so that no reciprocal overflows.
   const double least = data.least() - *values.loc;
-  double sum = 0;
-  for (const double x : data.values()) {
-    sum += least / (x - *values.loc);
-  }
-  fill(values.scale, least * (static_cast<double>(data.values().size()) / sum));
+  fill(values.scale, least / data.mean_of([&](double x) { return least / (x - *values.loc); }));
   return FitRules::Found::maximum;
 }
 
@@ -168,24 +156,20 @@ FitRules::Found estimate_normal(const FitSample& data, FitValues& values) {
 
 /// The likeliest b when the edge is at `edge`.
 double likeliest_pareto_shape(const FitSample& data, double edge, double scale) {
-  double sum = 0;
-  for (const double x : data.values()) {
+  return 1 / data.mean_of([=](double x) {
     const double u = (x - edge) / scale;
-    sum += u < infinity ? std::log1p(u) : log_of_ratio(x - edge, scale);
-  }
-  return static_cast<double>(data.values().size()) / sum;
+    return u < infinity ? std::log1p(u) : log_of_ratio(x - edge, scale);
+  });
 }
 
 /// With the edge on the least point. For a free b the likelihood is unbounded as the scale
 /// vanishes, so this is the local maximum of greatest scale. It is not valid if there is none.
 double likeliest_pareto_scale(const FitSample& data, std::optional<double> b) {
   const auto rises_at = [&](double scale) {
-    double sum = 0;
-    for (const double x : data.values()) {
-      sum += 1 / (1 + scale / (x - data.least()));
-    }
+    const double mean =
+        data.mean_of([&](double x) { return 1 / (1 + scale / (x - data.least())); });
     const double shape = b ? *b : likeliest_pareto_shape(data, data.least(), scale);
-    return (shape + 1) * sum > static_cast<double>(data.values().size());
+    return (shape + 1) * mean > 1;
   };
   // For a free b, anything past this is an exponential distribution to six digits.
   double high = std::min((data.most() - data.least()) * (b ? 2 * (*b + 1) : 1e6), largest_double);
@@ -275,11 +259,8 @@ FitRules::Found estimate_weibull(const FitSample& data, FitValues& values) {
   // The log of a draw has the deviation π / (c √6).
   const double centre = values.scale ? log_of_ratio(*values.scale, most) : logs.mean();
   const double c = fill(values.shapes[0], pi / std::sqrt(6.0) / logs.deviation_about(centre));
-  double sum = 0;
-  for (const double log_z : logs.values()) {
-    sum += std::expm1(c * log_z);
-  }
-  const double log_unit = std::log1p(sum / static_cast<double>(logs.values().size())) / c;
+  const double log_unit =
+      std::log1p(logs.mean_of([=](double log_z) { return std::expm1(c * log_z); })) / c;
   fill(values.scale,
        log_unit > -700 ? most * std::exp(log_unit) : std::exp(std::log(most) + log_unit));
   return has_shape ? FitRules::Found::maximum : FitRules::Found::start;

@@ -179,7 +179,7 @@ AnyDistribution fit_continuous(const Model& model, const Observations& data,
   FitProblem problem{&family, fit_rules(family)};
   const FitValues given = fixed_values(model, problem.rules, model.support(), fixed);
   problem.edges = standard_edges(family, problem.rules, model.arguments(), given);
-  const FitSample sample(data.column(0));
+  const FitSample sample(data.column(0), {data.weights.begin(), data.weights.end()});
   require_reachable(family, problem.edges, sample, given);
   if (given.loc && given.scale &&
       std::count(given.shapes.begin(), given.shapes.end(), std::nullopt) == 0) {
@@ -201,7 +201,8 @@ AnyDistribution fit_continuous(const Model& model, const Observations& data,
   if (given.scale) {
     scaled.scale = std::ldexp(*given.scale, -units.exponent);
   }
-  FitOutcome outcome = search_likelihood(problem, FitSample(std::move(measured)), scaled);
+  FitOutcome outcome =
+      search_likelihood(problem, FitSample(std::move(measured), sample.weights()), scaled);
   if (!outcome.failure.empty()) {
     refuse_fit(family, fault.value_or(outcome.failure));
   }

@@ -21,6 +21,7 @@ namespace {
 struct RankedBatch {
   Index size = 0;
   std::array<MarginalTails, 2> ranks;
+  std::span<const double> weights;
 };
 
 std::vector<RankedBatch> rank_all(const std::vector<AnyDistribution>& marginals,
@@ -30,6 +31,7 @@ std::vector<RankedBatch> rank_all(const std::vector<AnyDistribution>& marginals,
   for_each_piece(data.size(), batch_size, [&](Index start, Index n) {
     RankedBatch& batch = batches.emplace_back();
     batch.size = n;
+    batch.weights = data.weights.empty() ? data.weights : data.weights.subspan(start, n);
     for (Index k = 0; k < 2; ++k) {
       Points points = buffer.first(n);
       const std::span<double> values = points.values();
@@ -63,6 +65,7 @@ double log_likelihood(const Copula& copula, const std::vector<RankedBatch>& batc
   for (const RankedBatch& batch : batches) {
     cancellation_point();
     copula.detail_model().log_density(batch.size, batch.ranks[0], batch.ranks[1], terms);
+    std::ranges::transform(batch.weights, terms.first(batch.size), +terms, std::multiplies());
     sum.add(weighted_sum(batch.size, terms, 1));
   }
   return std::isfinite(sum.value()) ? sum.value() : -infinity;
@@ -129,8 +132,8 @@ AnyDistribution fit_joint_copula(const Model& model, const Observations& data,
   for (Index i = 0; i < 2; ++i) {
     const std::vector<double> column = data.column(i);
     try {
-      marginals.push_back(fit_marginal(model.arguments()[0].distributions()[i], {column, 1},
-                                       fixed.within("marginals", i)));
+      marginals.push_back(fit_marginal(model.arguments()[0].distributions()[i],
+                                       {column, 1, data.weights}, fixed.within("marginals", i)));
     } catch (const std::invalid_argument& error) {
       refuse("joint_copula: marginals[" + std::to_string(i) + "]: " + error.what());
     }

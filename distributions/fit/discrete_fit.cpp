@@ -18,12 +18,12 @@ namespace {
 /// Further below the data than this, a step in loc moves the likelihood less than rounding does.
 constexpr double furthest_fitted_loc = 0x1p16;
 
-double mean_above(std::span<const double> values, double origin) {
+double mean_above(const Observations& data, double origin) {
   CompensatedSum sum;
-  for (const double value : values) {
-    sum.add(value - origin);
+  for (Index i = 0; i < data.size(); ++i) {
+    sum.add(data.weight(i) * (data.values[i] - origin));
   }
-  return sum.value() / static_cast<double>(values.size());
+  return sum.value() / static_cast<double>(data.size());
 }
 
 /// Fits loc, with the other parameters from `fitted_at(loc, mean count)`. No count may exceed
@@ -40,14 +40,14 @@ AnyDistribution fit_counts(const Model& model, const Observations& data,
                   highest_loc + greatest);
   }
   const auto below_by = [&](double shift) {
-    return fitted_at(highest_loc - shift, mean_above(data.values, highest_loc - shift));
+    return fitted_at(highest_loc - shift, mean_above(data, highest_loc - shift));
   };
   if (loc_is_fixed) {
     return below_by(0);
   }
   const auto likelihood = [&](double shift) {
     const std::vector<double> logs = below_by(shift).log_pdf(data.values);
-    return mean_above(logs, 0);
+    return mean_above({logs, 1, data.weights}, 0);
   };
   const bool is_open = greatest == infinity;
   const Interval shifts{0, is_open ? furthest_fitted_loc : greatest - (*most - *least)};
@@ -87,10 +87,11 @@ AnyDistribution fit_poisson(const Model& model, const Observations& data,
 AnyDistribution fit_categorical(const Model& model, const Observations& data,
                                 const FixedParameters& fixed) {
   std::vector<double> shares(model.arguments()[0].vector().size());
-  for (const double value : data.values) {
+  for (Index i = 0; i < data.size(); ++i) {
+    const double value = data.values[i];
     require_whole("fit of categorical", "each number in the data", value, 0,
                   static_cast<double>(shares.size() - 1));
-    ++shares[static_cast<Index>(value)];
+    shares[static_cast<Index>(value)] += data.weight(i);
   }
   for (double& share : shares) {
     share /= static_cast<double>(data.size());
@@ -109,8 +110,8 @@ AnyDistribution fit_multinomial(const Model& model, const Observations& data,
   std::vector<double> shares(data.dimension);
   for (Index k = 0; k < data.size(); ++k) {
     for (Index i = 0; i < data.dimension; ++i) {
-      shares[i] +=
-          require_whole(owner, "each number in the data", data.values[k * data.dimension + i], 0);
+      shares[i] += data.weight(k) * require_whole(owner, "each number in the data",
+                                                  data.values[k * data.dimension + i], 0);
     }
     if (total(k) != n) {
       refuse_value(owner, "the sum of each point", "n = " + ParameterValue(n).spec(), total(k));

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "distributions/composite/composite.hpp"
 #include "distributions/families/families.hpp"
+#include "distributions/model/sample.hpp"
 #include "relent/composite.hpp"
 
 namespace relent {
@@ -58,7 +59,8 @@ AnyDistribution fit_joint_independent(const Model& model, const Observations& da
       std::copy_n(&data.values[i * data.dimension + start], width, &values[i * width]);
     }
     try {
-      fits.push_back(fit_marginal(marginal, {values, width}, fixed.within("marginals", index)));
+      fits.push_back(
+          fit_marginal(marginal, {values, width, data.weights}, fixed.within("marginals", index)));
     } catch (const std::invalid_argument& error) {
       refuse("marginals[" + std::to_string(index) + "]: " + error.what());
     }
@@ -152,7 +154,13 @@ AnyDistribution Distribution::fit(Values data, const FitOptions& options) const 
   for (const double value : data) {
     detail::require_finite("fit", "each number in the data", value);
   }
-  return detail::fit_model(model, {data, dimension()}, detail::FixedParameters(options.fixed));
+  const detail::FixedParameters fixed(options.fixed);
+  if (options.weights.empty()) {
+    return detail::fit_model(model, {data, dimension()}, fixed);
+  }
+  const Sample weighted = detail::without_weightless_rows(
+      Sample({data.begin(), data.end()}, dimension(), {.weights = options.weights}));
+  return detail::fit_model(model, {weighted.values(), dimension(), weighted.weights()}, fixed);
 }
 
 }  // namespace relent

@@ -14,7 +14,9 @@ namespace relent::detail::inline fit {
 struct Observations {
   std::span<const double> values;
   Index dimension = 1;
+  std::span<const double> weights{};  ///< Positive, with a mean of 1. Empty if all are equal.
 
+  [[nodiscard]] double weight(Index point) const { return weights.empty() ? 1 : weights[point]; }
   [[nodiscard]] Index size() const { return std::ssize(values) / dimension; }
   [[nodiscard]] std::vector<double> column(Index coordinate) const;  ///< One value per point.
 };

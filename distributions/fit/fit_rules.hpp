@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/compensated_sum.hpp"
 #include "distributions/model/family.hpp"
 
 namespace relent::detail::inline fit {
@@ -26,14 +27,25 @@ inline double fill(std::optional<double>& parameter, double value) {
 /// typical values are near 1.
 class FitSample {
  public:
-  explicit FitSample(std::vector<double> values);
+  /// The weights are as those of Observations.
+  explicit FitSample(std::vector<double> values, std::vector<double> weights = {});
 
   [[nodiscard]] std::span<const double> values() const { return values_; }
+  [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
   [[nodiscard]] double least() const { return values_.front(); }
   [[nodiscard]] double most() const { return values_.back(); }
   /// The sample quantile, interpolated so that 0.5 gives the usual median.
   [[nodiscard]] double quantile(double probability) const;
   [[nodiscard]] double mean() const;
+  /// The weighted mean of `term(x)`.
+  template <class Term>
+  [[nodiscard]] double mean_of(const Term& term) const {
+    CompensatedSum sum;
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      sum.add(weights_.empty() ? term(values_[i]) : weights_[i] * term(values_[i]));
+    }
+    return sum.value() / static_cast<double>(values_.size());
+  }
   /// The root mean square of x - centre.
   [[nodiscard]] double deviation_about(double centre) const;
   /// Returns the values |x - origin|, sorted.
@@ -43,6 +55,7 @@ class FitSample {
 
  private:
   std::vector<double> values_;
+  std::vector<double> weights_;
 };
 
 /// How to fit one continuous family. The defaults serve, more slowly, for most.

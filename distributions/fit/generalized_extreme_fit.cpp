@@ -5,7 +5,6 @@
 #include <cmath>
 #include <vector>
 
-#include "core/compensated_sum.hpp"
 #include "distributions/families/families.hpp"
 #include "distributions/fit/likelihood_search.hpp"
 #include "math/constants.hpp"
@@ -35,12 +34,9 @@ struct EdgeFit {
 EdgeFit fit_from_edge(const FitSample& depths, double gap, double c) {
   const FitSample logs = depths.logs_from(-gap);
   const double extreme = c < 0 ? logs.least() : logs.most();
-  CompensatedSum sum;
-  for (const double log_distance : logs.values()) {
-    sum.add(std::exp((log_distance - extreme) / c));
-  }
-  const double centre =
-      extreme + c * std::log(sum.value() / static_cast<double>(logs.values().size()));
+  const double centre = extreme + c * std::log(logs.mean_of([=](double log_distance) {
+                                    return std::exp((log_distance - extreme) / c);
+                                  }));
   const double mean = logs.mean();
   return {centre, (mean - centre) / c - mean - 1 - std::log(std::abs(c))};
 }

@@ -404,6 +404,9 @@ double mean_log_likelihood(const Family& family, std::span<const double> numbers
     Points points = buffer.first(n);
     std::copy_n(values.begin() + start, n, points.values().begin());
     Access::model(*model).log_density(points, log_densities.first(n));
+    for (Index i = 0; i < n && !data.weights().empty(); ++i) {
+      log_densities[i] *= data.weights()[start + i];
+    }
     sum.add(weighted_sum(n, log_densities, 1 / static_cast<double>(values.size())));
   }
   return std::isnan(sum.value()) ? -infinity : sum.value();

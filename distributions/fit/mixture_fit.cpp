@@ -94,7 +94,7 @@ class ExpectationMaximisation {
     std::sort(order.begin(), order.end());
     std::vector<Responsibilities> shares(candidate.weights.size(), Responsibilities(points.size()));
     for (std::size_t i = 0; i < points.size(); ++i) {
-      shares[order[i * order.size() / points.size()].second][points[i]] = 1;
+      shares[order[i * order.size() / points.size()].second][points[i]] = data_.weight(points[i]);
     }
     maximise(shares, candidate);
     return candidate;
@@ -106,8 +106,8 @@ class ExpectationMaximisation {
     const std::vector<double> whole =
         Mixture(candidate.weights, candidate.components).log_pdf(data_.values);
     CompensatedSum sum;
-    for (const double value : whole) {
-      sum.add(value);
+    for (Index i = 0; i < data_.size(); ++i) {
+      sum.add(data_.weight(i) * whole[i]);
     }
     if (!std::isfinite(sum.value())) {
       refuse("the density at some point of the data is 0 or infinite");
@@ -121,6 +121,7 @@ class ExpectationMaximisation {
         own[i] += log_weight - whole[i];
       }
       exp_each(data_.size(), own.data(), own.data());
+      std::ranges::transform(data_.weights, own, own.begin(), std::multiplies());
     }
     return shares;
   }

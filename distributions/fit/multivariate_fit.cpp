@@ -52,13 +52,13 @@ LogMeans log_means(const Observations& data) {
   for (Index i = 0; i < data.dimension; ++i) {
     const std::vector<double> column = data.column(i);
     CompensatedSum shift;
-    for (const double x : column) {
-      shift.add(x - column[0]);
+    for (Index k = 0; k < data.size(); ++k) {
+      shift.add(data.weight(k) * (column[k] - column[0]));
     }
     const double mean = column[0] + shift.value() / count;
     CompensatedSum gap;
-    for (const double x : column) {
-      gap.add(expm1mx(log_of_ratio(x, mean)) / count);
+    for (Index k = 0; k < data.size(); ++k) {
+      gap.add(data.weight(k) * expm1mx(log_of_ratio(column[k], mean)) / count);
     }
     means.values.push_back(std::log(mean) - gap.value());
     means.shortfall -= mean * std::expm1(-gap.value());
@@ -89,10 +89,12 @@ std::vector<double> likeliest_alpha(const LogMeans& means) {
 }
 
 /// Measured from the first value, so that equal values have exactly that mean.
-double mean_of(const std::vector<double>& values) {
+double mean_of(const Observations& data) {
+  const std::span<const double> values = data.values;
   CompensatedSum half_shift;
-  for (const double value : values) {
-    half_shift.add((0.5 * value - 0.5 * values[0]) / static_cast<double>(values.size()));
+  for (Index i = 0; i < data.size(); ++i) {
+    half_shift.add((0.5 * values[i] - 0.5 * values[0]) / static_cast<double>(data.size()) *
+                   data.weight(i));
   }
   return (values[0] + half_shift.value()) + half_shift.value();
 }
@@ -111,7 +113,7 @@ ParameterValue covariance_about(const Observations& data, const std::vector<doub
   const auto entry = [&](Index i, Index j) {
     CompensatedSum sum;
     for (Index k = 0; k < data.size(); ++k) {
-      sum.add(deviations[i][k] * deviations[j][k]);
+      sum.add(data.weight(k) * deviations[i][k] * deviations[j][k]);
     }
     return sum.value();
   };
@@ -128,7 +130,7 @@ ParameterValue covariance_about(const Observations& data, const std::vector<doub
   for (Index i = 0; i < size; ++i) {
     variances[i] = entry(i, i);
   }
-  return kind == Kind::vector ? ParameterValue(variances) : ParameterValue(mean_of(variances));
+  return kind == Kind::vector ? ParameterValue(variances) : ParameterValue(mean_of({variances}));
 }
 
 }  // namespace
@@ -144,7 +146,7 @@ AnyDistribution fit_multivariate_normal(const Model& model, const Observations& 
   std::vector<double> centre = model.arguments()[0].vector();
   if (!fixed.contains("mean")) {
     for (Index i = 0; i < data.dimension; ++i) {
-      centre[i] = mean_of(data.column(i));
+      centre[i] = mean_of({data.column(i), 1, data.weights});
     }
   }
   const ParameterValue& cov = model.arguments()[1];

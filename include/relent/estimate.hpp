@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "relent/divergence.hpp"
+#include "relent/log_ratio.hpp"
 #include "relent/side.hpp"
 #include "relent/team.hpp"
 #include "relent/types.hpp"
@@ -30,6 +31,7 @@ enum class Method {
   knn,           ///< Nearest neighbours with their bias corrected, when a side is a sample.
   knn_textbook,  ///< Nearest neighbours as published by Wang, Kulkarni and Verdú (2009).
   counts,        ///< Frequencies with their bias corrected, for a sample of a discrete quantity.
+  classifier,    ///< Models of the log ratio, each scored on rows of a sample that it has not seen.
 };
 
 /// How the pairs of two lists are combined.
@@ -118,6 +120,8 @@ struct EstimateOptions {
   std::optional<Index> neighbors{};
   /// Processes that share the work, each with `threads` of its own.
   Team* team = nullptr;
+  /// What Method::classifier combines. If there are none, `default_log_ratio_estimators()`.
+  LogRatioEstimators log_ratio_estimators{};
 };
 
 /// The divergence of p (the posterior) from q (the prior). An infinite one is a value, not an

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "relent/any_distribution.hpp"
+#include "relent/estimate.hpp"
 #include "relent/sample.hpp"
 
 namespace relent {
@@ -15,12 +16,14 @@ struct FitPlan {
   /// The count that AIC takes: probabilities that sum to 1 count one fewer than their length, and
   /// a covariance matrix its lower triangle.
   Index n_free = 0;
+  /// `point_mass`, if the family is continuous and the data pile up on one value.
+  std::vector<Warning> warnings{};
 };
 
 /// Reads a spec in which `?` marks what to estimate and the rest is fixed: "gamma(a=?, scale=2)".
 /// A bare name estimates what `fit` does by default, and so do "binomial(10)" and
 /// "truncated_normal(0, inf)", which give only what cannot be left out. The data give the lengths
-/// of the lists that are to be estimated.
+/// of the lists that are to be estimated, and the options' weights. Categories are refused.
 FitPlan parse_fit(std::string_view text, const Sample& data);
 
 }  // namespace relent

@@ -64,6 +64,8 @@ struct FitOptions {
   /// Left unset, it is what is usually known: `loc` for a family on a half-line and for Poisson and
   /// Binomial, the ends of a Beta, the bounds of a TruncatedNormal, and a count `n`.
   std::optional<std::vector<std::string>> fixed{};
+  /// One for each point, or none. A weight counts as that many points, and may be a fraction.
+  std::vector<double> weights{};
 };
 
 }  // namespace relent

@@ -11,6 +11,7 @@
 #include "relent/estimate.hpp"
 #include "relent/fit.hpp"
 #include "relent/functional.hpp"
+#include "relent/log_ratio.hpp"
 #include "relent/multivariate.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/checkpoint.hpp"

@@ -19,6 +19,7 @@ from relent._families import (
     StudentT, TruncatedNormal, Uniform, Weibull,
 )
 from relent._fit import Fit, Fits, fit
+from relent._log_ratio import LogRatioEstimator
 from relent._plot import Svg, to_svg
 from relent._results import Estimate, EstimateWarning
 from relent._sample import Sample
@@ -31,9 +32,9 @@ __all__ = [
     "Beta", "Binomial", "BuiltInDistribution", "Categorical", "Cauchy", "ChiSquare", "Clayton",
     "Copula", "Dirichlet", "Distribution", "Divergence", "Estimate", "EstimateWarning",
     "Exponential", "Fit", "Fits", "Frank", "Gamma", "GeneralizedExtreme", "Gumbel", "Interval",
-    "InverseGauss", "JointCopula", "JointIndependent", "Laplace", "Levy", "Logistic", "Lognormal",
-    "Maxwell", "Mixture", "Moments", "Multinomial", "MultivariateNormal", "Normal", "Pareto",
-    "Poisson", "Rayleigh", "Sample", "StudentT", "Study", "StudyRow", "Svg", "TruncatedNormal",
-    "Uniform", "Weibull", "as_distribution", "entropy", "estimate", "f_divergence", "fit",
-    "functional", "kl_divergence", "study", "to_svg",
+    "InverseGauss", "JointCopula", "JointIndependent", "Laplace", "Levy", "LogRatioEstimator",
+    "Logistic", "Lognormal", "Maxwell", "Mixture", "Moments", "Multinomial", "MultivariateNormal",
+    "Normal", "Pareto", "Poisson", "Rayleigh", "Sample", "StudentT", "Study", "StudyRow", "Svg",
+    "TruncatedNormal", "Uniform", "Weibull", "as_distribution", "entropy", "estimate",
+    "f_divergence", "fit", "functional", "kl_divergence", "study", "to_svg",
 ]

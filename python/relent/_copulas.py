@@ -36,7 +36,10 @@ class Copula:
 
     def fit(self, points: Any) -> Copula:
         """Returns the copula of this kind under which points of the unit square are most likely."""
-        return wrap_copula(self._copula.fit(as_sample(points, "points", 2).values.ravel()))
+        sample = as_sample(points, "points", 2)
+        if sample.weights is not None:
+            raise ValueError("to fit a copula with weights, fit a JointCopula of two uniforms")
+        return wrap_copula(self._copula.fit(sample._numbers().ravel()))
 
     def get_parameters(self) -> dict[str, Any]:
         """Returns the parameters by name."""

@@ -135,8 +135,10 @@ class BuiltInDistribution(Distribution):
         The parameters named in `fixed` keep their present values. By default they are those that
         are usually known, such as `loc` for a family on a half-line.
         """
-        rows = as_sample(data, "data", self.dimension).values
-        return wrap(self._model.fit(rows.ravel(), [fixed] if isinstance(fixed, str) else fixed))
+        sample = as_sample(data, "data", self.dimension)
+        weights = np.empty(0) if sample.weights is None else sample.weights
+        return wrap(self._model.fit(sample._numbers().ravel(), weights,
+                                    [fixed] if isinstance(fixed, str) else fixed))
 
     def get_parameters(self) -> dict[str, Any]:
         """Returns the parameters by name."""

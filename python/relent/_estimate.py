@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from relent._arguments import Seed, Shape, real_number
 from relent._distribution import BuiltInDistribution, classes, common_shape
 from relent._families import Normal, Uniform
 from relent._family import flattened
+from relent._log_ratio import LogRatioEstimator
 from relent._options import Progress, checked, reporter
 from relent._results import Estimate, issue
 from relent._sample import Sample, in_order_of
@@ -64,6 +65,7 @@ def estimate(
     threads: int | None = None, reduction: str = "sum", rtol: float | None = None,
     atol: float | None = None, proposal: Any = None, neighbors: int | None = None,
     progress: Progress = False,
+    log_ratio_estimators: Sequence[LogRatioEstimator | str] | None = None,
 ) -> Estimate:
     """Returns a divergence of p (the posterior) from q (the prior), with its error.
 
@@ -75,7 +77,7 @@ def estimate(
             of `f_divergence`.
         alpha: The weight of "js" and "geometric-js", or the order of "renyi". The default is 0.5.
         method: "auto", "exact", "quadrature", "mc", "cv", "qmc" or "importance". With a sample it
-            is "auto", "knn", "knn-textbook" or "counts".
+            is "auto", "classifier", "knn", "knn-textbook" or "counts".
         n_samples: Draws for each pair, by default 2**20. With a tolerance it is the cap.
         seed: Repeats a run bit for bit. The default is a fresh one.
         threads: Changes no result. The default is OpenMP's setting.
@@ -85,6 +87,7 @@ def estimate(
         neighbors: The k of the nearest-neighbour methods.
         progress: True shows a bar. A function is given the fraction done, and may return False to
             stop with the estimate so far.
+        log_ratio_estimators: What "classifier" combines. "default" stands for its own.
 
     >>> e = estimate("js", "normal", "cauchy(0, 2)", alpha=0.3, method="qmc", seed=7)
     >>> round(e.value, 3), e.method, e.warnings
@@ -92,7 +95,8 @@ def estimate(
     """
     formula = read_divergence(divergence, alpha)
     options = checked(method=method, n_samples=n_samples, seed=seed, threads=threads, rtol=rtol,
-                      reduction=reduction, atol=atol, proposal=proposal, neighbors=neighbors)
+                      reduction=reduction, atol=atol, proposal=proposal, neighbors=neighbors,
+                      log_ratio_estimators=log_ratio_estimators)
     first, second = as_side(p, "p"), as_side(q, "q")
     shape = common_shape("p and q", [getattr(side, "shape", ()) for side in (first, second)])
     result = _between_normals(formula, first, second, shape, options) if shape else None

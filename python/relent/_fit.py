@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from relent import _core
 from relent._distribution import BuiltInDistribution, wrap
 from relent._family import Family
@@ -63,7 +65,8 @@ def fit(data: Any, families: str | type[Family] | Iterable[str | type[Family]]) 
     texts = [_text_of(family) for family in listed]
     plans = [_core.parse_fit(text, sample._side) for text in texts]
     failures = []
-    for text, (start, fixed, n_free) in zip(texts, plans):
+    issue([found for plan in plans for found in plan[3]])
+    for text, (start, fixed, n_free, _) in zip(texts, plans):
         try:
             fits.append(_fit_one(wrap(start).fit(sample, fixed), sample, n_free))
         except ValueError as error:
@@ -86,7 +89,8 @@ def _text_of(family: Any) -> str:
 
 
 def _fit_one(best: BuiltInDistribution, sample: Sample, n_free: int) -> Fit:
-    log_likelihood = float(best.log_pdf(sample.values).sum())
+    weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+    log_likelihood = float(weights[weights > 0] @ best.log_pdf(sample.values[weights > 0]).ravel())
     if not math.isfinite(log_likelihood):
         raise ValueError(f"the density of {best.spec()} is 0 or infinite at a point of the data")
     return Fit(best, log_likelihood, 2 * (n_free - log_likelihood), n_free)

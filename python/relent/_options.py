@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from relent._arguments import real_number, seed_number, whole_number
+from relent._log_ratio import Estimator
 from relent._sides import as_single
 
 Progress: TypeAlias = bool | Callable[[float], object] | None
@@ -25,6 +26,8 @@ def checked(**given: Any) -> dict[str, Any]:
             options[name] = value
         elif name == "seed":
             options[name] = seed_number(value)
+        elif name == "log_ratio_estimators":
+            options[name] = [each if each == "default" else Estimator(each) for each in value]
         elif name == "proposal":
             options[name] = as_single(value, name)
         else:

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "relent/types.hpp"
+#include "relent/estimate.hpp"
 
 // The module relent._core, whose signatures are in _core.pyi. The Python package checks and shapes
 // every argument, so arrays arrive here contiguous and in the right type.
@@ -24,6 +24,21 @@ using InArray = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
 using OutArray = nb::ndarray<nb::numpy, double>;
 
 inline Values values_of(const InArray& array) { return {array.data(), array.size()}; }
+
+inline std::vector<double> copy_of(const InArray& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+using WarningFields = std::tuple<std::string, std::string, std::optional<Index>>;
+
+inline std::vector<WarningFields> fields_of(const std::vector<Warning>& warnings) {
+  std::vector<WarningFields> fields;
+  fields.reserve(warnings.size());
+  for (const Warning& warning : warnings) {
+    fields.emplace_back(warning.code, warning.message, warning.pair);
+  }
+  return fields;
+}
 
 /// A flat NumPy array that takes over the vector's memory.
 inline OutArray to_array(std::vector<double> values) {

@@ -167,10 +167,13 @@ void bind_model(nb::module_& core) {
       .def("entropy", [](Self self) { return as_job([&] { return self.entropy(); }); })
       .def(
           "fit",
-          [](Self self, const InArray& data, std::optional<std::vector<std::string>> fixed) {
-            return as_job([&] { return self.fit(values_of(data), {std::move(fixed)}); });
+          [](Self self, const InArray& data, const InArray& weights,
+             std::optional<std::vector<std::string>> fixed) {
+            return as_job([&] {
+              return self.fit(values_of(data), {std::move(fixed), copy_of(weights)});
+            });
           },
-          nb::arg("data"), nb::arg("fixed").none());
+          nb::arg("data"), nb::arg("weights"), nb::arg("fixed").none());
 }
 
 void bind_copula(nb::module_& core) {
@@ -221,9 +224,10 @@ void bind_side(nb::module_& core) {
     }
     return Side(std::move(all));
   });
-  core.def("sample", [](const InArray& rows) {
-    const Values values = values_of(rows);
-    return Side(Sample({values.begin(), values.end()}, static_cast<Index>(rows.shape(1))));
+  core.def("sample", [](const InArray& rows, const InArray& weights, std::vector<std::string> names,
+                        std::vector<std::vector<std::string>> categories) {
+    return Side(Sample(copy_of(rows), static_cast<Index>(rows.shape(1)),
+                       {copy_of(weights), std::move(names), std::move(categories)}));
   });
   core.def("make_list", make_list);
   core.def("parse_side",
@@ -238,7 +242,8 @@ void bind_distributions(nb::module_& core) {
   bind_side(core);
   core.def("parse_fit", [](std::string_view text, const Side& data) {
     FitPlan plan = parse_fit(text, data.sample().value());
-    return std::tuple(plan.start, std::move(plan.options.fixed), plan.n_free);
+    return std::tuple(plan.start, std::move(plan.options.fixed), plan.n_free,
+                      fields_of(plan.warnings));
   });
   core.def("density_plot", [](const std::vector<std::pair<std::string, Side>>& sides,
                               std::string title, std::string x_label, bool range_of_samples) {

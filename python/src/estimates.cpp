@@ -17,7 +17,6 @@ namespace relent::python {
 namespace {
 
 using detail::EstimateData;
-using WarningFields = std::tuple<std::string, std::string, std::optional<Index>>;
 
 /// A divergence, and whether its f is a Python function.
 struct BoundDivergence {
@@ -60,8 +59,47 @@ Options shared_options(const nb::dict& given, bool uses_python) {
   return options;
 }
 
+/// An estimator of the log ratio that is an object of the class Estimator in _log_ratio.py.
+class PythonEstimator final : public LogRatioEstimator {
+ public:
+  explicit PythonEstimator(const nb::object& estimator)
+      : estimator_(share(estimator)),
+        features_(nb::cast<bool>(estimator.attr("is_standardized")) ? Features::standardized
+                                                                    : Features::normal_scores) {}
+
+ private:
+  [[nodiscard]] Features features() const override { return features_; }
+
+  [[nodiscard]] LogRatio fit(const Sample& p, const Sample& q, std::uint64_t seed) const override {
+    const auto array = [](Values values) { return to_array({values.begin(), values.end()}); };
+    const nb::gil_scoped_acquire gil;
+    const nb::object model = estimator_->attr("fit")(array(p.values()), array(p.weights()),
+                                                     array(q.values()), array(q.weights()), seed);
+    if (model.is_none()) {
+      return {};
+    }
+    return [array, shared = share(model)](Values rows) {
+      const nb::gil_scoped_acquire held;
+      return copy_of(nb::cast<InArray>((*shared)(array(rows))));
+    };
+  }
+
+  SharedObject estimator_;
+  Features features_;
+};
+
 EstimateOptions estimate_options(const nb::dict& given, bool uses_python) {
-  auto options = shared_options<EstimateOptions>(given, uses_python);
+  std::vector<nb::object> estimators;
+  read_option(given, "log_ratio_estimators", estimators);
+  auto options = shared_options<EstimateOptions>(given, uses_python || !estimators.empty());
+  for (const nb::object& estimator : estimators) {
+    const LogRatioEstimators more =
+        nb::isinstance<nb::str>(estimator)
+            ? default_log_ratio_estimators()
+            : LogRatioEstimators{std::make_shared<PythonEstimator>(estimator)};
+    options.log_ratio_estimators.insert(options.log_ratio_estimators.end(), more.begin(),
+                                        more.end());
+  }
   if (given.size() > 0) {
     std::string method = "auto";
     std::string reduction = "sum";
@@ -83,22 +121,12 @@ std::string text_of(const Printable& printable) {
   return std::move(out).str();
 }
 
-std::vector<WarningFields> fields_of(const std::vector<Warning>& warnings) {
-  std::vector<WarningFields> fields;
-  fields.reserve(warnings.size());
-  for (const Warning& warning : warnings) {
-    fields.emplace_back(warning.code, warning.message, warning.pair);
-  }
-  return fields;
-}
-
 Estimate make_estimate(const InArray& values, const InArray& std_errors, const InArray& half_widths,
                        std::string_view reduction, std::string_view method, Index n_samples,
                        std::uint64_t seed, const std::vector<WarningFields>& warnings) {
-  const auto copy = [](const InArray& x) { return std::vector(x.data(), x.data() + x.size()); };
-  EstimateData data{copy(values),
-                    copy(std_errors),
-                    copy(half_widths),
+  EstimateData data{copy_of(values),
+                    copy_of(std_errors),
+                    copy_of(half_widths),
                     parse_reduction(reduction),
                     method == "mixed" ? Method::mixed : parse_method(method),
                     n_samples,

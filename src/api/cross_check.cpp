@@ -1,8 +1,6 @@
 #include "api/cross_check.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <iterator>
 #include <stdexcept>
@@ -10,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/text.hpp"
 #include "engine/exact.hpp"
 #include "engine/result.hpp"
 #include "estimators/monte_carlo/bridge.hpp"
@@ -93,13 +92,9 @@ std::optional<PairEstimate> second_opinion(const Task& task, const PairEstimate&
 }
 
 std::string figure_of(const PairEstimate& reference) {
-  std::array<char, 32> digits{};
-  char* const end =
-      std::to_chars(digits.begin(), digits.end(), reference.value, std::chars_format::general, 10)
-          .ptr;
   return (reference.method == Method::exact ? "the closed form"
                                             : std::string(to_string(reference.method))) +
-         " gives " + std::string(digits.data(), end);
+         " gives " + format_rounded(reference.value, 10);
 }
 
 void collect_user_classes(const Model& model, std::vector<const Model*>& found) {

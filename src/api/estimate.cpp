@@ -10,6 +10,7 @@
 #include "api/estimate.hpp"
 #include "api/methods.hpp"
 #include "api/options.hpp"
+#include "api/sample_methods.hpp"
 #include "core/checks.hpp"
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
@@ -169,9 +170,13 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
   const bool is_summed = count > 1 && options.reduction != Reduction::none;
   const auto run = [&](Index i, Index threads) {
     if (list.has_sample()) {
-      const SampleTask task{formula,         list.operands(i), root.child(i),
-                            given.neighbors, threads,          monitor};
-      pairs[i] = list.naming_pair(i, [&] { return estimate_pair(task, sample_methods[i]); });
+      const SampleTask task{
+          formula, list.operands(i),          root.child(i), given.neighbors, threads,
+          monitor, given.log_ratio_estimators};
+      pairs[i] = list.naming_pair(i, [&] {
+        return estimate_pair(task, sample_methods[i],
+                             {.method = options.method, .cross_checks = cross_checks});
+      });
     } else {
       PairProgress progress(monitor, options.n_samples, owners == 1 ? &scheduler : nullptr);
       const Task task{divergence, list.models(i),    root.child(i),    options.n_samples,

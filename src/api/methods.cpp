@@ -7,15 +7,18 @@
 #include <utility>
 
 #include "api/cross_check.hpp"
+#include "api/sample_methods.hpp"
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "divergence/finiteness/verdict.hpp"
 #include "engine/exact.hpp"
 #include "engine/range.hpp"
+#include "estimators/classifier/classifier.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
 #include "estimators/partition/quantile_grid.hpp"
 #include "estimators/qmc/qmc.hpp"
 #include "estimators/quadrature/quadrature.hpp"
+#include "estimators/samples/preparation.hpp"
 
 namespace relent {
 namespace detail::inline api {
@@ -41,6 +44,7 @@ constexpr std::array entries{
     Entry{Method::knn, "knn", nullptr, estimate_by_knn},
     Entry{Method::knn_textbook, "knn-textbook", nullptr, estimate_by_textbook_knn},
     Entry{Method::counts, "counts", nullptr, estimate_by_counts},
+    Entry{Method::classifier, "classifier", nullptr, estimate_by_classifier},
 };
 
 const Entry& entry_of(Method method) {
@@ -78,37 +82,6 @@ PairEstimate estimate_after_stop(Task task, Method method) {
   const bool may_be_exact = method == Method::automatic || method == Method::exact;
   const std::optional<double> value = may_be_exact ? closed_form(task) : std::nullopt;
   return value ? PairEstimate{.value = *value} : estimate_by_mc(task);
-}
-
-Method method_for_model(const Operand& side, Method asked) {
-  const Model& model = *side.model;
-  const bool is_discrete = model.space_of(0) == Space::discrete;
-  for (Index c = 1; c < model.dimension(); ++c) {
-    if ((model.space_of(c) == Space::discrete) != is_discrete) {
-      refuse("against a sample, " + side.name + " must be discrete in every coordinate or in none");
-    }
-  }
-  if (asked != Method::automatic && (asked == Method::counts) != is_discrete) {
-    refuse("the method " + std::string(to_string(asked)) + " is not for " + side.name +
-           ", which is " + (is_discrete ? "discrete; use counts" : "continuous; use knn"));
-  }
-  return asked != Method::automatic ? asked : is_discrete ? Method::counts : Method::knn;
-}
-
-Method method_for(const BySource<Operand>& sides, const EstimateOptions& options) {
-  for (const Operand& side : sides) {
-    if (side.model != nullptr) {
-      return method_for_model(side, options.method);
-    }
-  }
-  if (options.method != Method::automatic) {
-    return options.method;
-  }
-  const auto suits = [](const Operand& side) {
-    return side.sample == nullptr || suits_counts(*side.sample);
-  };
-  return !options.neighbors && std::all_of(sides.begin(), sides.end(), suits) ? Method::counts
-                                                                              : Method::knn;
 }
 
 bool supports_are_known(const Pair& pair) { return pair.p.support_set(0) && pair.q.support_set(0); }
@@ -183,28 +156,18 @@ PairEstimate estimate_pair(Task task, const Request& request) {
   return result;
 }
 
-Method method_for_samples(const BySource<Operand>& sides, const EstimateOptions& options) {
-  const auto dimension = [](const Operand& side) {
-    return side.sample != nullptr  ? side.sample->dimension()
-           : side.model != nullptr ? side.model->dimension()
-                                   : 0;
-  };
-  const Index of_p = dimension(sides[Source::p]);
-  const Index of_q = dimension(sides[Source::q]);
-  if (of_q != 0 && of_p != of_q) {
-    refuse("p and q must have the same dimension, but p has " + std::to_string(of_p) +
-           " and q has " + std::to_string(of_q));
+PairEstimate estimate_pair(const SampleTask& task, Method method, const Request& request) {
+  auto* run = entry_of(method).for_samples;
+  if (request.cross_checks && method == Method::knn) {
+    run = estimate_by_checked_knn;
+  } else if (request.cross_checks && method == Method::knn_textbook) {
+    run = estimate_by_checked_textbook_knn;
+  } else if (method == Method::classifier && request.method == Method::automatic &&
+             task.estimators.empty()) {
+    run = estimate_by_classifier_or_knn;
   }
-  const Method method = method_for(sides, options);
-  if (method == Method::counts && options.neighbors) {
-    refuse("options: neighbors is for knn and knn-textbook, but the method is counts");
-  }
-  return method;
-}
-
-PairEstimate estimate_pair(const SampleTask& task, Method method) {
-  PairEstimate result = entry_of(method).for_samples(task);
-  result.method = method;
+  PairEstimate result = with_prepared_samples(task, run);
+  result.method = result.method == Method::exact ? method : result.method;
   for (const Operand& side : task.sides) {
     result.n_samples = std::max(result.n_samples, side.sample != nullptr ? side.sample->size() : 0);
   }

@@ -19,10 +19,7 @@ struct Request {
 /// The divergence of two distributions by the method asked for, or else by the best.
 PairEstimate estimate_pair(Task task, const Request& request);
 
-/// Chooses the method when p or q is a sample. Throws if the options do not suit the pair.
-Method method_for_samples(const BySource<Operand>& sides, const EstimateOptions& options);
-
 /// The divergence when p or q is a sample, by the method that `method_for_samples` gave.
-PairEstimate estimate_pair(const SampleTask& task, Method method);
+PairEstimate estimate_pair(const SampleTask& task, Method method, const Request& request);
 
 }  // namespace relent::detail::inline api

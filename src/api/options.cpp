@@ -1,5 +1,6 @@
 #include "api/options.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "api/methods.hpp"
@@ -31,8 +32,9 @@ Method method_for_distributions(const EstimateOptions& options) {
     refuse("options: the method " + std::string(to_string(options.method)) +
            " needs a sample on one side at least, but both are distributions");
   }
-  if (options.neighbors) {
-    refuse("options: neighbors is for a sample, but both sides are distributions");
+  if (options.neighbors || !options.log_ratio_estimators.empty()) {
+    refuse(std::string("options: ") + (options.neighbors ? "neighbors" : "log_ratio_estimators") +
+           " is for a sample, but both sides are distributions");
   }
   if (!options.proposal) {
     if (options.method == Method::importance) {
@@ -49,8 +51,9 @@ Method method_for_distributions(const EstimateOptions& options) {
 
 void check_options_for_samples(const EstimateOptions& options) {
   if (options.method != Method::automatic && !is_for_samples(options.method)) {
-    refuse("options: the method " + std::string(to_string(options.method)) +
-           " needs two distributions; for a sample use auto, knn, knn-textbook or counts");
+    refuse(
+        "options: the method " + std::string(to_string(options.method)) +
+        " needs two distributions; for a sample use auto, classifier, knn, knn-textbook or counts");
   }
   const auto forbid = [](const std::string& name, bool is_given) {
     if (is_given) {
@@ -62,6 +65,9 @@ void check_options_for_samples(const EstimateOptions& options) {
   forbid("rtol", options.rtol.has_value());
   forbid("atol", options.atol.has_value());
   forbid("proposal", options.proposal.has_value());
+  if (std::ranges::count(options.log_ratio_estimators, nullptr) > 0) {
+    refuse("options: one of the log_ratio_estimators is null");
+  }
   if (options.neighbors) {
     require_count("options", "neighbors", *options.neighbors, 1, most_neighbors);
   }

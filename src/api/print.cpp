@@ -62,8 +62,8 @@ std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {
         << (estimate.n_samples() == 1 ? " sample" : " samples") << ", seed "
         << std::to_string(estimate.seed());
   }
-  if (estimate.method() != Method::mixed && detail::is_for_samples(estimate.method()) &&
-      std::ranges::max(errors) > 0) {
+  if (estimate.method() != Method::mixed && estimate.method() != Method::classifier &&
+      detail::is_for_samples(estimate.method()) && std::ranges::max(errors) > 0) {
     out << "\nthe error is by resampling, and leaves out bias";
   }
   const std::vector<Warning>& warnings = estimate.warnings();

@@ -27,7 +27,9 @@ auto with_context(std::string_view argument, Action action) {
 struct Arguments {
   std::map<std::string, std::string, std::less<>> given;  ///< Each argument's text, by its name.
   std::vector<std::string> repeated;  ///< The values of the operand that may repeat.
-  Team* team = nullptr;               ///< The MPI ranks that run the command together, or null.
+  /// Every value of each option that may repeat.
+  std::map<std::string, std::vector<std::string>, std::less<>> lists;
+  Team* team = nullptr;  ///< The MPI ranks that run the command together, or null.
 
   [[nodiscard]] bool has(std::string_view name) const { return given.contains(name); }
 
@@ -55,7 +57,8 @@ struct Parameter {
   std::string value{};  ///< An option's placeholder in help, such as "N". Empty for a switch.
   std::string help{};   ///< The description in --help. If empty, the parameter is hidden.
   bool required = false;
-  /// Takes one or more values, negative numbers among them. Only the last operand may.
+  /// An option may be given again. An operand, the last alone, takes many values, negative ones
+  /// too.
   bool repeated = false;
 };
 

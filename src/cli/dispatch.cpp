@@ -125,14 +125,17 @@ Arguments collect_arguments(const Command& command, const CLI::App& app) {
     arguments.repeated.push_back(word);
   }
   if (!arguments.repeated.empty() &&
-      std::ranges::none_of(command.parameters, &Parameter::repeated)) {
+      std::ranges::none_of(command.parameters, [](const Parameter& each) {
+        return each.repeated && !is_option(each);
+      })) {
     throw std::invalid_argument("unexpected argument " + quote(arguments.repeated.front()) +
                                 "; a spec with spaces needs quotes, and the usage is " +
                                 usage_line(command));
   }
   for (const Parameter& parameter : command.parameters) {
-    const std::vector<std::string>& values =
-        parameter.repeated ? arguments.repeated : app.get_option(parameter.name)->results();
+    const std::vector<std::string>& values = parameter.repeated && !is_option(parameter)
+                                                 ? arguments.repeated
+                                                 : app.get_option(parameter.name)->results();
     if (values.empty() && parameter.required) {
       throw std::invalid_argument(parameter.name + " is missing; the usage is " +
                                   usage_line(command));
@@ -143,6 +146,7 @@ Arguments collect_arguments(const Command& command, const CLI::App& app) {
     }
     if (!values.empty()) {
       arguments.given.emplace(parameter.name, values.front());
+      arguments.lists.emplace(parameter.name, values);
     }
   }
   return arguments;
@@ -153,7 +157,7 @@ void run_command(const Command& command, std::vector<std::string> reversed_words
   app.allow_extras();
   for (const Parameter& parameter : command.parameters) {
     // A positional with many values would split [1, 2] at the comma.
-    if (!parameter.repeated) {
+    if ((is_option(parameter) || !parameter.repeated)) {
       declare(app, parameter);
     }
   }

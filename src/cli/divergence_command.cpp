@@ -37,6 +37,7 @@ mc: the plain mean over independent draws
 cv: mc with control variates
 qmc: randomised stratified or Sobol points
 importance: draws from --proposal
+classifier: models of the log ratio, scored on held-out rows
 knn: nearest neighbours in a sample, with their bias corrected
 knn-textbook: nearest neighbours as published
 counts: frequencies, for a sample of a discrete quantity)";
@@ -65,31 +66,27 @@ Command divergence_command(std::string_view name) {
   return {
       .name = std::string(name),
       .summary = std::string(help.summary),
-      .parameters =
-          {
-              {.name = "P",
-               .help = "The posterior: a spec such as 'gamma(2.5)', a list of specs, @FILE,\n"
-                       "a sample file (a table or .npy), or - for standard input",
-               .required = true},
-              {.name = "Q", .help = "The prior, in the same forms", .required = true},
-              // Without an alpha it is hidden, and the library says why it cannot be given.
-              {"--alpha", "A",
-               alpha ? std::string(help.alpha) + " (default " + to_text(*alpha) + ")" : ""},
-              {"--method", "M", divergence_method_help},
-              {"--samples", "N", "Draws per pair, such as 1e6 (default 2^20); makes auto sample"},
-              {"--rtol", "R", "Go on until half the interval is at most R times the value"},
-              {"--atol", "A", "Or until it is at most A; with either, --samples is the cap (1e10)"},
-              {"--proposal", "SPEC", "What importance draws from"},
-              {"--columns", "A,B",
-               "Of sample files: names, or numbers from 1 (default: all of numbers)"},
-              {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
-              {"--seed", "S",
-               "Repeats a run bit for bit (default: a fresh one, which is reported)"},
-              {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
-              {"--reduction", "R", "How pairs are combined: sum (default), mean or none"},
-              {"--plot", "FILE.svg", "Draw P and Q, which must be univariate"},
-              {"--json", "", "Print one JSON object"},
-          },
+      .parameters = with_file_options({
+          {.name = "P",
+           .help = "The posterior: a spec such as 'gamma(2.5)', a list of specs, @FILE,\n"
+                   "a sample file (a table or .npy), or - for standard input",
+           .required = true},
+          {.name = "Q", .help = "The prior, in the same forms", .required = true},
+          // Without an alpha it is hidden, and the library says why it cannot be given.
+          {"--alpha", "A",
+           alpha ? std::string(help.alpha) + " (default " + to_text(*alpha) + ")" : ""},
+          {"--method", "M", divergence_method_help},
+          {"--samples", "N", "Draws per pair, such as 1e6 (default 2^20); makes auto sample"},
+          {"--rtol", "R", "Go on until half the interval is at most R times the value"},
+          {"--atol", "A", "Or until it is at most A; with either, --samples is the cap (1e10)"},
+          {"--proposal", "SPEC", "What importance draws from"},
+          {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
+          {"--seed", "S", "Repeats a run bit for bit (default: a fresh one, which is reported)"},
+          {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
+          {"--reduction", "R", "How pairs are combined: sum (default), mean or none"},
+          {"--plot", "FILE.svg", "Draw P and Q, which must be univariate"},
+          {"--json", "", "Print one JSON object"},
+      }),
       .examples = {std::string("'normal(0, 1)' 'normal(1, 2)'") + (alpha ? " --alpha 0.3" : ""),
                    "'gamma(2.5)' 'gamma(3)' --method qmc --rtol 1e-2",
                    "'[normal(0, 1), normal(2, 3)]' normal --reduction none --json"},

@@ -27,16 +27,15 @@ Command entropy_command() {
   return {
       .name = "entropy",
       .summary = "The entropy of the distribution behind a sample file, in nats",
-      .parameters =
+      .parameters = with_file_options(
           {{.name = "FILE",
             .help = "A table or a .npy file, or - for standard input",
             .required = true},
-           {"--columns", "A,B", "Names, or numbers from 1 (default: every column of numbers)"},
            {"--method", "M", entropy_method_help},
            {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
            {"--seed", "S", "Repeats a run bit for bit (default: a fresh one, which is reported)"},
            {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
-           {"--json", "", "Print one JSON object"}},
+           {"--json", "", "Print one JSON object"}}),
       .examples = {"loads.csv --columns load",
                    "loads.csv --method knn-textbook --neighbors 3 --json"},
       .run = run_entropy};

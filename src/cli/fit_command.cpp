@@ -16,6 +16,10 @@
 namespace relent::cli {
 namespace {
 
+void report_warning(const Warning& warning) {
+  report("warning: " + warning.code + ": " + warning.message);
+}
+
 void require_columns(Index wanted, const Sample& data) {
   if (data.dimension() != wanted) {
     throw std::invalid_argument("it takes " + tables::counted(wanted, "column") +
@@ -25,7 +29,9 @@ void require_columns(Index wanted, const Sample& data) {
 }
 
 double log_likelihood(const Distribution& distribution, const Sample& data) {
-  const std::vector<double> logs = distribution.log_pdf(data.values());
+  std::vector<double> logs = distribution.log_pdf(data.values());
+  std::ranges::transform(data.weights(), logs, logs.begin(),
+                         [](double weight, double x) { return weight == 0 ? 0 : weight * x; });
   const auto sum = static_cast<double>(std::accumulate(logs.begin(), logs.end(), 0.0L));
   if (!std::isfinite(sum)) {
     throw std::invalid_argument("the density of " + quote(distribution.spec()) + " is " +
@@ -42,6 +48,9 @@ std::vector<Fitted> fit_each(const std::vector<std::string>& families, const Sam
     plans.push_back(
         with_context("FAMILY " + quote(family), [&] { return parse_fit(family, data); }));
   }
+  const auto warned =
+      std::ranges::max_element(plans, {}, [](const FitPlan& plan) { return plan.warnings.size(); });
+  std::ranges::for_each(warned->warnings, report_warning);
   std::vector<Fitted> fits;
   for (std::size_t i = 0; i < plans.size(); ++i) {
     try {
@@ -94,34 +103,29 @@ std::string tabulate(const std::vector<Fitted>& fits) {
   return table.str();
 }
 
-std::string draw(const std::vector<Fitted>& fits, const Sample& data, const SampleTable& table) {
+std::string draw(const std::vector<Fitted>& fits, const Sample& data, const std::string& source) {
   std::vector<std::pair<std::string, Side>> sides{{"data", data}};
   for (const Fitted& fit : fits) {
     sides.emplace_back(fit.family, fit.distribution);
   }
-  return to_svg(sides, {.title = "Fits to " + table.source + ", best first",
-                        .x_label = table.names[0].empty() ? "x" : table.names[0],
+  return to_svg(sides, {.title = "Fits to " + source + ", best first",
+                        .x_label = data.names()[0].empty() ? "x" : data.names()[0],
                         .range_of_samples = true});
 }
 
 void run_fit(const Arguments& arguments) {
-  const ColumnChoice columns = chosen_columns(arguments);
   const std::unique_ptr<Output> plot = open_plot(arguments);
-  SampleTable table =
-      arguments.get("FILE", [&](std::string_view path) { return read_sample_file(path, columns); });
-  const Sample data(std::move(table.values), table.n_columns());
+  FileReport file;
+  const Sample data = read_sample(arguments, file);
   if (plot) {
     with_context("--plot", [&] { require_columns(1, data); });
   }
-  for (const Warning& warning : table.warnings) {
-    report("warning: " + warning.code + ": " + warning.message);
-  }
-
+  std::ranges::for_each(file.warnings, report_warning);
   const std::vector<Fitted> fits = fit_each(arguments.repeated, data);
   warn_if_incomparable(fits);
   print(arguments.has("--json") ? to_json(fits) : tabulate(fits));
   if (plot) {
-    plot->write(draw(fits, data, table));
+    plot->write(draw(fits, data, file.source));
     plot->commit();
   }
 }
@@ -129,21 +133,21 @@ void run_fit(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {.name = "fit",
-          .summary = "Fit families to a sample file by maximum likelihood, best first by AIC",
-          .parameters = {{.name = "FILE",
-                          .help = "A table or a .npy file, or - for standard input",
-                          .required = true},
-                         {.name = "FAMILY",
-                          .help = "A name, or a spec with ? for what to estimate",
-                          .required = true,
-                          .repeated = true},
-                         {"--columns", "A,B", "Names, or numbers from 1 (default: all of numbers)"},
-                         {"--plot", "FILE.svg", "Draw the fits over a histogram"},
-                         {"--json", "", "Print a JSON array"}},
-          .examples = {"loads.csv gamma lognormal weibull --columns load --plot fits.svg",
-                       "loads.csv 'gamma(a=?, scale=2)' 'mixture(?, [normal, normal])' --json"},
-          .run = run_fit};
+  return {
+      .name = "fit",
+      .summary = "Fit families to a sample file by maximum likelihood, best first by AIC",
+      .parameters = with_file_options({{.name = "FILE",
+                                        .help = "A table or a .npy file, or - for standard input",
+                                        .required = true},
+                                       {.name = "FAMILY",
+                                        .help = "A name, or a spec with ? for what to estimate",
+                                        .required = true,
+                                        .repeated = true},
+                                       {"--plot", "FILE.svg", "Draw the fits over a histogram"},
+                                       {"--json", "", "Print a JSON array"}}),
+      .examples = {"loads.csv gamma lognormal weibull --columns load --plot fits.svg",
+                   "loads.csv 'gamma(a=?, scale=2)' 'mixture(?, [normal, normal])' --json"},
+      .run = run_fit};
 }
 
 }  // namespace relent::cli

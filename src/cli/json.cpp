@@ -91,6 +91,8 @@ std::string to_json(std::string_view name, const Estimate& estimate,
   if (const Method method = estimate.method();
       method == Method::knn || method == Method::knn_textbook || method == Method::counts) {
     text += R"(,"note":"the error is by resampling, and leaves out bias")";
+  } else if (method == Method::classifier) {
+    text += R"(,"note":"the error leaves out a difference that no model can find in these rows")";
   }
   text += "}\n";
   return text;

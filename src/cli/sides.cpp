@@ -1,5 +1,7 @@
 #include "sides.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <filesystem>
 #include <utility>
@@ -42,19 +44,50 @@ Sample take_sample(std::string_view operand, SampleTable table, FileReport& repo
                         " is " + table.source + ", with " + tables::counted(table.n_rows(), "row") +
                         " of " + tables::counted(table.n_columns(), "column");
   report.warnings.insert(report.warnings.end(), table.warnings.begin(), table.warnings.end());
-  return Sample(std::move(table.values), table.n_columns());
+  report.source = table.source;
+  const Index dimension = table.n_columns();
+  return {std::move(table.values),
+          dimension,
+          {std::move(table.weights), std::move(table.names), std::move(table.categories)}};
+}
+
+const std::array<Parameter, 4> file_options{
+    {{"--columns", "A,B",
+      "Of sample files: names, numbers from 1, or ranges such as 2-5\n(default: all of numbers)"},
+     {"--exclude", "A,B", "Columns to leave out, in the same forms"},
+     {"--weights", "COLUMN", "Each row's weight, in each file that has the column"},
+     {.name = "--missing",
+      .value = "TEXT",
+      .help = "One more spelling of a missing value; may be repeated",
+      .repeated = true}}};
+
+ReadOptions read_file_options(const Arguments& arguments) {
+  const auto one_column = [](std::string_view text) {
+    if (text.empty()) {
+      throw std::invalid_argument("the value must be a column's name or number");
+    }
+    return std::string(text);
+  };
+  return {.columns = arguments.read("--columns", parse_columns).value_or(ColumnChoice()),
+          .exclude = arguments.read("--exclude", parse_columns).value_or(ColumnChoice()),
+          .weights = arguments.read("--weights", one_column).value_or(""),
+          .missing = arguments.has("--missing") ? arguments.lists.at("--missing")
+                                                : std::vector<std::string>()};
 }
 
 Sample read_operand(std::string_view operand, const Arguments& arguments, FileReport& report) {
-  const ColumnChoice columns = chosen_columns(arguments);
-  const auto read = [&](std::string_view path) { return read_sample_file(path, columns); };
+  const ReadOptions options = read_file_options(arguments);
+  const auto read = [&](std::string_view path) { return read_sample_file(path, options); };
   return take_sample(operand, arguments.get(operand, read), report);
 }
 
 }  // namespace
 
-ColumnChoice chosen_columns(const Arguments& arguments) {
-  return arguments.read("--columns", parse_columns).value_or(ColumnChoice());
+std::vector<Parameter> with_file_options(std::vector<Parameter> parameters) {
+  const auto first_option = std::ranges::find_if(
+      parameters, [](const Parameter& each) { return each.name.starts_with("--"); });
+  parameters.insert(first_option, file_options.begin(), file_options.end());
+  return parameters;
 }
 
 bool has_sample_file(const Arguments& arguments) {
@@ -70,13 +103,16 @@ Sides read_sides(const Arguments& arguments) {
   FileReport report;
   if (!p && !q) {
     auto [first, second] = read_sample_files(arguments.given.at("P"), arguments.given.at("Q"),
-                                             chosen_columns(arguments));
+                                             read_file_options(arguments));
     p = take_sample("P", std::move(first), report);
     q = take_sample("Q", std::move(second), report);
   } else if (!p || !q) {
     (p ? q : p) = read_operand(p ? "Q" : "P", arguments, report);
-  } else if (arguments.has("--columns")) {
-    throw std::invalid_argument("--columns: neither P nor Q is a sample file");
+  }
+  for (const Parameter& option : file_options) {
+    if (report.description.empty() && arguments.has(option.name)) {
+      throw std::invalid_argument(option.name + ": neither P nor Q is a sample file");
+    }
   }
   return {std::move(*p), std::move(*q), std::move(report)};
 }

@@ -16,6 +16,7 @@ struct FileReport {
   /// Names the files, as in "P is 'a.csv', with 20 rows". Empty if no file was read.
   std::string description{};
   std::vector<Warning> warnings{};
+  std::string source{};  ///< The last file, as messages name it.
 
   /// Returns `action()`. If that throws std::invalid_argument, the message names the files.
   template <class Action>
@@ -31,19 +32,19 @@ struct Sides {
   FileReport files;  ///< Describes those of P and Q that are sample files.
 };
 
-/// The value of --columns, which is empty if it was not given.
-ColumnChoice chosen_columns(const Arguments& arguments);
+/// Puts the options of every command that reads a sample file after a command's operands.
+std::vector<Parameter> with_file_options(std::vector<Parameter> parameters);
 
 /// Whether the operand P or Q is a sample file.
 bool has_sample_file(const Arguments& arguments);
 
-/// Reads the operands P and Q, and applies --columns to those that are sample files.
+/// Reads the operands P and Q, and applies the options for files to those that are sample files.
 Sides read_sides(const Arguments& arguments);
 
 /// Parses an operand that must be a distribution, with a hint if it is a path.
 AnyDistribution parse_spec_operand(std::string_view text);
 
-/// Reads the operand FILE, applies --columns, and adds the file to `report`.
+/// Reads the operand FILE, and adds the file to `report`.
 Sample read_sample(const Arguments& arguments, FileReport& report);
 
 }  // namespace relent::cli

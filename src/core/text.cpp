@@ -42,13 +42,24 @@ std::string format_number(double value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
-std::string fold_name(std::string_view name) {
-  std::string folded;
-  for (const char c : name) {
-    if (c != '_' && c != '-') {
-      folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
+std::string format_rounded(double value, int digits) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value,
+                                     std::chars_format::general, digits)
+                           .ptr};
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
+  return result;
+}
+
+std::string fold_name(std::string_view name) {
+  std::string folded = lower_case(name);
+  std::erase_if(folded, [](char c) { return c == '_' || c == '-'; });
   return folded;
 }
 

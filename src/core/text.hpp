@@ -10,6 +10,8 @@ namespace relent::detail::inline core {
 
 /// The shortest text that reads back as the same double.
 std::string format_number(double value);
+/// The same, rounded to so many significant digits.
+std::string format_rounded(double value, int digits);
 
 /// A name in lower case and without underscores or hyphens: the form in which names are compared.
 std::string fold_name(std::string_view name);

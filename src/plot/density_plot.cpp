@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
 #include <numbers>
 
 #include "core/checks.hpp"
+#include "distributions/model/sample.hpp"
 #include "math/constants.hpp"
 #include "plot/plot.hpp"
 #include "plot/plot_range.hpp"
@@ -82,6 +84,19 @@ PlotInput summarise_sample(std::span<const double> values) {
           .quantiles = plot_quantiles(some)};
 }
 
+/// Repeats each row in proportion to its weight, by systematic resampling.
+Sample resampled(const Sample& weighted) {
+  const Sample sample = without_weightless_rows(weighted);
+  const double copies = std::max(4.0, 1e4 / static_cast<double>(sample.size()));
+  std::vector<Index> rows;
+  double owed = 0.5;
+  for (Index row = 0; row < sample.size(); ++row) {
+    owed += copies * weight_of(sample, row);
+    rows.resize(static_cast<std::size_t>(owed), row);
+  }
+  return picked(sample, rows, {});
+}
+
 PlotInput summarise(const std::string& name, const Side& side) {
   if (side.is_list()) {
     refuse("a plot takes lone distributions and samples, but '" + name + "' is a list");
@@ -90,6 +105,10 @@ PlotInput summarise(const std::string& name, const Side& side) {
   const Index dimension = sample ? sample->dimension() : side.distributions()[0].dimension();
   if (dimension != 1) {
     refuse("a plot has one dimension, but '" + name + "' has " + std::to_string(dimension));
+  }
+  if (sample && !sample->categories(0).empty()) {
+    refuse("a plot needs numbers, but " + column_name(*sample, 0) + " of '" + name +
+           "' holds text");
   }
   return sample ? summarise_sample(sample->values())
                 : summarise_distribution(side.distributions()[0]);
@@ -234,8 +253,11 @@ std::string to_svg(const std::vector<std::pair<std::string, Side>>& sides,
                    const DensityPlotOptions& options) {
   std::vector<PlotInput> inputs;
   std::vector<PlotInput> in_view;
+  std::deque<Side> unweighted;
   for (const auto& [name, side] : sides) {
-    inputs.push_back(summarise(name, side));
+    const bool has_weights = side.sample() && !side.sample()->weights().empty();
+    inputs.push_back(
+        summarise(name, has_weights ? unweighted.emplace_back(resampled(*side.sample())) : side));
     if (side.sample() || !options.range_of_samples) {
       in_view.push_back(inputs.back());
     }

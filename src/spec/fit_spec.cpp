@@ -3,7 +3,10 @@
 #include <array>
 #include <cmath>
 
+#include "core/checks.hpp"
 #include "distributions/copulas/copula_model.hpp"
+#include "distributions/fit/point_masses.hpp"
+#include "distributions/model/sample.hpp"
 #include "math/constants.hpp"
 #include "relent/fit.hpp"
 #include "spec/bind_family.hpp"
@@ -291,7 +294,20 @@ class CallBinder {
 
 FitPlan parse_fit(std::string_view text, const Sample& data) {
   const SyntaxTree tree(SpecSource::literal_or_file(text));
-  return CallBinder(tree.root(), data, {0, data.dimension()}).bind();
+  FitPlan plan = CallBinder(tree.root(), data, {0, data.dimension()}).bind();
+  plan.options.weights.assign(data.weights().begin(), data.weights().end());
+  for (Index column = 0; column < std::min(data.dimension(), plan.start.dimension()); ++column) {
+    if (!data.categories(column).empty()) {
+      refuse(column_name(data, column) + " holds text, and a fit needs numbers");
+    }
+    if (const std::optional<PointMass> mass = find_point_mass(data, column);
+        mass && plan.start.space(column) != Space::discrete) {
+      plan.warnings.push_back(
+          {"point_mass", mass->describe(data, column, "the data") +
+                             ", which no density describes. It may stand for a missing value."});
+    }
+  }
+  return plan;
 }
 
 }  // namespace relent

@@ -7,7 +7,7 @@ import pytest
 import relent
 
 ESTIMATE_OPTIONS = ("alpha method n_samples seed threads reduction rtol atol proposal neighbors "
-                    "progress")
+                    "progress log_ratio_estimators")
 PARAMETERS = {
     "Beta": "a b loc scale",
     "Binomial": "n p loc",
@@ -36,7 +36,7 @@ PARAMETERS = {
     "Pareto": "b loc scale",
     "Poisson": "mu loc",
     "Rayleigh": "loc scale",
-    "Sample": "data",
+    "Sample": "data weights",
     "StudentT": "df loc scale",
     "TruncatedNormal": "a b loc scale",
     "Uniform": "loc scale",
@@ -61,6 +61,7 @@ MEMBERS = {
     "Fit": "distribution log_likelihood aic n_free spec",
     "Fits": "to_svg",
     "Interval": "lower upper",
+    "LogRatioEstimator": "fit features",
     "Moments": "mean variance skewness excess_kurtosis",
     "Study": "divergence reference reference_error reference_method reference_samples "
              "reference_warnings rows rates repeats seed warnings to_svg",

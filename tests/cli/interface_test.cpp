@@ -49,8 +49,10 @@ std::string paths_in(const nlohmann::json& value, const std::string& path = "") 
 }
 
 TEST_CASE("the commands and their flags") {
+  const std::string file = "--columns --exclude --weights --missing ";
   const std::string divergence =
-      "--method --samples --rtol --atol --proposal --columns --neighbors --seed --threads "
+      file +
+      "--method --samples --rtol --atol --proposal --neighbors --seed --threads "
       "--reduction --plot --json";
   const std::map<std::string, std::string> flags{
       {"kl", divergence},
@@ -60,12 +62,12 @@ TEST_CASE("the commands and their flags") {
       {"tv", divergence},
       {"chi2", divergence},
       {"renyi", divergence + " --alpha"},
-      {"entropy", "--columns --method --neighbors --seed --threads --json"},
+      {"entropy", file + "--method --neighbors --seed --threads --json"},
       {"study", "--methods --repeats --samples --alpha --proposal --seed --threads --plot --json"},
       {"eval", ""},
       {"describe", "--json"},
       {"sample", "--samples --seed --output"},
-      {"fit", "--columns --plot --json"}};
+      {"fit", file + "--plot --json"}};
   std::string commands;
   for (const auto& each : flags) {
     CAPTURE(each.first);

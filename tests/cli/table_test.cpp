@@ -13,8 +13,8 @@ using namespace std::string_literals;
 using Values = std::vector<double>;
 
 cli::SampleTable read(const std::string& text, const std::string& columns = "") {
-  return cli::read_sample_bytes(text, "'t'",
-                                columns.empty() ? Words() : cli::parse_columns(columns));
+  return cli::read_sample_bytes(
+      text, "'t'", {.columns = columns.empty() ? Words() : cli::parse_columns(columns)});
 }
 
 std::string warnings_of(const cli::SampleTable& table) {
@@ -170,7 +170,6 @@ TEST_CASE("a bad or ambiguous table is refused with the line and the cause") {
            {"x\n1.5x\n2\n3\n", "line 2: '1.5x'"},
            {"1.5x\n2\n3\n", "line 1: '1.5x'"},
            {"x,y\r\nabc,1.5\r\n2,3\r\n4,5\r\n", "line 2: 'abc'"},
-           {"x,y\nabc,NA\n2.5,3\n4,5\n", "line 2: 'abc'"},
            {"x,y\n1.5,2\n#DIV/0!,3\n", "line 3: '#DIV/0!'"},
            {"x,y\n1.5,2\ny,x\n3,4\n", "line 3: 'y'"},
            {"x\n1\n\x1b[1m\n", R"('\x1b[1m')"},
@@ -256,11 +255,11 @@ TEST_CASE("a bad .npy file is refused") {
   }
   for (const auto& [bytes, cause] : std::vector<std::pair<std::string, std::string>>{
            {whole + whole, "more bytes follow"},
-           {npy(">f2", "(1,)", "\x7C\0"s), "the value in row 1 is not a finite number"},
+           {npy(">f2", "(1,)", "\x7C\0"s), "the value in row 1 of column 1 is not a finite number"},
            {npy("<c16", "(1,)", ""), "type is '<c16'"},
            {npy("|O", "(1,)", ""), "type is '|O'"},
            {npy("|u1", "()", "\1"), "0 dimensions"},
-           {npy("|u1", "(1, 1, 1)", "\1"), "3 dimensions"},
+           {npy("|u1", "(1, 1, 1, 1)", "\1"), "4 dimensions"},
            {npy("|u1", "(0, 2)", ""), "empty"},
            {npy("|u1", "(-1,)", ""), "no valid 'shape'"},
            {npy("|u1", "(268435457,)", ""), "past the limit of 2^28"},
@@ -276,7 +275,7 @@ TEST_CASE("the columns of two files are paired") {
   ScratchFolder folder;
   const std::string first = folder.write("a", "day,x,y,z\nMon,1.5,2.5,3.5\n");
   const auto second_of = [&](const std::string& text, const Words& columns = {}) {
-    return cli::read_sample_files(first, folder.write("b", text), columns)[1];
+    return cli::read_sample_files(first, folder.write("b", text), {.columns = columns})[1];
   };
   CHECK(second_of("Z, X ,y\n3,1,2\n6,4,5\n").values == Values{1, 2, 3, 4, 5, 6});
   CHECK(second_of("1 2 3\n").values == Values{1, 2, 3});

@@ -58,7 +58,7 @@ TEST_CASE("auto takes counts for whole numbers that repeat, or a discrete distri
   CHECK(entropy(sparse).method() == Method::knn);
   check_finds(entropy(sparse), Poisson(1e6).entropy(), 0.06);
   CHECK(warns(kl_divergence(sparse, Poisson(1e6)), "sparse_counts"));
-  CHECK(kl_divergence(drawn("poisson(40)", 500, 1), Normal(40, 6)).method() == Method::knn);
+  CHECK(kl_divergence(drawn("poisson(40)", 500, 1), Normal(40, 6)).method() == Method::classifier);
 }
 
 TEST_CASE(

@@ -12,30 +12,10 @@
 namespace relent::test {
 namespace {
 
+const EstimateOptions knn{.method = Method::knn, .seed = 1};
 const EstimateOptions textbook{.method = Method::knn_textbook};
 const char* const tilted = "multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]])";
 const char* const level = "multivariate_normal([0.5, 0], 1.5)";
-
-template <class Change>
-Sample changed(const Sample& sample, const Change& change) {
-  std::vector<double> values(sample.values().begin(), sample.values().end());
-  for (Index i = 0; i < std::ssize(values); ++i) {
-    values[i] = change(values[i], i % sample.dimension());
-  }
-  return Sample(values, sample.dimension());
-}
-
-/// With one more column, which is a function of the row.
-template <class Column>
-Sample extended(const Sample& sample, const Column& column) {
-  std::vector<double> values;
-  for (Index i = 0; i < sample.size(); ++i) {
-    const auto row = sample.values().subspan(i * sample.dimension(), sample.dimension());
-    values.insert(values.end(), row.begin(), row.end());
-    values.push_back(column(row));
-  }
-  return Sample(values, sample.dimension() + 1);
-}
 
 TEST_CASE("a sample holds whole rows of finite values") {
   CHECK(Sample({1, 2, 3, 4, 5, 6}, 2).size() == 3);
@@ -80,20 +60,20 @@ TEST_CASE("knn finds each divergence that it offers, with a sample on either sid
        {Divergence::kl(), Divergence::js(0.3), Divergence::hellinger2(), Divergence::renyi(0.7)}) {
     CAPTURE(divergence.name());
     const double truth = estimate(divergence, p, q, {.seed = 1}).value();
-    check_finds(estimate(divergence, of_p, of_q), truth, 0.2 * truth);
-    check_finds(estimate(divergence, of_p, q, {.seed = 1}), truth, 0.2 * truth);
-    check_finds(estimate(divergence, p, of_q, {.seed = 1}), truth, 0.2 * truth);
+    check_finds(estimate(divergence, of_p, of_q, knn), truth, 0.2 * truth);
+    check_finds(estimate(divergence, of_p, q, knn), truth, 0.2 * truth);
+    check_finds(estimate(divergence, p, of_q, knn), truth, 0.2 * truth);
   }
-  check_finds(
-      estimate(Divergence::geometric_js(), drawn("normal", 3000, 1), drawn("normal(0.7)", 3000, 2)),
-      0.49 / 8, 0.02);
+  check_finds(estimate(Divergence::geometric_js(), drawn("normal", 3000, 1),
+                       drawn("normal(0.7)", 3000, 2), knn),
+              0.49 / 8, 0.02);
 }
 
 TEST_CASE("knn removes the textbook's bias in eight dimensions") {
   const Sample p = drawn("multivariate_normal([0, 0, 0, 0, 0, 0, 0, 0])", 1500, 1);
   const Sample q = drawn("multivariate_normal([0, 0, 0, 0, 0, 0, 0, 0], 2)", 1500, 2);
   const double truth = 4 * (std::log(2) - 0.5);
-  const Estimate result = kl_divergence(p, q);
+  const Estimate result = kl_divergence(p, q, knn);
   check_finds(result, truth, 0.06);
   CHECK(warns(result, "high_dimension"));
   CHECK(kl_divergence(p, q, textbook).value() > truth + 0.3);
@@ -111,8 +91,8 @@ TEST_CASE("knn learns the shape of each column, where the balls are too wide to 
     const AnyDistribution q = eightfold(second);
     const Sample of_p(p.rvs(4000, 1), 8);
     const double truth = kl_divergence(p, q).value();
-    check_finds(kl_divergence(of_p, Sample(q.rvs(4000, 2), 8)), truth, 0.04);
-    check_finds(kl_divergence(of_p, q), truth, 0.04);
+    check_finds(kl_divergence(of_p, Sample(q.rvs(4000, 2), 8), knn), truth, 0.04);
+    check_finds(kl_divergence(of_p, q, knn), truth, 0.04);
   }
 }
 
@@ -140,7 +120,7 @@ TEST_CASE("the entropy of a sample allows for edges, heavy tails and thin ridges
     check_finds(entropy(drawn(spec, 3000, 3)), parse_distribution(spec).entropy(), 0.08);
   }
   const Dirichlet simplex({2, 3, 4});
-  check_finds(kl_divergence(drawn("dirichlet([2, 3, 4])", 2000, 1), simplex), 0, 0.03);
+  check_finds(kl_divergence(drawn("dirichlet([2, 3, 4])", 2000, 1), simplex, knn), 0, 0.03);
 }
 
 TEST_CASE("a few absurd values do not spoil the fit to the rest") {
@@ -148,10 +128,10 @@ TEST_CASE("a few absurd values do not spoil the fit to the rest") {
   values[0] = 1e300;
   values[2] = -1e300;
   const Sample plain = drawn(tilted, 1500, 2);
-  check_finds(kl_divergence(plain, Sample(values, 2)), 0, 0.025);
-  check_finds(estimate(Divergence::js(), plain, Sample(values, 2)), 0, 0.007);
+  check_finds(kl_divergence(plain, Sample(values, 2), knn), 0, 0.025);
+  check_finds(estimate(Divergence::js(), plain, Sample(values, 2), knn), 0, 0.007);
   const Sample vast = changed(plain, [](double x, Index) { return 1e300 * x; });
-  CHECK(estimate(Divergence::js(), vast, plain).value() == near(std::log(2), 1e-3));
+  CHECK(estimate(Divergence::js(), vast, plain, knn).value() == near(std::log(2), 1e-3));
 }
 
 TEST_CASE("the standard error is of the size of the scatter") {
@@ -196,10 +176,11 @@ TEST_CASE("rounded values are spread over their step") {
   }
   check_finds(entropy(p), Normal().entropy(), 0.03);
   // Some of these round to 0, where the density is 0.
-  check_finds(kl_divergence(changed(drawn("gamma(1.5)", 4000, 3), to_tenths), Gamma(1.5)), 0, 0.03);
+  check_finds(kl_divergence(changed(drawn("gamma(1.5)", 4000, 3), to_tenths), Gamma(1.5), knn), 0,
+              0.03);
   const Sample at_edge = changed(drawn("exponential", 4000, 4), to_tenths);
-  check_finds(kl_divergence(at_edge, Exponential()), 0, 0.01);
-  check_finds(kl_divergence(at_edge, drawn("exponential", 4000, 5)), 0, 0.01);
+  check_finds(kl_divergence(at_edge, Exponential(), knn), 0, 0.01);
+  check_finds(kl_divergence(at_edge, drawn("exponential", 4000, 5), knn), 0, 0.01);
   CHECK(!warns(entropy(drawn("normal", 500, 1)), "ties"));
 }
 
@@ -223,15 +204,15 @@ TEST_CASE("a value on which both samples pile up is an atom") {
   const auto clip = [](double x, Index) { return std::max(x, 0.0); };
   const Sample p = changed(drawn("uniform(-1, 2)", 4000, 1), clip);
   const Sample q = changed(drawn("uniform(-0.25, 1.25)", 4000, 2), clip);
-  check_finds(kl_divergence(p, q), (std::log(0.5 / 0.2) + std::log(0.5 / 0.8)) / 2, 0.04);
+  check_finds(kl_divergence(p, q, knn), (std::log(0.5 / 0.2) + std::log(0.5 / 0.8)) / 2, 0.04);
 }
 
 TEST_CASE("a sample against itself gives 0, and shared rows are noticed") {
   const Sample p = drawn(tilted, 1000, 1);
-  CHECK(kl_divergence(p, p).value() == 0);
-  CHECK(warns(kl_divergence(p, p), "ties"));
+  CHECK(kl_divergence(p, p, knn).value() == 0);
+  CHECK(warns(kl_divergence(p, p, knn), "ties"));
   const Estimate part =
-      kl_divergence(Sample({p.values().begin(), p.values().begin() + 1000}, 2), p);
+      kl_divergence(Sample({p.values().begin(), p.values().begin() + 1000}, 2), p, knn);
   check_finds(part, 0, 0.05);
   CHECK(warns(part, "ties"));
 }
@@ -242,16 +223,15 @@ TEST_CASE("a column that says nothing is left out, unless the sides differ in it
   const auto constant = [](Values) { return 7; };
   const auto linear = [](Values row) { return 3 * row[0] - row[1] + 1; };
   const auto curved = [](Values row) { return row[0] * row[1]; };
-  const double plain = kl_divergence(p, q).value();
-  CHECK(kl_divergence(extended(p, constant), extended(q, constant)).value() == plain);
-  CHECK(kl_divergence(extended(p, linear), extended(q, linear)).value() == plain);
-  CHECK_REFUSES(kl_divergence(extended(p, curved), extended(q, constant)),
-                "column 3 of q (counting from 1) is constant");
-  CHECK_REFUSES(entropy(extended(p, linear)), "is a linear function of earlier columns");
+  const double plain = kl_divergence(p, q, knn).value();
+  CHECK(kl_divergence(extended(p, constant), extended(q, constant), knn).value() == plain);
+  CHECK(kl_divergence(extended(p, linear), extended(q, linear), knn).value() == plain);
+  CHECK(warns(kl_divergence(extended(p, curved), extended(q, constant), knn), "lower_bound"));
+  CHECK(entropy(extended(p, linear)).value() == -HUGE_VAL);
 }
 
 TEST_CASE("mass where the other side has none is inf if that is known, and else a warning") {
-  const Estimate outside = kl_divergence(drawn("normal", 200, 1), Exponential());
+  const Estimate outside = kl_divergence(drawn("normal", 200, 1), Exponential(), knn);
   CHECK(outside.value() == HUGE_VAL);
   CHECK(warns(outside, "support_mismatch"));
   for (const Method method : {Method::knn, Method::knn_textbook}) {
@@ -268,9 +248,10 @@ TEST_CASE("mass where the other side has none is inf if that is known, and else 
 
 TEST_CASE("a sample pairs with every item of a list") {
   const Sample p = drawn("normal", 500, 1);
-  const Estimate each = kl_divergence(p, {Normal(), Normal(1)}, {.reduction = Reduction::none});
-  CHECK(each.values()[1] == kl_divergence(p, Normal(1)).value());
-  CHECK(kl_divergence(p, {Normal(), Normal(1)}).std_error() ==
+  const Estimate each = kl_divergence(p, {Normal(), Normal(1)},
+                                      {.method = Method::knn, .reduction = Reduction::none});
+  CHECK(each.values()[1] == kl_divergence(p, Normal(1), knn).value());
+  CHECK(kl_divergence(p, {Normal(), Normal(1)}, knn).std_error() ==
         near(each.std_errors()[0] + each.std_errors()[1], 1e-14));
   std::ostringstream text;
   text << each;
@@ -279,8 +260,8 @@ TEST_CASE("a sample pairs with every item of a list") {
 
 TEST_CASE("a stop gives a rough estimate") {
   const auto stop = [](const Progress&) { return false; };
-  const Estimate result =
-      kl_divergence(drawn(tilted, 150'000, 1), drawn(level, 150'000, 2), {.progress = stop});
+  const Estimate result = kl_divergence(drawn(tilted, 150'000, 1), drawn(level, 150'000, 2),
+                                        {.method = Method::knn, .progress = stop});
   CHECK(warns(result, "interrupted"));
   check_finds(result, kl_divergence(parse_distribution(tilted), parse_distribution(level)).value(),
               0.1);
@@ -298,8 +279,8 @@ TEST_CASE("what makes no sense for samples is refused by name") {
   CHECK_REFUSES(kl_divergence(p, Normal(), {.method = Method::counts}), "continuous; use knn");
   CHECK_REFUSES(kl_divergence(Normal(), Normal(), textbook), "needs a sample");
   CHECK_REFUSES(kl_divergence(Normal(), Normal(), {.neighbors = 3}), "neighbors");
-  CHECK_REFUSES(estimate(Divergence::chi2(), p, Normal()), "cannot estimate chi2");
-  CHECK_REFUSES(estimate(Divergence::tv(), p, Normal()), "cannot estimate tv");
+  CHECK_REFUSES(estimate(Divergence::chi2(), p, Normal(), knn), "cannot estimate chi2");
+  CHECK_REFUSES(estimate(Divergence::tv(), p, Normal(), knn), "cannot estimate tv");
 }
 
 }  // namespace

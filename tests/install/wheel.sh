@@ -12,10 +12,10 @@ cd "$scratch"
 env/bin/pip install --quiet --no-compile --only-binary :all: "$wheel"
 
 env/bin/python -c "import relent; assert relent.kl_divergence('normal(2)', 'normal').value == 2"
-env/bin/relent kl 'gamma(2.5)' 'lognormal(0.8)' | grep '^0\.43836856'
+env/bin/relent kl 'gamma(2.5)' 'lognormal(0.8)' | grep '^0\.4383685'
 env/bin/pip install --quiet --no-compile scipy
 env/bin/python -c "import relent, scipy.stats as st; print(relent.kl_divergence(st.gamma(2.5), st.lognorm(0.8)))" |
-  grep '^0\.43836856'
+  grep '^0\.4383685'
 
 site=$(echo "$PWD"/env/lib/python*/site-packages)
 # Every Linux has these libraries.

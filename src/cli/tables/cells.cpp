@@ -106,7 +106,7 @@ std::string respell(std::string_view text) {
 }
 
 bool is_missing(std::string_view text) {
-  constexpr std::array names{""sv, "na"sv, "n/a"sv, "null"sv, "#n/a"sv, "<na>"sv};
+  constexpr std::array names{""sv, "?"sv, "na"sv, "n/a"sv, "null"sv, "#n/a"sv, "<na>"sv};
   return text.size() <= 4 && std::ranges::find(names, lower_case(text)) != names.end();
 }
 
@@ -138,6 +138,24 @@ Cell read_cell(std::string_view text) {
   return {};
 }
 
+MissingValues::MissingValues(const std::vector<std::string>& spellings) {
+  for (const std::string& spelling : spellings) {
+    if (const Cell cell = read_cell(trim(spelling)); cell.is_number()) {
+      numbers_.push_back(cell.value);
+    } else {
+      words_.push_back(lower_case(trim(spelling)));
+    }
+  }
+}
+
+Cell MissingValues::read(std::string_view text) const {
+  const Cell cell = read_cell(text);
+  const bool is_listed = cell.is_number()
+                             ? std::ranges::count(numbers_, cell.value) > 0
+                             : !words_.empty() && std::ranges::count(words_, lower_case(text)) > 0;
+  return is_listed ? Cell{.kind = Cell::Kind::missing} : cell;
+}
+
 std::string_view trim(std::string_view text) {
   std::size_t before = std::string_view::npos;
   while (!text.empty() && text.size() < before &&
@@ -149,14 +167,6 @@ std::string_view trim(std::string_view text) {
     }
   }
   return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) {
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return result;
 }
 
 bool is_digits(std::string_view text) {

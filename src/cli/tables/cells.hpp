@@ -2,6 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "relent/detail/messages.hpp"
 
 namespace relent::cli::tables {
 
@@ -23,11 +26,26 @@ struct Cell {
 /// Classifies trimmed text, and converts it if it is a number.
 Cell read_cell(std::string_view text);
 
+/// The user's own spellings of a missing value.
+class MissingValues {
+ public:
+  MissingValues() = default;
+  explicit MissingValues(const std::vector<std::string>& spellings);
+
+  /// `read_cell`, but these spellings are missing too.
+  [[nodiscard]] Cell read(std::string_view text) const;
+  /// The spellings that are numbers, which match by value.
+  [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
+
+ private:
+  std::vector<double> numbers_;
+  std::vector<std::string> words_;  ///< In lower case.
+};
+
 /// Removes spaces, no-break spaces and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
-/// A copy of `text` with its ASCII letters in lower case. Other bytes are unchanged.
-std::string lower_case(std::string_view text);
+using detail::lower_case;
 
 template <class Part>
 bool contains(std::string_view text, const Part& part) {

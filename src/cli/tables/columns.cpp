@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 
 #include "cells.hpp"
@@ -36,10 +37,10 @@ class NameIndex {
   std::map<std::string, Positions> folded_;
 };
 
-std::vector<std::string> names_of(const Reader& file) {
+std::vector<std::string> names_of(const Reader& file, std::string Column::*name = &Column::name) {
   std::vector<std::string> names;
   for (const Column& column : file.columns()) {
-    names.push_back(column.name);
+    names.push_back(column.*name);
   }
   return names;
 }
@@ -48,19 +49,64 @@ bool has_names(const std::vector<std::string>& names) {
   return !std::ranges::all_of(names, &std::string::empty);
 }
 
-Positions numeric_columns(const Reader& file) {
+Positions numeric_columns(const Reader& file, std::optional<std::size_t> weights) {
   Positions positions;
   for (std::size_t i = 0; i < file.columns().size(); ++i) {
-    if (file.columns()[i].is_numeric && !file.columns()[i].is_index) {
+    if (file.columns()[i].is_numeric && file.columns()[i].not_data.empty() && i != weights) {
       positions.push_back(i);
     }
   }
   return positions;
 }
 
+/// The first and last of "2-5", or twice the number of "3".
+std::optional<std::array<std::size_t, 2>> range_of(std::string_view item) {
+  const std::size_t dash = item.find('-');
+  const std::array ends{item.substr(0, dash), item.substr(dash + 1)};
+  std::array<std::size_t, 2> numbers{};
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    std::from_chars(ends[i].data(), ends[i].data() + ends[i].size(), numbers[i]);
+  }
+  return std::ranges::all_of(ends, is_digits) ? std::optional(numbers) : std::nullopt;
+}
+
+/// Finds a file's columns by name, by second name, or by number.
+class ColumnFinder {
+ public:
+  explicit ColumnFinder(const Reader& file)
+      : file_(file), names_(names_of(file)), second_names_(names_of(file, &Column::second_name)) {}
+
+  /// Empty if the file has no such column. Throws if it has several.
+  [[nodiscard]] Positions find(const std::string& item) const {
+    Positions found = names_.find(item);
+    const auto [first, last] = range_of(item).value_or(std::array<std::size_t, 2>{});
+    const bool is_range = first >= 1 && first <= last && last <= file_.columns().size();
+    if (is_range && found.empty()) {
+      found.resize(last - first + 1);
+      std::iota(found.begin(), found.end(), first - 1);
+      return found;
+    }
+    if (is_range && first == last && found != Positions{first - 1}) {
+      found.push_back(first - 1);
+    }
+    found = found.empty() ? second_names_.find(item) : found;
+    if (found.size() > 1) {
+      refuse(file_.source(), "column " + quote(item) + " is ambiguous: it may be number " +
+                                 std::to_string(found[0] + 1) + " or " +
+                                 std::to_string(found[1] + 1));
+    }
+    return found;
+  }
+
+ private:
+  const Reader& file_;
+  NameIndex names_;
+  NameIndex second_names_;
+};
+
 [[noreturn]] void refuse_unknown(const Reader& file, const std::string& item) {
   const std::string count = std::to_string(file.columns().size());
-  if (is_digits(item)) {
+  if (range_of(item)) {
     refuse(file.source(), "unknown column " + detail::printable(item, longest_quote) +
                               "; they go from 1 to " + count);
   }
@@ -96,6 +142,8 @@ void reorder(SampleTable& table, const Positions& order) {
   };
   std::vector<std::string> names(order.size());
   permute(table.names.begin(), names);
+  std::vector<std::vector<std::string>> categories(order.size());
+  permute(table.categories.begin(), categories);
   std::vector<double> values(order.size());
   for (auto row = table.values.begin(); row != table.values.end(); row += table.n_columns()) {
     permute(row, values);
@@ -104,43 +152,67 @@ void reorder(SampleTable& table, const Positions& order) {
 
 }  // namespace
 
-Positions find_columns(const Reader& file, const ColumnChoice& choice) {
-  const NameIndex index(choice.empty() ? std::vector<std::string>() : names_of(file));
-  Positions positions;
-  for (const std::string& item : choice) {
-    Positions found = index.find(item);
-    std::size_t number = 0;
-    if (is_digits(item)) {
-      std::from_chars(item.data(), item.data() + item.size(), number);
-    }
-    if (number >= 1 && number <= file.columns().size() && found != Positions{number - 1}) {
-      found.push_back(number - 1);
-    }
+Selection select_columns(const Reader& file, const ReadOptions& options) {
+  const ColumnFinder finder(file);
+  Selection selection{.is_chosen = !options.columns.empty()};
+  std::vector<bool> is_left_out(file.columns().size());
+  if (const Positions found = finder.find(options.weights); found.size() == 1) {
+    selection.weights = found[0];
+    is_left_out[found[0]] = true;
+  } else if (!found.empty()) {
+    refuse(file.source(), "the weights must be one column, but they are " + quote(options.weights));
+  }
+  for (const std::string& item : options.exclude) {
+    std::ranges::for_each(finder.find(item), [&](std::size_t i) { is_left_out[i] = true; });
+  }
+  Positions wanted(selection.is_chosen ? 0 : file.columns().size());
+  std::iota(wanted.begin(), wanted.end(), 0);
+  std::vector<bool> is_taken(file.columns().size());
+  for (const std::string& item : options.columns) {
+    const Positions found = finder.find(item);
     if (found.empty()) {
       refuse_unknown(file, item);
     }
-    if (found.size() > 1) {
-      refuse(file.source(), "column " + quote(item) + " is ambiguous: it may be number " +
-                                std::to_string(found[0] + 1) + " or " +
-                                std::to_string(found[1] + 1));
+    for (const std::size_t i : found) {
+      if (is_taken[i]) {
+        refuse(file.source(), "column " + column_label(file.columns(), i) + " is chosen twice");
+      }
+      is_taken[i] = true;
+      wanted.push_back(i);
     }
-    if (std::ranges::find(positions, found[0]) != positions.end()) {
-      refuse(file.source(),
-             "column " + column_label(file.columns(), found[0]) + " is chosen twice");
-    }
-    positions.push_back(found[0]);
   }
-  return positions;
+  std::ranges::copy_if(wanted, std::back_inserter(selection.data),
+                       [&](std::size_t i) { return !is_left_out[i]; });
+  if (selection.data.empty()) {
+    refuse(file.source(), "no column is left for data");
+  }
+  return selection;
+}
+
+void require_known_columns(std::span<Reader* const> files, const ReadOptions& options) {
+  ColumnChoice items = options.exclude;
+  items.insert(items.end(), options.weights.empty() ? 0 : 1, options.weights);
+  std::vector<ColumnFinder> finders;
+  std::ranges::for_each(files, [&](const Reader* file) { finders.emplace_back(*file); });
+  for (const std::string& item : items) {
+    if (std::ranges::all_of(
+            finders, [&](const ColumnFinder& finder) { return finder.find(item).empty(); })) {
+      refuse_unknown(*files[0], item);
+    }
+  }
 }
 
 bool lacks_names_for(const Reader& file, const ColumnChoice& choice) {
-  return !has_names(names_of(file)) && !std::ranges::all_of(choice, is_digits);
+  return !has_names(names_of(file)) && !std::ranges::all_of(choice, [](const std::string& item) {
+    return range_of(item).has_value();
+  });
 }
 
 Positions find_columns_by_position(const Reader& nameless, const Reader& named,
-                                   const Positions& chosen) {
-  Positions own = numeric_columns(nameless);
-  const Positions theirs = numeric_columns(named);
+                                   const Positions& chosen,
+                                   const std::array<std::optional<std::size_t>, 2>& weights) {
+  Positions own = numeric_columns(nameless, weights[0]);
+  const Positions theirs = numeric_columns(named, weights[1]);
   if (own.size() == chosen.size()) {
     if (own.size() == theirs.size() && !std::ranges::is_sorted(chosen)) {
       refuse(nameless.source(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "layout.hpp"
+#include "lines.hpp"
 #include "messages.hpp"
 #include "records.hpp"
 #include "row_kinds.hpp"
@@ -76,10 +77,58 @@ std::vector<std::string> find_names(const Preview& preview, const Layout& layout
   return std::vector<std::string>(preview.filled);
 }
 
+/// Weka's ARFF declares its columns, and has rows with commas after the line @data.
+std::optional<Dialect> arff_dialect(std::string_view text, const std::string& source) {
+  Input input(text, source);
+  Lines lines(input);
+  Dialect dialect{.comment = '%'};
+  while (const std::optional<std::string_view> line = lines.next()) {
+    const std::string words = lower_case(trim(*line));
+    if (words.starts_with("@attribute")) {
+      const std::string_view rest = trim(trim(*line).substr(std::string_view("@attribute").size()));
+      const bool is_quoted = rest.starts_with('\'') || rest.starts_with('"');
+      const std::size_t end = is_quoted ? rest.find(rest[0], 1) : rest.find_first_of(" \t");
+      const std::string_view name = rest.substr(0, end).substr(is_quoted ? 1 : 0);
+      dialect.columns.push_back({.name = std::string(name),
+                                 .is_numeric = words.ends_with("numeric") ||
+                                               words.ends_with("real") ||
+                                               words.ends_with("integer")});
+    } else if (words == "@data" && !dialect.columns.empty()) {
+      dialect.first_line = lines.number() + 1;
+      dialect.row_bytes = 8 * std::ssize(dialect.columns);
+      return dialect;
+    } else if (!words.empty() && !words.starts_with('%') && !words.starts_with("@relation")) {
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+/// With no numbers to go by, the first row is the header, and has the separator.
+Dialect dialect_without_numbers(const std::vector<Row>& rows, const std::string& source) {
+  if (rows.size() < 2) {
+    refuse(source, rows[0].line,
+           "there are no rows of numbers, only text such as " + quote(rows[0].text));
+  }
+  const std::size_t found = rows[0].text.find_first_of("\t;|,");
+  Dialect dialect{.separator = found == std::string::npos ? '\t' : rows[0].text[found],
+                  .first_line = rows[1].line,
+                  .header = rows[0].text,
+                  .row_bytes = 8};
+  for (std::string& name : split_line(rows[0].text, dialect.separator, source)) {
+    dialect.columns.push_back({.name = std::move(name), .is_numeric = false});
+  }
+  return dialect;
+}
+
 }  // namespace
 
-Dialect sniff_dialect(std::string_view text, const std::string& source) {
-  const Preview preview = sniff_separator(text, source);
+Dialect sniff_dialect(std::string_view text, const std::string& source,
+                      const MissingValues& missing) {
+  if (const std::optional<Dialect> declared = arff_dialect(text, source)) {
+    return *declared;
+  }
+  const Preview preview = sniff_separator(text, source, missing);
   if (preview.failure) {
     std::rethrow_exception(preview.failure);
   }
@@ -87,9 +136,7 @@ Dialect sniff_dialect(std::string_view text, const std::string& source) {
     refuse(source, "the file is empty, or has only comments");
   }
   if (preview.size == 0) {
-    const Row& last = preview.rows.back();
-    refuse(source, last.line,
-           "there are no rows of numbers, only text such as " + quote(last.text));
+    return dialect_without_numbers(preview.rows, source);
   }
   Layout layout = find_layout(preview);
   if (!layout.header) {
@@ -112,9 +159,15 @@ Dialect sniff_dialect(std::string_view text, const std::string& source) {
   for (std::size_t column = 0; column < names.size(); ++column) {
     const bool is_index = column == 0 && names.size() > 1 && !names[1].empty() &&
                           (names[0].empty() || names[0] == "Unnamed: 0");
-    dialect.columns.push_back({.name = is_nameless ? "" : names[column],
-                               .is_numeric = column < preview.filled && preview.is_numeric[column],
-                               .is_index = is_index});
+    const Row& below =
+        preview.rows[layout.data - (layout.header && layout.data > *layout.header + 1 ? 1 : 0)];
+    dialect.columns.push_back(
+        {.name = is_nameless ? "" : names[column],
+         .is_numeric = column < preview.filled && preview.is_numeric[column],
+         .not_data = is_index                        ? "row labels"
+                     : names[column].ends_with("__") ? "the sampler's"
+                                                     : "",
+         .second_name = &below != &first && column < below.size() ? below.texts[column] : ""});
   }
   for (std::size_t i = 0; i < layout.data; ++i) {
     const Row& row = preview.rows[i];

@@ -19,9 +19,11 @@ struct Dialect {
   std::vector<Index> doubtful_lines{};
   MarkEvidence marks{};  ///< The decimal marks seen in the first rows.
   Index row_bytes = 1;   ///< The mean length of the first rows, used to reserve memory.
+  char comment = '#';    ///< What starts a comment among the data, as # always does.
 };
 
 /// Works out the separator, the header and any title from the start of a file.
-Dialect sniff_dialect(std::string_view text, const std::string& source);
+Dialect sniff_dialect(std::string_view text, const std::string& source,
+                      const MissingValues& missing);
 
 }  // namespace relent::cli::tables

@@ -61,9 +61,18 @@ Layout find_layout(const Preview& preview) {
                            could_be_header(preview, rows[i - 1], clean) &&
                            distinct_names(rows[i - 1]) >= distinct_names(rows[i]);
     const bool has_gaps = preview.count(rows[i], Kind::missing) > 0;
+    // One more row of text under the names is skipped. The upper row is a title instead if there is
+    // only one column, or if it alone has prose's space after a comma.
+    const auto is_prose = [&](std::size_t k) {
+      return rows[k].text.find(", ") != std::string::npos;
+    };
     const std::size_t header =
-        is_second && (has_gaps || is_units_row(preview, rows[i])) ? i - 1 : i;
-    return {header, header + (is_units_row(preview, rows[header + 1]) ? 2 : 1)};
+        is_second && ((preview.size > 1 && (is_prose(i) || !is_prose(i - 1))) || has_gaps ||
+                      is_units_row(preview, rows[i]))
+            ? i - 1
+            : i;
+    return {header,
+            header < i || is_units_row(preview, rows[header + 1]) ? header + 2 : header + 1};
   }
   // Without a header, only a row that cannot be damaged data is a title.
   std::size_t data = 0;

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "cells.hpp"
@@ -47,6 +46,8 @@ double decode_half(const char* bytes, bool is_swapped) {
   return bits >> 15 == 0 ? size : -size;
 }
 
+double decode_bool(const char* bytes, bool /*is_swapped*/) { return *bytes == 0 ? 0 : 1; }
+
 struct Element {
   /// NumPy's letter, and the size in bytes.
   std::string_view code;
@@ -66,11 +67,12 @@ constexpr std::array<Element, 12> elements{{{"f8", decode<double>},
                                             {"u4", decode<std::uint32_t>},
                                             {"u2", decode<std::uint16_t>},
                                             {"u1", decode<std::uint8_t>},
-                                            {"b1", decode<std::uint8_t>}}};
+                                            {"b1", decode_bool}}};
 
 class NpyReader final : public Reader {
  public:
-  explicit NpyReader(Input input) : input_(std::move(input)) {
+  NpyReader(Input input, const MissingValues& missing)
+      : input_(std::move(input)), missing_(missing.numbers()) {
     const std::string dict = take_dict();
     read_element(value_of(dict, "descr"));
     const std::string_view order = value_of(dict, "fortran_order");
@@ -84,22 +86,28 @@ class NpyReader final : public Reader {
   [[nodiscard]] const std::string& source() const override { return input_.source(); }
   [[nodiscard]] const std::vector<Column>& columns() const override { return columns_; }
 
-  SampleTable read(const Positions& chosen) override {
-    Positions positions = chosen;
-    if (chosen.empty()) {
-      positions.resize(columns_.size());
-      std::iota(positions.begin(), positions.end(), 0);
-    }
+  SampleTable read(const Selection& selection) override {
+    const Positions positions = selection.all();
     SampleTable table{.source = source(),
                       .names = std::vector<std::string>(positions.size()),
-                      .values = read_values(positions)};
+                      .values = read_values(positions),
+                      .categories = std::vector<std::vector<std::string>>(positions.size())};
+    for (const double code : missing_) {
+      const bool is_single =
+          element_.code == "f4" && std::abs(code) <= std::numeric_limits<float>::max();
+      std::ranges::replace(table.values, is_single ? static_cast<float>(code) : code, std::nan(""));
+    }
     const auto row_of = [&](auto value) {
       return "in row " + std::to_string((value - table.values.begin()) / table.n_columns() + 1);
     };
     const auto infinity =
         std::ranges::find_if(table.values, [](double x) { return std::isinf(x); });
     if (infinity != table.values.end()) {
-      refuse(source(), "the value " + row_of(infinity) + " is not a finite number");
+      refuse(
+          source(),
+          "the value " + row_of(infinity) + " of column " +
+              std::to_string(positions[(infinity - table.values.begin()) % table.n_columns()] + 1) +
+              " is not a finite number");
     }
     const auto missing = std::ranges::find_if(table.values, [](double x) { return std::isnan(x); });
     if (missing != table.values.end()) {
@@ -188,9 +196,13 @@ class NpyReader final : public Reader {
       std::from_chars(digits.data(), digits.data() + digits.size(), extent);
       extents.push_back(std::min(extent, limits::sample_values + 1));
     }
-    if (extents.empty() || extents.size() > 2) {
+    if (extents.empty() || extents.size() > 3) {
       refuse(source(), "the array has " + counted(std::ssize(extents), "dimension") +
-                           ", but it must have 1 or 2, with a row for each point");
+                           ", but it must be rows, rows by columns, or chains by draws by columns");
+    }
+    if (extents.size() == 3) {
+      n_chains_ = static_cast<std::size_t>(extents[0]);
+      extents = {std::min(extents[0] * extents[1], limits::sample_values + 1), extents[2]};
     }
     extents.resize(2, 1);
     const Index n_values = extents[0] * extents[1];
@@ -217,7 +229,9 @@ class NpyReader final : public Reader {
       for (std::size_t column = 0; column < columns_.size(); ++column) {
         const auto slot =
             static_cast<std::size_t>(std::ranges::find(positions, column) - positions.begin());
-        for (std::size_t row = 0; row < n_rows_; ++row) {
+        for (std::size_t i = 0; i < n_rows_; ++i) {
+          // The chain is the index that changes fastest.
+          const std::size_t row = i % n_chains_ * (n_rows_ / n_chains_) + i / n_chains_;
           const char* const bytes = take(size).data();
           if (slot < width) {
             values[row * width + slot] = element_.decode(bytes, is_swapped_);
@@ -239,10 +253,12 @@ class NpyReader final : public Reader {
   }
 
   Input input_;
+  std::vector<double> missing_;
   Element element_{};
   bool is_swapped_ = false;
   bool is_by_column_ = false;
   std::size_t n_rows_ = 0;
+  std::size_t n_chains_ = 1;
   std::vector<Column> columns_;
 };
 
@@ -250,8 +266,8 @@ class NpyReader final : public Reader {
 
 bool is_npy(Input& input) { return input.peek(magic.size()).starts_with(magic); }
 
-std::unique_ptr<Reader> npy_reader(Input input) {
-  return std::make_unique<NpyReader>(std::move(input));
+std::unique_ptr<Reader> npy_reader(Input input, const MissingValues& missing) {
+  return std::make_unique<NpyReader>(std::move(input), missing);
 }
 
 }  // namespace relent::cli::tables

@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Cell::Kind;
 
-void read_rows(Records& records, std::vector<Row>& rows) {
+void read_rows(Records& records, const MissingValues& missing, std::vector<Row>& rows) {
   constexpr std::size_t most_rows = 1000;
   constexpr std::size_t most_cells = 200'000;
   std::size_t n_cells = 0;
@@ -29,7 +29,9 @@ void read_rows(Records& records, std::vector<Row>& rows) {
     row.text = records.text();
     for (const std::string_view cell : records.cells()) {
       row.texts.emplace_back(cell);
-      row.cells.push_back(read_cell(cell));
+      // A number that stands for a missing value still shows that its row is data.
+      const Cell plain = read_cell(cell);
+      row.cells.push_back(plain.is_word() ? missing.read(cell) : plain);
     }
     n_cells += row.size();
     rows.push_back(std::exchange(row, {}));
@@ -73,12 +75,13 @@ std::size_t Row::filled() const {
 
 Index Row::count(Kind kind) const { return std::ranges::count(cells, kind, &Cell::kind); }
 
-Preview::Preview(std::string_view text, char separated_by, const std::string& source)
+Preview::Preview(std::string_view text, char separated_by, const std::string& source,
+                 const MissingValues& missing)
     : separator(separated_by) {
   try {
     Input input(text, source);
     Records records(input, separator);
-    read_rows(records, rows);
+    read_rows(records, missing, rows);
   } catch (const std::invalid_argument&) {
     failure = std::current_exception();
   }

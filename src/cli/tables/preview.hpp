@@ -29,7 +29,8 @@ struct Row {
 /// A file's first rows, split by one candidate separator, from which its dialect is guessed.
 struct Preview {
   /// Splits the first rows of `text` at `separated_by`. `source` is the file's name in messages.
-  Preview(std::string_view text, char separated_by, const std::string& source);
+  Preview(std::string_view text, char separated_by, const std::string& source,
+          const MissingValues& missing);
 
   /// The later half of the rows, which title lines seldom reach.
   [[nodiscard]] std::span<const Row> body() const {

@@ -7,6 +7,14 @@
 
 namespace relent::cli::tables {
 
+Positions Selection::all() const {
+  Positions positions = data;
+  if (weights) {
+    positions.push_back(*weights);
+  }
+  return positions;
+}
+
 std::string column_label(std::span<const Column> columns, std::size_t position) {
   const std::string& name = columns[position].name;
   return name.empty() ? std::to_string(position + 1) : quote(name);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "cells.hpp"
 #include "input.hpp"
 #include "relent/sample.hpp"
 #include "sample_file.hpp"
@@ -15,11 +17,24 @@ namespace relent::cli::tables {
 struct Column {
   std::string name{};
   bool is_numeric = true;  ///< Whether the column holds numbers, judged from the first rows.
-  bool is_index = false;   ///< Holds row labels, such as pandas' index or R's row names.
+  /// Why it is left out unless chosen, as "row labels" are, or else empty.
+  std::string_view not_data{};
+  std::string
+      second_name{};  ///< From a second row of text under the names. It can choose the column.
 };
 
-/// Positions among a file's columns, from 0. An empty list means every numeric column.
-using Positions = std::vector<std::size_t>;
+using Positions = std::vector<std::size_t>;  ///< Positions among a file's columns, from 0.
+
+/// The columns to read.
+struct Selection {
+  Positions data{};
+  /// Whether the user named them. If not, those that turn out not to hold numbers are left out.
+  bool is_chosen = false;
+  std::optional<std::size_t> weights{};
+
+  /// Those of the data, and then that of the weights.
+  [[nodiscard]] Positions all() const;
+};
 
 /// A file whose columns are known, and whose rows are still to be read.
 class Reader {
@@ -28,13 +43,13 @@ class Reader {
 
   [[nodiscard]] virtual const std::string& source() const = 0;
   [[nodiscard]] virtual const std::vector<Column>& columns() const = 0;
-  /// Reads the `chosen` columns of every row. It consumes the file, so call it only once.
-  virtual SampleTable read(const Positions& chosen) = 0;
+  /// Reads those columns of every row, with the weights as the last. It consumes the file.
+  virtual SampleTable read(const Selection& selection) = 0;
 };
 
 bool is_npy(Input& input);  ///< Whether the input starts as a NumPy .npy file does.
-std::unique_ptr<Reader> npy_reader(Input input);
-std::unique_ptr<Reader> text_reader(Input input);
+std::unique_ptr<Reader> npy_reader(Input input, const MissingValues& missing);
+std::unique_ptr<Reader> text_reader(Input input, const MissingValues& missing);
 
 /// A column as messages name it: its quoted name, or else its number from 1.
 std::string column_label(std::span<const Column> columns, std::size_t position);

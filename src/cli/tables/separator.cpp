@@ -128,18 +128,19 @@ void refuse_buried_numbers(const Preview& best, const Preview& rival, const std:
 
 }  // namespace
 
-Preview sniff_separator(std::string_view text, const std::string& source) {
-  Preview spaced(text, white_space, source);
+Preview sniff_separator(std::string_view text, const std::string& source,
+                        const MissingValues& missing) {
+  Preview spaced(text, white_space, source, missing);
   const std::string first = spaced.rows.empty() ? "" : lower_case(spaced.rows.front().texts[0]);
   if (first.starts_with("sep=") && first.size() <= 5 && !first.ends_with('"')) {
-    Preview told(text, first.size() == 5 ? first.back() : '\t', source);
+    Preview told(text, first.size() == 5 ? first.back() : '\t', source, missing);
     told.rows.erase(told.rows.begin(), told.rows.begin() + (told.rows.empty() ? 0 : 1));
     return told;
   }
   std::vector<Preview> heads;
   for (const char separator : {'\t', ';', '|', ','}) {
     if (contains(text, separator)) {
-      if (Preview preview(text, separator, source); merit(preview) > Merit()) {
+      if (Preview preview(text, separator, source, missing); merit(preview) > Merit()) {
         heads.push_back(std::move(preview));
       }
     }

@@ -5,6 +5,7 @@
 namespace relent::cli::tables {
 
 /// Splits the start of a table by the separator that fits it best. Throws if two fit equally.
-Preview sniff_separator(std::string_view text, const std::string& source);
+Preview sniff_separator(std::string_view text, const std::string& source,
+                        const MissingValues& missing);
 
 }  // namespace relent::cli::tables

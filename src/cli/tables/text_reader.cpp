@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "dialect.hpp"
@@ -21,6 +22,9 @@ struct Tally {
   CellLocation word{};
   CellLocation infinity{};
   ColumnMarks marks{};
+  /// Kept only for a chosen column that may be text: the code of each label, and of each row.
+  std::optional<std::map<std::string, double, std::less<>>> labels{};
+  std::vector<double> codes{};
 
   /// Labels are sometimes digits, so a few numbers among words do not count.
   [[nodiscard]] bool is_text() const { return n_words > 3 * n_numbers; }
@@ -36,21 +40,26 @@ std::string_view start_of(Input& input) {
 
 class TextReader final : public Reader {
  public:
-  explicit TextReader(Input input)
-      : input_(std::move(input)), dialect_(sniff_dialect(start_of(input_), input_.source())) {}
+  TextReader(Input input, const MissingValues& missing)
+      : input_(std::move(input)),
+        missing_(missing),
+        dialect_(sniff_dialect(start_of(input_), input_.source(), missing)) {}
 
   [[nodiscard]] const std::string& source() const override { return input_.source(); }
   [[nodiscard]] const std::vector<Column>& columns() const override { return dialect_.columns; }
 
-  SampleTable read(const Positions& chosen) override {
-    for (const std::size_t position : chosen) {
+  SampleTable read(const Selection& selection) override {
+    for (const std::size_t position : selection.all()) {
+      const Column& column = columns()[position];
+      const bool is_data = position != selection.weights;
+      if (is_data && !selection.is_chosen && !column.not_data.empty()) {
+        left_out_.push_back(column_label(columns(), position) + " (" +
+                            std::string(column.not_data) + ")");
+        continue;
+      }
       tallies_.push_back({.position = position});
-    }
-    for (std::size_t position = 0; chosen.empty() && position < columns().size(); ++position) {
-      if (columns()[position].is_index) {
-        left_out_.push_back(column_label(columns(), position) + " (row labels)");
-      } else {
-        tallies_.push_back({.position = position});
+      if (is_data && selection.is_chosen && !column.is_numeric) {
+        tallies_.back().labels.emplace();
       }
     }
     check_dimension(source(), std::ranges::count_if(tallies_, [&](const Tally& tally) {
@@ -59,7 +68,7 @@ class TextReader final : public Reader {
     table_.source = source();
     make_room();
     read_rows();
-    keep_numbers(!chosen.empty());
+    keep_columns(selection);
     warn();
     return std::move(table_);
   }
@@ -94,7 +103,8 @@ class TextReader final : public Reader {
       const std::span<const std::string_view> cells = records.cells();
       if (cells.empty()) {
         note_comment(records);
-      } else if (records.line() >= dialect_.first_line && records.text() != dialect_.header) {
+      } else if (records.line() >= dialect_.first_line && records.text() != dialect_.header &&
+                 (dialect_.comment == '#' || !records.text().starts_with(dialect_.comment))) {
         if (++n_rows > most_rows()) {
           refuse_too_many_values(source());
         }
@@ -139,7 +149,13 @@ class TextReader final : public Reader {
   }
 
   void add(Tally& tally, std::string_view text, Index line) {
-    const Cell cell = read_cell(text);
+    const Cell cell = missing_.read(text);
+    if (tally.labels) {
+      const auto next = static_cast<double>(tally.labels->size());
+      tally.codes.push_back(cell.kind == Cell::Kind::missing
+                                ? std::numeric_limits<double>::quiet_NaN()
+                                : tally.labels->try_emplace(std::string(text), next).first->second);
+    }
     if (cell.is_number()) {
       ++tally.n_numbers;
       dialect_.marks.add(cell);
@@ -172,21 +188,40 @@ class TextReader final : public Reader {
     }
   }
 
-  void keep_numbers(bool were_chosen) {
+  /// Puts the codes of the column of text `i` in the table, and returns its labels.
+  std::vector<std::string> take_categories(std::size_t i) {
+    const Tally& tally = tallies_[i];
+    for (std::size_t row = 0; row < tally.codes.size(); ++row) {
+      table_.values[row * tallies_.size() + i] = tally.codes[row];
+    }
+    std::vector<std::string> labels(tally.labels->size());
+    for (const auto& [label, code] : *tally.labels) {
+      labels[static_cast<std::size_t>(code)] = label;
+    }
+    return labels;
+  }
+
+  void keep_columns(const Selection& selection) {
     std::vector<double>& values = table_.values;
     std::vector<std::size_t> kept;
     for (std::size_t i = 0; i < tallies_.size(); ++i) {
       const Tally& tally = tallies_[i];
       const std::string& name = columns()[tally.position].name;
-      if (!were_chosen && (tally.is_text() || tally.n_numbers == 0)) {
+      if (!selection.is_chosen && tally.position != selection.weights &&
+          (tally.is_text() || tally.n_numbers == 0)) {
         if (tally.is_text() || !name.empty()) {
           left_out_.push_back(column_label(columns(), tally.position) +
                               (tally.is_text() ? " (text)" : " (empty)"));
         }
         continue;
       }
-      check_numbers(tally);
-      tally.marks.resolve(values, dialect_.marks, dialect_.separator, source());
+      if (tally.labels && tally.is_text()) {
+        table_.categories.push_back(take_categories(i));
+      } else {
+        check_numbers(tally);
+        tally.marks.resolve(values, dialect_.marks, dialect_.separator, source());
+        table_.categories.emplace_back();
+      }
       if (tally.first_missing != 0) {
         first_missing_ =
             std::min(first_missing_.value_or(tally.first_missing), tally.first_missing);
@@ -194,8 +229,10 @@ class TextReader final : public Reader {
       kept.push_back(i);
       table_.names.push_back(name);
     }
-    if (kept.empty()) {
-      check_numbers(tallies_.back());
+    if (kept.size() == (selection.weights ? 1 : 0)) {
+      refuse(source(), "there are no columns of numbers" +
+                           (left_out_.empty() ? "" : ", only " + listed(left_out_)) +
+                           "; a column of text that --columns chooses holds categories");
     }
     check_dimension(source(), std::ssize(kept));
     if (kept.size() < tallies_.size()) {
@@ -230,6 +267,7 @@ class TextReader final : public Reader {
   }
 
   Input input_;
+  MissingValues missing_;
   Dialect dialect_;
   std::vector<Tally> tallies_;
   std::vector<std::string> left_out_;
@@ -239,8 +277,8 @@ class TextReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> text_reader(Input input) {
-  return std::make_unique<TextReader>(std::move(input));
+std::unique_ptr<Reader> text_reader(Input input, const MissingValues& missing) {
+  return std::make_unique<TextReader>(std::move(input), missing);
 }
 
 }  // namespace relent::cli::tables

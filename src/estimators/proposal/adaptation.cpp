@@ -30,6 +30,15 @@ struct Trial {
   double plain_variance = infinity;
 };
 
+/// From a fit's mean, in units of its standard deviations.
+double squared_distance(const std::vector<double>& y, const NormalFit& fit) {
+  double distance = 0;
+  for (std::size_t k = 0; k < y.size(); ++k) {
+    distance += square(y[k] - fit.mean[k]) / fit.covariance[k][k];
+  }
+  return distance;
+}
+
 class Adapter {
  public:
   Adapter(const Pair& pair, CommonSupport space, std::span<const Target> targets,
@@ -67,6 +76,8 @@ class Adapter {
         trial = try_sampler(targets_[t]);
       }
       result.is_reliable = result.is_reliable && trial.largest_share <= tolerable_share;
+      result.has_several_far_peaks =
+          result.has_several_far_peaks || (is_far(t) && has_several_peaks(t));
       result.plain_variance = std::max(result.plain_variance, trial.plain_variance);
     }
     return result;
@@ -123,7 +134,14 @@ class Adapter {
   /// Whether the target's mass is so far from 1 that draws from the sides say nothing of its peaks.
   [[nodiscard]] bool is_far(std::size_t t) const {
     return fits_[t].empty() ||
-           std::abs(std::ranges::max(fits_[t], {}, &NormalFit::log_mass).log_mass) > 25;
+           std::abs(std::ranges::max(fits_[t], {}, &NormalFit::log_mass).log_mass) > 10;
+  }
+
+  [[nodiscard]] bool has_several_peaks(std::size_t t) const {
+    return std::ranges::any_of(fits_[t], [&](const NormalFit& fit) {
+      return squared_distance(fit.mean, std::ranges::max(fits_[t], {}, &NormalFit::log_mass)) >
+             25 * static_cast<double>(fit.mean.size());
+    });
   }
 
   /// A wide start from each component of both sides, and one from each component of a marginal.
@@ -173,13 +191,8 @@ class Adapter {
   }
 
   [[nodiscard]] const NormalFit& nearest_fit(std::size_t t, const std::vector<double>& y) const {
-    return *std::ranges::min_element(fits_[t], {}, [&](const NormalFit& fit) {
-      double distance = 0;
-      for (std::size_t k = 0; k < y.size(); ++k) {
-        distance += square(y[k] - fit.mean[k]) / fit.covariance[k][k];
-      }
-      return distance;
-    });
+    return *std::ranges::min_element(
+        fits_[t], {}, [&](const NormalFit& fit) { return squared_distance(y, fit); });
   }
 
   /// A fit's weight is its share of its target's mass, but at least a twentieth of the largest,

@@ -13,6 +13,8 @@ struct Adaptation {
   bool is_reliable = false;
   /// Whether a target grew without bound as far as it could be followed.
   bool diverges = false;
+  /// Whether a target has several peaks far from both sides, so that a search may miss the highest.
+  bool has_several_far_peaks = false;
   /// The greatest relative variance that a target would have under draws from its own side.
   double plain_variance = 0;
 };

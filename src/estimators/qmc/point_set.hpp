@@ -9,8 +9,9 @@ namespace relent::detail::inline qmc {
 
 /// What the scatter of a point set's replicates cannot show.
 struct Caveats {
-  bool diverges = false;            ///< An integrand grew without bound in the search for its mass.
-  bool may_have_far_mass = false;   ///< An integrand's mass had to be searched for.
+  bool diverges = false;           ///< An integrand grew without bound in the search for its mass.
+  bool may_have_far_mass = false;  ///< An integrand's mass had to be searched for.
+  bool has_several_far_peaks = false;  ///< A search for them may have missed the highest.
   bool has_uneven_weights = false;  ///< That search did not find a proposal that covers the mass.
   bool may_have_jump = false;       ///< An integrand may jump on a part that no point meets.
   double unseen_mass = 0;  ///< A bound on the mass that is miscounted unless a point meets it.

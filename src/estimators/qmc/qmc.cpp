@@ -187,6 +187,10 @@ PairEstimate estimate_by_qmc(const Task& task) {
              result.value > most * (1 + 1e-9) + 5 * result.std_error) {
     result.warnings.push_back(
         heavy_tail("two components alone show that the value is at most " + format_number(most)));
+  } else if (caveats.has_several_far_peaks) {
+    result.warnings.push_back({"rare_region",
+                               "The integrand has several peaks far from both sides, and a higher "
+                               "one may have been missed."});
   } else {
     Task judged = task;
     judged.variance = points->variance();

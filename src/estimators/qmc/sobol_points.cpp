@@ -188,6 +188,7 @@ std::unique_ptr<PointSet> sobol_points(const Task& task) {
     const Adaptation adaptation = adapt_proposal(pair, targets, sampler.emplace(pair));
     caveats.diverges = adaptation.diverges;
     caveats.may_have_far_mass = true;
+    caveats.has_several_far_peaks = adaptation.has_several_far_peaks;
     // Where plain points serve, they are several times cheaper.
     constexpr double tolerable_variance = 10;
     const bool has_rare_peak = std::ranges::count(targets, 1, &Target::power) > 0;

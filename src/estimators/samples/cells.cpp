@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/compensated_sum.hpp"
+#include "distributions/model/sample.hpp"
+#include "estimators/samples/dependence.hpp"
 #include "estimators/samples/known_side.hpp"
 
 namespace relent::detail::inline samples {
@@ -48,12 +50,23 @@ std::vector<CountBin> tabulate(const SampleTask& task) {
     const std::span<const double> more = task.sides[Source::q].sample->values();
     values.insert(values.end(), more.begin(), more.end());
   }
+  // Weighted rows add up to their effective size.
+  BySource<double> units{};
+  for (const Source source : sources) {
+    if (const Sample* sample = task.sides[source].sample) {
+      units[source] = effective_size(*sample) / static_cast<double>(sample->size());
+    }
+  }
   std::vector<CountBin> cells;
   in_order(values, first.dimension(), [&](Index row, bool is_new) {
     if (is_new) {
       cells.push_back({.row = row});
     }
-    ++cells.back().amounts[row < first.size() ? task.sampled() : Source::q];
+    const Source source = row < first.size() ? task.sampled() : Source::q;
+    const double amount = units[source] * weight_of(*task.sides[source].sample,
+                                                    row < first.size() ? row : row - first.size());
+    cells.back().amounts[source] += amount;
+    cells.back().squares[source] += amount * amount;
   });
   return cells;
 }
@@ -92,7 +105,7 @@ void add_model(const SampleTask& task, std::vector<CountBin>& cells) {
   }
 }
 
-bool suits_counts(const Sample& sample) {
+bool suits_counts(const Sample& sample, double most_singles) {
   const std::span<const double> values = sample.values();
   if (!std::all_of(values.begin(), values.end(), [](double x) { return x == std::floor(x); })) {
     return false;
@@ -103,7 +116,7 @@ bool suits_counts(const Sample& sample) {
     run = is_new ? 1 : run + 1;
     singles += run == 1 ? 1 : run == 2 ? -1 : 0;
   });
-  return 5 * singles <= sample.size();
+  return static_cast<double>(singles) <= most_singles * static_cast<double>(sample.size());
 }
 
 }  // namespace relent::detail::inline samples

@@ -10,6 +10,9 @@ namespace relent::detail::inline samples {
 struct CountBin {
   /// For a sample, how many rows have the value. For a model, the mass that the cell stands for.
   BySource<double> amounts{};
+  /// For a sample, the sum of the squares of the rows' weights, which is the variance of its
+  /// amount.
+  BySource<double> squares{};
   /// The model's own log mass at the value.
   double log_mass = 0;
   /// A row of the first sample that has the value, if there is one.

@@ -11,9 +11,12 @@
 #include "core/compensated_sum.hpp"
 #include "core/text.hpp"
 #include "estimators/samples/cells.hpp"
+#include "estimators/samples/dependence.hpp"
 #include "estimators/samples/digamma.hpp"
 #include "estimators/samples/known_side.hpp"
 #include "estimators/samples/overlap.hpp"
+#include "estimators/samples/preparation.hpp"
+#include "estimators/samples/resolution.hpp"
 
 namespace relent::detail::inline samples {
 namespace {
@@ -36,7 +39,11 @@ struct Deletion {
 class Counts {
  public:
   Counts(const SampleTask& task, std::vector<CountBin> cells)
-      : task_(task), cells_(std::move(cells)) {}
+      : task_(task), cells_(std::move(cells)) {
+    for (const Source side : sources) {
+      sizes_[side] = is_sample(side) ? std::max(effective_size(*task.sides[side].sample), 2.0) : 1;
+    }
+  }
 
   PairEstimate run() {
     std::vector<Scaled> integrals;
@@ -49,7 +56,7 @@ class Counts {
           changes[side].push_back(deletions(*integrand, side, whole, bias));
         }
       }
-      integrals.push_back({is_bounded(*integrand) ? whole - bias : whole});
+      integrals.push_back({is_bounded(*integrand) && !is_tv() ? whole - bias : whole});
     }
     const ValueAndGradient combined = task_.formula.value_of(integrals);
     PairEstimate result{.value = combined.value};
@@ -58,6 +65,14 @@ class Counts {
         result.std_error = std::hypot(result.std_error, error_of(side, changes[side], combined));
         result.degrees_of_freedom = std::min(result.degrees_of_freedom, size(side) - 1);
       }
+    }
+    if (is_tv()) {
+      const double bias = bias_at_kink();
+      result.value -= bias;
+      result.std_error = std::hypot(result.std_error, bias);
+    } else if (task_.has_two_samples() || task_.model() != nullptr) {
+      result.std_error = std::hypot(
+          result.std_error, resolution(task_.formula, {rows(Source::p), rows(Source::q)}, 0) / 2);
     }
     if (!std::isfinite(result.value) || std::isnan(result.std_error)) {
       refuse("counts: p and q are too far apart for " + task_.formula.name() + " to be estimated");
@@ -68,9 +83,7 @@ class Counts {
 
  private:
   [[nodiscard]] bool is_sample(Source side) const { return task_.sides[side].sample != nullptr; }
-  [[nodiscard]] double size(Source side) const {
-    return is_sample(side) ? static_cast<double>(task_.sides[side].sample->size()) : 1;
-  }
+  [[nodiscard]] double size(Source side) const { return sizes_[side]; }
 
   static bool is_bounded(const Integrand& integrand) {
     return integrand.growth(Source::p).is_bounded() && integrand.growth(Source::q).is_bounded();
@@ -175,9 +188,27 @@ class Counts {
       for (std::size_t j = 0; j < changes.size(); ++j) {
         change += combined.gradient[j].plain() * changes[j][i];
       }
-      error = std::hypot(error, change * std::sqrt((size(side) - 1) * mass(cells_[i], side, {})));
+      error = std::hypot(error, change * std::sqrt((1 - 1 / size(side)) * cells_[i].squares[side]));
     }
     return error;
+  }
+
+  [[nodiscard]] bool is_tv() const { return task_.formula.name() == "tv"; }
+  [[nodiscard]] double rows(Source side) const { return is_sample(side) ? size(side) : infinity; }
+
+  /// Noise adds 0.4 of its deviation to |p - q| / 2 where the masses are equal, and less where they
+  /// differ. The jackknife fails at such a kink. This takes about half, which suits both cases.
+  [[nodiscard]] double bias_at_kink() const {
+    double bias = 0;
+    for (const CountBin& cell : cells_) {
+      const double p = mass(cell, Source::p, {});
+      const double q = mass(cell, Source::q, {});
+      const double variance = (p + q) / 2 * (1 / rows(Source::p) + 1 / rows(Source::q));
+      bias += variance > 0
+                  ? 0.3 * std::sqrt(variance) * std::exp(-(p - q) * (p - q) / (2 * variance))
+                  : 0;
+    }
+    return bias;
   }
 
   void add_warnings(std::vector<Warning>& warnings) const {
@@ -189,7 +220,7 @@ class Counts {
       double singles = 0;
       double unseen = 0;
       for (const CountBin& cell : cells_) {
-        singles += cell.amounts[side] == 1 ? 1 : 0;
+        singles += cell.amounts[side] < 1.5 ? cell.amounts[side] : 0;
         unseen += cell.amounts[side] == 0 ? mass(cell, opposite(side), {}) : 0;
       }
       // By Good and Turing, a sample misses about singles / size of its own distribution.
@@ -210,11 +241,10 @@ class Counts {
 
   const SampleTask& task_;
   std::vector<CountBin> cells_;
+  BySource<double> sizes_{};  ///< The total of each side's amounts.
 };
 
-}  // namespace
-
-PairEstimate estimate_by_counts(const SampleTask& task) {
+PairEstimate count_independent_rows(const SampleTask& task) {
   for (const Operand& side : task.sides) {
     if (side.sample != nullptr && side.sample->size() < 2) {
       refuse("counts: too few rows: it needs at least 2, but " + side.name + " has 1");
@@ -231,10 +261,18 @@ PairEstimate estimate_by_counts(const SampleTask& task) {
   }
   if (task.has_two_samples() && task.formula.vanishes_for_equals() &&
       std::ranges::equal(task.sides[Source::p].sample->values(),
-                         task.sides[Source::q].sample->values())) {
+                         task.sides[Source::q].sample->values()) &&
+      std::ranges::equal(task.sides[Source::p].sample->weights(),
+                         task.sides[Source::q].sample->weights())) {
     return same_rows();
   }
   return Counts(task, std::move(cells)).run();
+}
+
+}  // namespace
+
+PairEstimate estimate_by_counts(const SampleTask& task) {
+  return with_independent_rows(task, count_independent_rows);
 }
 
 }  // namespace relent::detail::inline samples

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string>
 
-#include "core/checks.hpp"
+#include "estimators/samples/dependence.hpp"
 #include "estimators/samples/rows.hpp"
 #include "estimators/samples/spread.hpp"
 #include "math/linear_algebra/cholesky.hpp"
@@ -81,20 +80,6 @@ std::vector<Index> independent_columns(const SampleList& samples, Index dimensio
              : independent_columns(gram_matrix(samples, dimension, limits::sample_values));
 }
 
-void require_columns(const Operand& side, Index dimension, const std::vector<Index>& needed) {
-  const std::vector<Index> present = independent_columns({side.sample}, dimension);
-  for (const Index column : needed) {
-    if (!std::binary_search(present.begin(), present.end(), column)) {
-      const std::vector<double> values = rows_of(*side.sample, std::array{column}).values;
-      const bool is_constant = std::equal(values.begin() + 1, values.end(), values.begin());
-      refuse("knn: column " + std::to_string(column + 1) + " of " + side.name +
-             " (counting from 1) is " +
-             (is_constant ? "constant" : "a linear function of earlier columns") + ", so " +
-             side.name + " has no density to estimate; leave that column out");
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<Index> free_columns(const SampleTask& task) {
@@ -112,12 +97,24 @@ std::vector<Index> free_columns(const SampleTask& task) {
       }
     }
   }
-  for (const Operand& side : task.sides) {
-    if (side.sample != nullptr) {
-      require_columns(side, dimension, columns);
-    }
-  }
   return columns;
+}
+
+std::optional<Index> first_dependent_column(const SampleTask& task) {
+  const Sample& sample = *task.sides[task.sampled()].sample;
+  const std::vector<Index> needed = free_columns(task);
+  const auto is_discrete = [&](Index c) {
+    return task.model() != nullptr && task.model()->space_of(c) == Space::discrete;
+  };
+  // Too few distinct rows lie in a plane whatever they were drawn from.
+  if (effective_size(sample) < 2 * task.sides[task.sampled()].autocorrelation_time *
+                                   static_cast<double>(needed.size() + 2) ||
+      std::ranges::any_of(needed, is_discrete)) {
+    return std::nullopt;
+  }
+  const std::vector<Index> present = independent_columns({&sample}, std::ssize(needed));
+  const auto missing = std::ranges::mismatch(needed, present).in1;
+  return missing == needed.end() ? std::nullopt : std::optional(*missing);
 }
 
 }  // namespace relent::detail::inline samples

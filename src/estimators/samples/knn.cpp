@@ -5,11 +5,13 @@
 
 #include "core/checks.hpp"
 #include "core/parallel.hpp"
+#include "distributions/model/sample.hpp"
 #include "estimators/samples/chart.hpp"
 #include "estimators/samples/free_columns.hpp"
 #include "estimators/samples/known_side.hpp"
 #include "estimators/samples/overlap.hpp"
 #include "estimators/samples/pilots.hpp"
+#include "estimators/samples/preparation.hpp"
 #include "estimators/samples/ratio_means.hpp"
 #include "estimators/samples/ties.hpp"
 #include "math/scalar.hpp"
@@ -20,20 +22,11 @@ namespace {
 constexpr Index most_columns = 256;
 constexpr Index textbook_neighbors = 5;
 
-void require_learnable(const Formula& formula) {
-  for (const auto& integrand : formula.integrands()) {
-    const bool grows_as_power =
-        integrand->growth(Source::p).rate > 0 || integrand->growth(Source::q).rate > 0;
-    if (grows_as_power || !integrand->is_smooth_at_crossings()) {
-      refuse("knn cannot estimate " + formula.name() +
-             (grows_as_power ? ", which is decided by tails that a sample barely reaches"
-                             : ", for which noise in the densities may pass for a difference") +
-             "; use kl, js, geometric-js, hellinger2, or renyi with an alpha up to 1");
-    }
-  }
-}
-
 bool have_same_rows(const Sample& a, const Sample& b) {
+  if (!a.weights().empty() || !b.weights().empty()) {
+    return std::ranges::equal(a.values(), b.values()) &&
+           std::ranges::equal(a.weights(), b.weights());
+  }
   if (a.size() != b.size() || std::ranges::max(a.values()) != std::ranges::max(b.values())) {
     return false;
   }
@@ -67,10 +60,15 @@ class Knn {
       : task_(task), is_textbook_(method == Method::knn_textbook) {}
 
   PairEstimate run() {
-    require_learnable(task_.formula);
+    require_learnable_by_knn(task_.formula);
     require_count("knn", "the number of columns", task_.dimension(), 1, most_columns);
     for_each_sample([&](Source source) { require_rows(source, sample(source).size(), " rows"); });
     columns_ = free_columns(task_);
+    if (const std::optional<Index> column =
+            task_.has_two_samples() ? std::nullopt : first_dependent_column(task_)) {
+      refuse("knn: " + column_name(sample(task_.sampled()), *column) +
+             " is constant or a linear function of earlier columns; use classifier");
+    }
     if (task_.has_two_samples() &&
         (columns_.empty() || have_same_rows(sample(Source::p), sample(Source::q)))) {
       return same_rows();
@@ -116,14 +114,11 @@ class Knn {
     }
   }
 
-  [[nodiscard]] Interval range_of(Source source, Index column) const {
-    const Operand& side = task_.sides[source];
-    if (side.sample == nullptr) {
-      return side.model != nullptr ? side.model->support(column) : Interval{-infinity, infinity};
-    }
-    const auto [least, most] =
-        std::ranges::minmax(rows_of(*side.sample, std::array{column}).values);
-    return {least, most};
+  /// Values at or beyond these are spread inward. For two samples that is each end.
+  [[nodiscard]] Interval support_of(Index column) const {
+    return task_.has_two_samples()    ? Interval{infinity, -infinity}
+           : task_.model() != nullptr ? task_.model()->support(column)
+                                      : Interval{-infinity, infinity};
   }
 
   /// Leaves the rows without ties, in a random order that is the same for any seed.
@@ -134,9 +129,10 @@ class Knn {
         [&](Source source) {
           const RandomStream stream = fixed.child(static_cast<std::uint64_t>(source));
           Rows rows = rows_of(sample(source), columns_);
+          const Rows other = task_.has_two_samples() ? rows_of(sample(opposite(source)), columns_)
+                                                     : Rows{rows.dimension};
           ties[source] = untie(
-              rows, [&](Index c) { return range_of(opposite(source), columns_[c]); },
-              stream.child(0));
+              rows, other, [&](Index c) { return support_of(columns_[c]); }, stream.child(0));
           require_rows(source, rows.size(), " distinct rows");
           // The folds must not depend on the order in which the rows came.
           if (!is_textbook_ && ties[source].share == 0) {
@@ -153,7 +149,9 @@ class Knn {
       widen_shared_atoms(rows_, recorded, fixed.child(2));
     }
     const Source worst = ties[Source::q].share > ties[Source::p].share ? Source::q : Source::p;
-    if (std::optional<Warning> warning = warn_of_ties(ties[worst], task_.sides[worst].name)) {
+    if (std::optional<Warning> warning = warn_of_ties(
+            ties[worst], column_name(sample(task_.sampled()), columns_[ties[worst].column]) +
+                             " of " + task_.sides[worst].name)) {
       warnings_.push_back(std::move(*warning));
     }
   }
@@ -251,6 +249,18 @@ class Knn {
                                  std::to_string(columns_.size()) +
                                  " dimensions no neighbour is near, and the bias may be far larger "
                                  "than the standard error."});
+      return;
+    }
+    const auto is_thin = [&](const ChartedSide& side) {
+      return side.density && side.density->intrinsic_dimension() < 0.72 * dimension;
+    };
+    if (dimension > 1 && std::ranges::any_of(sides_, is_thin)) {
+      const bool is_entropy = !task_.has_two_samples() && task_.model() == nullptr;
+      warnings_.push_back({is_entropy ? "upper_bound" : "lower_bound",
+                           std::string("The true value may lie ") +
+                               (is_entropy ? "below" : "above") +
+                               " the interval, because the rows lie near a curve or a surface that "
+                               "is thinner than their spacing."});
     }
   }
 
@@ -286,10 +296,27 @@ class Knn {
 
 }  // namespace
 
-PairEstimate estimate_by_knn(const SampleTask& task) { return Knn(task, Method::knn).run(); }
+void require_learnable_by_knn(const Formula& formula) {
+  for (const auto& integrand : formula.integrands()) {
+    const bool grows_as_power =
+        integrand->growth(Source::p).rate > 0 || integrand->growth(Source::q).rate > 0;
+    if (grows_as_power || !integrand->is_smooth_at_crossings()) {
+      refuse("knn cannot estimate " + formula.name() +
+             (grows_as_power ? ", which is decided by tails that a sample barely reaches"
+                             : ", for which noise in the densities may pass for a difference") +
+             "; use the method classifier");
+    }
+  }
+}
+
+PairEstimate estimate_by_knn(const SampleTask& task) {
+  return with_independent_rows(task,
+                               [](const SampleTask& own) { return Knn(own, Method::knn).run(); });
+}
 
 PairEstimate estimate_by_textbook_knn(const SampleTask& task) {
-  return Knn(task, Method::knn_textbook).run();
+  return with_independent_rows(
+      task, [](const SampleTask& own) { return Knn(own, Method::knn_textbook).run(); });
 }
 
 }  // namespace relent::detail::inline samples

@@ -6,6 +6,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "distributions/model/sample.hpp"
 #include "divergence/log_ratio.hpp"
 #include "math/batch.hpp"
 
@@ -101,10 +102,18 @@ std::vector<double> model_log_densities(const SampleTask& task, const Rows& unti
 }
 
 PairEstimate outside_support(const SampleTask& task, Index row) {
+  std::string place;
+  for (Index c = task.dimension(); c-- > 0;) {
+    const double x = recorded_row(task, row)[c];
+    const Interval support = task.model()->support_of(c).value_or(Interval{-infinity, infinity});
+    if (task.dimension() == 1 || x < support.lower || x > support.upper) {
+      place = " (" + column_name(*task.sides[task.sampled()].sample, c) + ")";
+    }
+  }
   return {.value = infinity,
           .warnings = {{"support_mismatch",
                         "The value is inf because " + name_of(task.sampled()) + " has a row at " +
-                            point_text(recorded_row(task, row)) + ", where " +
+                            point_text(recorded_row(task, row)) + place + ", where " +
                             name_of(opposite(task.sampled())) + " has no mass."}}};
 }
 

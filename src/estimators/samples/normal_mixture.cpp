@@ -7,6 +7,8 @@
 
 #include "math/arrays.hpp"
 #include "math/constants.hpp"
+#include "math/dot_product.hpp"
+#include "math/matrix_product.hpp"
 
 namespace relent::detail::inline samples {
 namespace {
@@ -16,9 +18,7 @@ using Vector = std::vector<double>;
 /// For each component, the weight that it takes of each row.
 using Shares = std::vector<Vector>;
 
-double dot(const Vector& a, const Vector& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
+double dot(const Vector& a, const double* b) { return dot_product(std::ssize(a), a.data(), b); }
 
 double sum_of(const Vector& a) { return std::reduce(a.begin(), a.end()); }
 
@@ -34,9 +34,9 @@ class Fitter {
         weights_(effective_weights(rows)),
         total_(sum_of(weights_)) {
     for (Index c = 0; c < dimension_; ++c) {
-      columns_.push_back(rows.column(c));
+      std::ranges::copy(rows.column(c), std::back_inserter(columns_));
     }
-    work_ = columns_;
+    work_ = spare_ = columns_;
   }
 
   MixtureFit single() {
@@ -63,6 +63,11 @@ class Fitter {
     return refine(best, 40);
   }
 
+  Vector log_densities(const NormalMixture& mixture) {
+    Shares shares;
+    return assign(mixture, shares);
+  }
+
  private:
   [[nodiscard]] double least_share() const { return 2 * static_cast<double>(dimension_) + 6; }
 
@@ -72,8 +77,8 @@ class Fitter {
     for (int step = 0; step < most_steps; ++step) {
       const std::size_t before = fit.mixture.size();
       fit.mixture = components_of(shares);
-      const double score =
-          assign(fit.mixture, shares) - price * static_cast<double>(fit.mixture.size());
+      const double score = dot(weights_, assign(fit.mixture, shares).data()) -
+                           price * static_cast<double>(fit.mixture.size());
       const double gain = score - std::exchange(fit.score, score);
       if (before == fit.mixture.size() && gain < 1e-4 * total_) {
         break;
@@ -100,10 +105,9 @@ class Fitter {
   NormalComponent component_of(const Vector& share, double sum, double weight) {
     NormalComponent component{.log_weight = std::log(weight)};
     for (Index c = 0; c < dimension_; ++c) {
-      const double mean = component.mean.emplace_back(dot(share, columns_[c]) / sum);
-      std::transform(columns_[c].begin(), columns_[c].end(), work_[c].begin(),
-                     [=](double x) { return x - mean; });
+      component.mean.push_back(dot(share, &columns_[c * size_]) / sum);
     }
+    subtract_mean(component, work_);
     component.axes = eigensystem(products(share, 1 / sum));
     component.log_peak = component.log_weight;
     for (double& variance : component.axes.values) {
@@ -113,15 +117,24 @@ class Fitter {
     return component;
   }
 
+  void subtract_mean(const NormalComponent& component, Vector& out) const {
+    for (Index c = 0; c < dimension_; ++c) {
+      std::transform(&columns_[c * size_], &columns_[c * size_] + size_, &out[c * size_],
+                     [mean = component.mean[c]](double x) { return x - mean; });
+    }
+  }
+
   /// The weighted sums of products of the columns in `work_`, times `factor`.
-  [[nodiscard]] SquareMatrix products(const Vector& weights, double factor) const {
-    SquareMatrix sums(dimension_);
-    Vector weighted(size_);
-    for (Index a = 0; a < dimension_; ++a) {
-      std::transform(weights.begin(), weights.end(), work_[a].begin(), weighted.begin(),
+  SquareMatrix products(const Vector& weights, double factor) {
+    for (Index c = 0; c < dimension_; ++c) {
+      std::transform(weights.begin(), weights.end(), &work_[c * size_], &spare_[c * size_],
                      std::multiplies());
+    }
+    SquareMatrix sums(dimension_);
+    for (Index a = 0; a < dimension_; ++a) {
       for (Index b = 0; b <= a; ++b) {
-        sums(a, b) = sums(b, a) = factor * dot(weighted, work_[b]);
+        sums(a, b) = sums(b, a) =
+            factor * dot_product(size_, &spare_[a * size_], &work_[b * size_]);
       }
     }
     return sums;
@@ -129,24 +142,27 @@ class Fitter {
 
   /// Leaves in `work_` the rows in a component's standard units, and returns their squared lengths.
   Vector standardise(const NormalComponent& component) {
+    subtract_mean(component, spare_);
+    const SquareMatrix whitening = SquareMatrix::of(dimension_, [&](Index a, Index c) {
+      return component.axes.vectors(a, c) / std::sqrt(component.axes.values[a]);
+    });
+    multiply({dimension_,
+              size_,
+              dimension_,
+              {whitening.data(), dimension_, 1},
+              {spare_.data(), size_, 1},
+              work_.data(),
+              size_});
     Vector squares(size_);
     for (Index a = 0; a < dimension_; ++a) {
-      Vector& z = work_[a];
-      std::fill(z.begin(), z.end(), 0);
-      for (Index c = 0; c < dimension_; ++c) {
-        const double factor = component.axes.vectors(a, c) / std::sqrt(component.axes.values[a]);
-        const double mean = component.mean[c];
-        std::transform(z.begin(), z.end(), columns_[c].begin(), z.begin(),
-                       [=](double sum, double x) { return sum + factor * (x - mean); });
-      }
-      std::transform(squares.begin(), squares.end(), z.begin(), squares.begin(),
+      std::transform(squares.begin(), squares.end(), &work_[a * size_], squares.begin(),
                      [](double sum, double x) { return sum + x * x; });
     }
     return squares;
   }
 
-  /// Shares out the rows, and returns the log likelihood.
-  double assign(const NormalMixture& mixture, Shares& shares) {
+  /// Shares out the rows, and returns the log density at each.
+  Vector assign(const NormalMixture& mixture, Shares& shares) {
     shares.clear();
     Vector largest(size_, -infinity);
     for (const NormalComponent& component : mixture) {
@@ -170,7 +186,8 @@ class Fitter {
       }
     }
     log_abs_each(size_, sums.data(), sums.data());
-    return dot(weights_, sums) + dot(weights_, largest);
+    std::ranges::transform(sums, largest, sums.begin(), std::plus());
+    return sums;
   }
 
   /// A number per row, whose sign tells its side of the cut.
@@ -186,14 +203,15 @@ class Fitter {
                    std::multiplies());
     Vector direction(dimension_);
     if (cut == Cut::by_skew) {
-      std::transform(work_.begin(), work_.end(), direction.begin(),
-                     [&](const Vector& z) { return dot(squares, z); });
+      for (Index c = 0; c < dimension_; ++c) {
+        direction[c] = dot(squares, &work_[c * size_]);
+      }
     } else {
       std::copy_n(eigensystem(products(squares, 1)).vectors.data(), dimension_, direction.begin());
     }
     for (Index c = 0; c < dimension_; ++c) {
       for (Index i = 0; i < size_; ++i) {
-        sides[i] += direction[c] * work_[c][i];
+        sides[i] += direction[c] * work_[c * size_ + i];
       }
     }
     return sides;
@@ -218,17 +236,23 @@ class Fitter {
   Index dimension_;
   Vector weights_;
   double total_;
-  std::vector<Vector> columns_;
-  std::vector<Vector> work_;
+  /// These three hold column after column.
+  Vector columns_;
+  Vector work_;
+  Vector spare_;
 };
 
 }  // namespace
 
 std::vector<double> effective_weights(const Rows& rows) {
   Vector weights = rows.weights;
-  const double factor = sum_of(weights) / dot(weights, weights);
+  const double factor = sum_of(weights) / dot(weights, weights.data());
   std::for_each(weights.begin(), weights.end(), [=](double& w) { w *= factor; });
   return weights;
+}
+
+std::vector<double> log_densities(const NormalMixture& mixture, const Rows& rows) {
+  return Fitter(rows).log_densities(mixture);
 }
 
 MixtureFit fit_normal_mixture(const Rows& rows, Index most_components,

@@ -41,4 +41,6 @@ std::vector<double> effective_weights(const Rows& rows);
 MixtureFit fit_normal_mixture(const Rows& rows, Index most_components,
                               const std::function<bool()>& go_on);
 
+std::vector<double> log_densities(const NormalMixture& mixture, const Rows& rows);
+
 }  // namespace relent::detail::inline samples

@@ -8,8 +8,6 @@
 namespace relent::detail::inline samples {
 namespace {
 
-constexpr Index most_components = 16;
-
 /// More rows would cost time and gain little, since the neighbours make up for what a fit misses.
 constexpr Index most_rows = 16'384;
 
@@ -96,7 +94,8 @@ Fitted fit_in_chart(BySource<Rows> rows, Chart chart, Index threads,
   std::array<double, fold_count> scores{};
   parallel_for(fold_count, threads, [&](Index fold) {
     const Rows seen = training_rows(fold, rows);
-    MixtureFit fit = fit_normal_mixture(seen, most_components, go_on);
+    // A component costs the square of the dimension, and needs as many rows.
+    MixtureFit fit = fit_normal_mixture(seen, std::clamp<Index>(64 / seen.dimension, 2, 16), go_on);
     const double own = parameters_per_component(seen.dimension) *
                        static_cast<double>(fit.mixture.size()) / static_cast<double>(seen.size());
     scores[fold] = fit.score + weighted_total(training_rows(fold, log_jacobians)) -

@@ -40,6 +40,7 @@ Rows rows_of(const Sample& sample, std::span<const Index> columns) {
   Rows rows{.dimension = std::ssize(columns),
             .weights = std::vector<double>(sample.size(), 1),
             .origins = positions_below(sample.size())};
+  std::ranges::copy(sample.weights(), rows.weights.begin());
   rows.values.reserve(sample.size() * columns.size());
   for (Index i = 0; i < rows.size(); ++i) {
     for (const Index column : columns) {

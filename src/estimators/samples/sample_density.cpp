@@ -42,6 +42,20 @@ double SampleDensity::noise_variance() const {
   return (1 + (0.5 + 1 / (6 * k)) / k) / k;
 }
 
+double SampleDensity::intrinsic_dimension() const {
+  std::vector<Neighbor> found(std::min<Index>(9, rows_.size()));
+  double sum = 0;
+  double count = 0;
+  for (Index row = 0; row < std::min<Index>(rows_.size(), 256); ++row) {
+    tree_->search(rows_[row], found);
+    for (std::size_t j = 1; j + 1 < found.size() && found[j].squared_distance > 0; ++j) {
+      sum += std::log(found.back().squared_distance / found[j].squared_distance) / 2;
+      ++count;
+    }
+  }
+  return count / sum;
+}
+
 double SampleDensity::log_relative_weight(std::span<const Neighbor> neighbors) const {
   if (!is_weighted()) {
     return 0;

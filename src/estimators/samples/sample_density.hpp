@@ -36,6 +36,9 @@ class SampleDensity {
   /// Of the log density about its mean, by the chance spacing of the rows.
   [[nodiscard]] double noise_variance() const;
 
+  /// How many dimensions the rows fill at the scale of their spacing (Levina and Bickel, 2004).
+  [[nodiscard]] double intrinsic_dimension() const;
+
   /// One thread's means to read the density.
   class Reader {
    public:

@@ -25,6 +25,8 @@ struct Operand {
   const Model* model = nullptr;
   /// What messages call it.
   std::string name{};
+  /// So many of the sample's rows are worth one that is independent.
+  double autocorrelation_time = 1;
 };
 
 /// The work of one pair, of which one side at least is a sample.
@@ -36,6 +38,7 @@ struct SampleTask {
   std::optional<Index> neighbors;
   Index threads;
   ProgressMonitor& monitor;
+  const LogRatioEstimators& estimators;  ///< For the classifier. Empty for its own.
 
   [[nodiscard]] bool has_two_samples() const {
     return sides[Source::p].sample != nullptr && sides[Source::q].sample != nullptr;
@@ -57,11 +60,14 @@ inline PairEstimate same_rows() {
   return {.warnings = {{"ties", "p and q have the same rows, so the value is 0."}}};
 }
 
+/// Refuses the divergences that nearest neighbours cannot estimate.
+void require_learnable_by_knn(const Formula& formula);
 PairEstimate estimate_by_knn(const SampleTask& task);
 PairEstimate estimate_by_textbook_knn(const SampleTask& task);
 PairEstimate estimate_by_counts(const SampleTask& task);
 
-/// Whether a sample is of whole numbers, and so repetitive that frequencies describe it.
-bool suits_counts(const Sample& sample);
+/// Whether a sample is of whole numbers or categories, and at most this share of its rows occur
+/// only once.
+bool suits_counts(const Sample& sample, double most_singles);
 
 }  // namespace relent::detail::inline samples

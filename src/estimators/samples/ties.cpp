@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "estimators/samples/spread.hpp"
@@ -114,6 +115,13 @@ bool repeats_are_copies(const Rows& sorted, const std::vector<Index>& starts, In
   return repeated > 2 * adjacent + 1;
 }
 
+bool shares_values(const Rows& rows, const Rows& other, Index column) {
+  std::vector<double> values = other.column(column);
+  std::ranges::sort(values);
+  const auto is_shared = [&](double x) { return std::ranges::binary_search(values, x); };
+  return 20 * std::ranges::count_if(rows.column(column), is_shared) > rows.size();
+}
+
 Rows merge_copies(const Rows& sorted, const std::vector<Index>& starts) {
   // A run far longer than the mean is an atom, not a chain that stood still.
   const Index longest = 20 * sorted.size() / (std::ssize(starts) - 1);
@@ -122,7 +130,8 @@ Rows merge_copies(const Rows& sorted, const std::vector<Index>& starts) {
     const Index length = starts[run + 1] - starts[run];
     if (length <= longest) {
       merged.append(sorted, starts[run]);
-      merged.weights.back() = static_cast<double>(length);
+      merged.weights.back() =
+          std::reduce(&sorted.weights[starts[run]], &sorted.weights[starts[run]] + length);
     } else {
       for (Index i = starts[run]; i < starts[run + 1]; ++i) {
         merged.append(sorted, i);
@@ -134,8 +143,11 @@ Rows merge_copies(const Rows& sorted, const std::vector<Index>& starts) {
 
 double bounded_sum(double a, double b) { return bounded_difference(a, -b); }
 
-void spread_over_steps(Rows& rows, Index column, const Interval& other, RandomStream& stream) {
-  const Levels levels(rows.column(column));
+void spread_over_steps(Rows& rows, const Rows& other, Index column, const Interval& support,
+                       RandomStream& stream) {
+  std::vector<double> pooled = rows.column(column);
+  std::ranges::copy(other.column(column), std::back_inserter(pooled));
+  const Levels levels(std::move(pooled));
   std::vector<double> steps(levels.values().size());
   for (Index level = 0; level < std::ssize(steps); ++level) {
     steps[level] = levels.count(level) > 1 ? levels.step(level) : 0;
@@ -143,9 +155,9 @@ void spread_over_steps(Rows& rows, Index column, const Interval& other, RandomSt
   for (Index i = 0; i < rows.size(); ++i) {
     double& x = rows[i][column];
     double move = steps[levels.find(x)] * (stream.uniform() - 0.5);
-    if (x == levels.values().front() && x <= other.lower) {
+    if (x == levels.values().front() && x <= support.lower) {
       move = std::abs(move);
-    } else if (x == levels.values().back() && x >= other.upper) {
+    } else if (x == levels.values().back() && x >= support.upper) {
       move = -std::abs(move);
     }
     x = bounded_sum(x, move);
@@ -154,7 +166,8 @@ void spread_over_steps(Rows& rows, Index column, const Interval& other, RandomSt
 
 }  // namespace
 
-Ties untie(Rows& rows, const std::function<Interval(Index)>& range_of_other, RandomStream stream) {
+Ties untie(Rows& rows, const Rows& other, const std::function<Interval(Index)>& support,
+           RandomStream stream) {
   std::vector<Index> repeats(rows.dimension);
   for (Index c = 0; c < rows.dimension; ++c) {
     repeats[c] = count_repeats(rows.column(c));
@@ -163,17 +176,21 @@ Ties untie(Rows& rows, const std::function<Interval(Index)>& range_of_other, Ran
   if (*most == 0) {
     return {};
   }
-  Ties ties{.share = static_cast<double>(*most) / static_cast<double>(rows.size())};
+  Ties ties{.share = static_cast<double>(*most) / static_cast<double>(rows.size()),
+            .column = most - repeats.begin()};
   const Index finest = fewest - repeats.begin();
   rows = rows.picked(sorted_order(rows.values, rows.dimension, finest));
   const std::vector<Index> starts = run_starts(rows);
-  ties.merged = repeats_are_copies(rows, starts, finest);
+  // Rows that the other sample has too repeat by their nature, as do a few that make up a sample.
+  const Index distinct = std::ssize(starts) - 1;
+  ties.merged = distinct >= std::max<Index>(32, rows.size() / 50) &&
+                !shares_values(rows, other, finest) && repeats_are_copies(rows, starts, finest);
   if (ties.merged) {
     rows = merge_copies(rows, starts);
   }
   for (Index c = 0; c < rows.dimension; ++c) {
     if (repeats[c] > 0) {
-      spread_over_steps(rows, c, range_of_other(c), stream);
+      spread_over_steps(rows, other, c, support(c), stream);
     }
   }
   return ties;
@@ -202,13 +219,13 @@ void widen_shared_atoms(BySource<Rows>& rows, const BySource<Rows>& recorded, Ra
   }
 }
 
-std::optional<Warning> warn_of_ties(const Ties& ties, const std::string& name) {
+std::optional<Warning> warn_of_ties(const Ties& ties, const std::string& column) {
   if (ties.share < 0.005) {
     return std::nullopt;
   }
   return Warning{
       "ties",
-      "In a column of " + name + ", " + format_number(std::round(100 * ties.share)) +
+      "In " + column + ", " + format_number(std::round(100 * ties.share)) +
           "% of the values repeat another. " +
           (ties.merged
                ? "Copies of a row count as one point of their joint weight, and other repeats were"
