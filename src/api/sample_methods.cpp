@@ -81,6 +81,34 @@ void pass_on_lower_bound(const PairEstimate& from, PairEstimate& to) {
   }
 }
 
+/// On smooth samples of a few columns that clearly differ, the pilots of `knn` have less noise than
+/// the classifier. The value moves towards theirs only if the two agree, and the error stays.
+PairEstimate sharpened_by_knn(const SampleTask& task, PairEstimate first) {
+  const auto is_plain = [](const Operand& side) {
+    const Sample& sample = *side.sample;
+    return sample.size() >= 1000 && sample.size() <= 32'768 && sample.weights().empty() &&
+           side.autocorrelation_time == 1 &&
+           std::ranges::all_of(positions_below(sample.dimension()),
+                               [&](Index c) { return sample.categories(c).empty(); });
+  };
+  if (!first.warnings.empty() || first.value < 4 * first.std_error || task.dimension() > 8 ||
+      !std::ranges::all_of(task.sides, is_plain) || task.monitor.stopped()) {
+    return first;
+  }
+  try {
+    require_learnable_by_knn(task.formula);
+    const PairEstimate second = estimate_by_knn(task);
+    const double gap = second.value - first.value;
+    if (std::abs(gap) < 2 * first.std_error && !has_warning(second, "ties")) {
+      first.value = std::min(first.value + 2 * gap / 3, task.formula.range().upper);
+    }
+    return first;
+  } catch (const std::invalid_argument&) {
+    // The divergence or the columns do not suit nearest neighbours.
+    return first;
+  }
+}
+
 }  // namespace
 
 Method method_for_samples(const BySource<Operand>& sides, const EstimateOptions& options) {
@@ -165,6 +193,9 @@ PairEstimate estimate_by_checked_textbook_knn(const SampleTask& task) {
 
 PairEstimate estimate_by_classifier_or_knn(const SampleTask& task) {
   PairEstimate first = by_classifier(task);
+  if (task.has_two_samples()) {
+    return sharpened_by_knn(task, std::move(first));
+  }
   const Index dimension = task.dimension();
   if (!has_warning(first, "lower_bound") || task.formula.name() != "kl" ||
       task.sides[Source::q].model == nullptr || discrete_coordinates(*task.model()) > 0 ||

@@ -16,7 +16,8 @@ PairEstimate estimate_by_checked_knn(const SampleTask& task);
 PairEstimate estimate_by_checked_textbook_knn(const SampleTask& task);
 
 /// `classifier`, which cannot learn a ratio far beyond the number of rows. KL from a sample to a
-/// density needs only the sample's entropy, so `knn` then takes over.
+/// density needs only the sample's entropy, so `knn` then takes over. Between two smooth samples,
+/// `knn` refines the value.
 PairEstimate estimate_by_classifier_or_knn(const SampleTask& task);
 
 }  // namespace relent::detail::inline api
