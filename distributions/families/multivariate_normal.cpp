@@ -52,6 +52,16 @@ class MultivariateNormalModel final : public Model {
     const double deviation = std::sqrt(covariance_(coordinate, coordinate));
     return Access::built_in_model(Normal(mean()[coordinate], deviation));
   }
+  [[nodiscard]] SharedModel joint_marginal_of(std::span<const Index> coordinates) const override {
+    std::vector<double> centre;
+    std::vector<std::vector<double>> rows;
+    for (const Index a : coordinates) {
+      centre.push_back(mean()[a]);
+      std::ranges::transform(coordinates, std::back_inserter(rows.emplace_back()),
+                             [&](Index b) { return covariance_(a, b); });
+    }
+    return Access::built_in_model(MultivariateNormal(centre, rows));
+  }
   [[nodiscard]] bool is_product() const override { return covariance_.is_diagonal(); }
 
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }

@@ -64,6 +64,11 @@ class Model : public Distribution {
   }
   /// The distribution of one coordinate, or null if it is not known. It may borrow from this model.
   [[nodiscard]] virtual SharedModel marginal_of(Index /*coordinate*/) const { return nullptr; }
+  /// The same for two or more coordinates together, in the order given.
+  [[nodiscard]] virtual SharedModel joint_marginal_of(
+      std::span<const Index> /*coordinates*/) const {
+    return nullptr;
+  }
   /// Whether the coordinates are known to be independent.
   [[nodiscard]] virtual bool is_product() const { return dimension() == 1; }
   /// Where a coordinate has mass, if that is known.

@@ -136,4 +136,7 @@ Estimate kl_divergence(const Side& p, const Side& q, const EstimateOptions& opti
 /// nearest-neighbour methods, and Shannon's by Method::counts.
 Estimate entropy(const Sample& sample, const EstimateOptions& options = {});
 
+/// Exact where it is known, and otherwise by Method::mc.
+Estimate entropy(const Distribution& distribution, const EstimateOptions& options = {});
+
 }  // namespace relent

@@ -2,6 +2,7 @@
 
 #include "relent/any_distribution.hpp"
 #include "relent/autodiff.hpp"
+#include "relent/compare.hpp"
 #include "relent/composite.hpp"
 #include "relent/continuous.hpp"
 #include "relent/copula.hpp"
@@ -13,6 +14,7 @@
 #include "relent/functional.hpp"
 #include "relent/log_ratio.hpp"
 #include "relent/multivariate.hpp"
+#include "relent/mutual_information.hpp"
 #include "relent/nn/bayesian.hpp"
 #include "relent/nn/checkpoint.hpp"
 #include "relent/nn/convolution.hpp"

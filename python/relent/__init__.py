@@ -9,6 +9,7 @@ A side may be a relent, SciPy, PyTorch or UQpy distribution, spec text, a list o
 """
 
 from relent import _core, functional
+from relent._compare import ColumnEstimate, Comparison, EstimateWithPValue, compare
 from relent._copulas import Clayton, Copula, Frank, Gumbel
 from relent._distribution import BuiltInDistribution, Distribution, Interval, Moments
 from relent._estimate import Divergence, entropy, estimate, f_divergence, kl_divergence
@@ -19,6 +20,7 @@ from relent._families import (
     StudentT, TruncatedNormal, Uniform, Weibull,
 )
 from relent._fit import Fit, Fits, fit
+from relent._information import mutual_information
 from relent._log_ratio import LogRatioEstimator
 from relent._plot import Svg, to_svg
 from relent._results import Estimate, EstimateWarning
@@ -30,11 +32,12 @@ __version__ = _core.version
 
 __all__ = [
     "Beta", "Binomial", "BuiltInDistribution", "Categorical", "Cauchy", "ChiSquare", "Clayton",
-    "Copula", "Dirichlet", "Distribution", "Divergence", "Estimate", "EstimateWarning",
-    "Exponential", "Fit", "Fits", "Frank", "Gamma", "GeneralizedExtreme", "Gumbel", "Interval",
-    "InverseGauss", "JointCopula", "JointIndependent", "Laplace", "Levy", "LogRatioEstimator",
-    "Logistic", "Lognormal", "Maxwell", "Mixture", "Moments", "Multinomial", "MultivariateNormal",
-    "Normal", "Pareto", "Poisson", "Rayleigh", "Sample", "StudentT", "Study", "StudyRow", "Svg",
-    "TruncatedNormal", "Uniform", "Weibull", "as_distribution", "entropy", "estimate",
-    "f_divergence", "fit", "functional", "kl_divergence", "study", "to_svg",
+    "ColumnEstimate", "Comparison", "Copula", "Dirichlet", "Distribution", "Divergence", "Estimate",
+    "EstimateWarning", "EstimateWithPValue", "Exponential", "Fit", "Fits", "Frank", "Gamma",
+    "GeneralizedExtreme", "Gumbel", "Interval", "InverseGauss", "JointCopula", "JointIndependent",
+    "Laplace", "Levy", "LogRatioEstimator", "Logistic", "Lognormal", "Maxwell", "Mixture",
+    "Moments", "Multinomial", "MultivariateNormal", "Normal", "Pareto", "Poisson", "Rayleigh",
+    "Sample", "StudentT", "Study", "StudyRow", "Svg", "TruncatedNormal", "Uniform", "Weibull",
+    "as_distribution", "compare", "entropy", "estimate", "f_divergence", "fit", "functional",
+    "kl_divergence", "mutual_information", "study", "to_svg",
 ]

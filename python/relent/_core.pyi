@@ -111,9 +111,20 @@ def between_normals(
     divergence: Divergence, p_mu: _Array, p_sigma: _Array, q_mu: _Array, q_sigma: _Array,
     options: Mapping[str, Any], /
 ) -> Estimate | None: ...
-def study(
-    divergence: Divergence, p: Model, q: Model, methods: Sequence[tuple[str, object]],
+def compare(
+    divergence: Divergence, p: Side, q: Side, options: Mapping[str, Any], report: _Report, /
+) -> tuple[tuple[Estimate, float], list[Any], str, str]: ...
+def sample_information(
+    divergence: Divergence, x: Side, y: Side, given: Side | None, each: bool,
     options: Mapping[str, Any], report: _Report, /
+) -> Any: ...
+def distribution_information(
+    divergence: Divergence, joint: Model, x: Sequence[int], y: Sequence[int], given: Sequence[int],
+    options: Mapping[str, Any], report: _Report, /
+) -> Estimate: ...
+def study(
+    divergence: Divergence, p: Model, q: Model | None, x: Sequence[int], y: Sequence[int],
+    methods: Sequence[tuple[str, object]], options: Mapping[str, Any], report: _Report, /
 ) -> tuple[Estimate, list[_Row], dict[str, float | None], int, int, list[_Warning], str, str]: ...
 
 class SamplingPlan:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from relent import _core
 from relent._arguments import Seed, real_number
 from relent._estimate import Divergence, read_divergence
+from relent._information import coordinates
 from relent._options import Progress, checked, reporter
 from relent._plot import Svg
 from relent._results import Estimate, EstimateWarning, issue
@@ -61,10 +62,11 @@ class Study:
 
 
 def study(
-    divergence: str | Divergence, p: Any, q: Any, *, alpha: float | None = None,
+    divergence: str | Divergence, p: Any, q: Any = None, *, alpha: float | None = None,
     methods: Iterable[str | Estimator] | Mapping[str, Estimator] = (),
     repeats: int | None = None, n_samples: float | None = None, seed: Seed = None,
     threads: int | None = None, proposal: Any = None, progress: Progress = False,
+    x: Any = None, y: Any = None,
 ) -> Study:
     """Measures the bias, RMSE, coverage and time of estimators over a ladder of sample sizes.
 
@@ -73,6 +75,8 @@ def study(
             returns a number, an `Estimate`, or (value, (lower, upper)). A dict names functions.
         repeats: Runs of each method at each size, by default 100.
         n_samples: The largest size, by default 65,536. The others are 64, 256 and so on.
+        x, y: If `divergence` is "mi", coordinates of p from 0, and there is no q. The methods are
+            then by default "classifier", "knn" and "knn-textbook".
 
     The other options are those of `estimate`.
 
@@ -80,7 +84,10 @@ def study(
     >>> s.rates["qmc"] < s.rates["mc"]
     True
     """
-    formula = read_divergence(divergence, alpha)
+    is_information = divergence == "mi"
+    if (q is None, x is not None, y is not None) != (is_information,) * 3:
+        raise TypeError('a study takes p and q, or for "mi" it takes p, x and y')
+    formula = read_divergence("kl" if is_information else divergence, alpha)
     options = checked(repeats=repeats, n_samples=n_samples, seed=seed, threads=threads,
                       proposal=proposal)
     named: Iterable[tuple[str, Any]]
@@ -93,10 +100,11 @@ def study(
               for name, each in named]
     with reporter(progress) as report:
         result, rows, rates, runs, used_seed, found, text, svg = _core.study(
-            formula, as_single(p, "p"), as_single(q, "q"), chosen, options, report)
+            formula, as_single(p, "p"), None if is_information else as_single(q, "q"),
+            coordinates("x", x), coordinates("y", y), chosen, options, report)
     issue(found)
-    reference = Estimate(formula.name, result, None)
-    return Study(formula.name, reference.value, reference.std_error, reference.method,
+    reference = Estimate("mi" if is_information else formula.name, result, None)
+    return Study(reference.divergence, reference.value, reference.std_error, reference.method,
                  reference.n_samples, reference.warnings, [StudyRow(*row) for row in rows], rates,
                  runs, used_seed, [EstimateWarning(*fields) for fields in found], text, svg)
 

@@ -11,7 +11,7 @@
 #include "core/parallel.hpp"
 #include "engine/result.hpp"
 #include "job.hpp"
-#include "relent/study.hpp"
+#include "relent/mutual_information.hpp"
 
 namespace relent::python {
 namespace {
@@ -208,6 +208,80 @@ void bind_estimate(nb::module_& core) {
   core.def("between_normals", between_arrays_of_normals);
 }
 
+/// Returns `work(options)`, which runs without the GIL.
+template <class Work>
+auto with_options(const nb::dict& given, bool uses_python, nb::handle report, const Work& work) {
+  EstimateOptions options = estimate_options(given, uses_python);
+  Job job;
+  options.progress = job.progress(report);
+  return work(options);
+}
+
+nb::tuple tuple_of(const EstimateWithPValue& estimate) {
+  return nb::make_tuple(detail::to_estimate(estimate.detail_data()), estimate.p_value());
+}
+
+nb::list list_of(const std::vector<ColumnEstimate>& columns) {
+  nb::list list;
+  for (const ColumnEstimate& column : columns) {
+    list.append(nb::make_tuple(tuple_of(column.estimate), column.name, column.adjusted_p_value));
+  }
+  return list;
+}
+
+void bind_tables(nb::module_& core) {
+  using Bound = const BoundDivergence&;
+  using Options = const EstimateOptions&;
+  const nb::arg a;
+  const auto optional = nb::arg().none();
+  core.def(
+      "compare",
+      [](Bound bound, const Side& p, const Side& q, const nb::dict& given, nb::handle report) {
+        std::string svg;
+        const Comparison result =
+            with_options(given, bound.calls_python || calls_python(p) || calls_python(q), report,
+                         [&](Options options) {
+                           Comparison found = compare(p, q, {bound.divergence, options});
+                           svg = to_svg(found, p, q);
+                           return found;
+                         });
+        return nb::make_tuple(tuple_of(result.joint), list_of(result.columns), text_of(result),
+                              svg);
+      },
+      a, a, a, a, optional);
+  core.def(
+      "sample_information",
+      [](Bound bound, const Side& x, const Side& y, const Side* z, bool each, const nb::dict& given,
+         nb::handle report) -> nb::object {
+        const auto run = [&](const auto& function) {
+          return with_options(given, bound.calls_python, report, [&](Options options) {
+            return function(x.sample().value(), y.sample().value(),
+                            {bound.divergence, z != nullptr ? z->sample() : std::nullopt, options});
+          });
+        };
+        if (each) {
+          return list_of(run(mutual_information_by_column));
+        }
+        return tuple_of(run(
+            [](const Sample& first, const Sample& second, const MutualInformationOptions& options) {
+              return mutual_information(first, second, options);
+            }));
+      },
+      a, a, a, optional, a, a, optional);
+  core.def(
+      "distribution_information",
+      [](Bound bound, const AnyDistribution& joint, const std::vector<Index>& x,
+         const std::vector<Index>& y, const std::vector<Index>& z, const nb::dict& given,
+         nb::handle report) {
+        return with_options(given, bound.calls_python || calls_python(joint), report,
+                            [&](Options options) {
+                              return mutual_information(joint, {x, y, z},
+                                                        {bound.divergence, std::nullopt, options});
+                            });
+      },
+      a, a, a, a, a, a, optional);
+}
+
 /// `method` is a built-in method's name, or a function that returns (value, interval or None).
 StudyMethod study_method(std::string name, const nb::object& method) {
   if (nb::isinstance<nb::str>(method)) {
@@ -223,12 +297,14 @@ StudyMethod study_method(std::string name, const nb::object& method) {
           }};
 }
 
+/// With no q, it is a study of the mutual information of the coordinates x and y of p.
 nb::tuple run_study(const BoundDivergence& bound, const AnyDistribution& p,
-                    const AnyDistribution& q,
+                    const std::optional<AnyDistribution>& q, const std::vector<Index>& x,
+                    const std::vector<Index>& y,
                     const std::vector<std::pair<std::string, nb::object>>& methods,
                     const nb::dict& given, nb::handle report) {
   std::vector<StudyMethod> chosen;
-  bool uses_python = bound.calls_python || calls_python(p) || calls_python(q);
+  bool uses_python = bound.calls_python || calls_python(p) || (q && calls_python(*q));
   for (const auto& [name, method] : methods) {
     chosen.push_back(study_method(name, method));
     uses_python = uses_python || !chosen.back().method();
@@ -239,7 +315,8 @@ nb::tuple run_study(const BoundDivergence& bound, const AnyDistribution& p,
   const Study result = [&] {
     Job job;
     options.progress = job.progress(report);
-    return study(bound.divergence, p, q, options);
+    return q ? study(bound.divergence, p, *q, options)
+             : study_mutual_information(p, {x, y}, options);
   }();
   nb::list rows;
   for (const StudyRow& row : result.rows) {
@@ -275,8 +352,9 @@ void bind_estimates(nb::module_& core) {
     return BoundDivergence{Divergence::f_divergence(name, call), true};
   });
   bind_estimate(core);
-  core.def("study", run_study, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none());
+  bind_tables(core);
+  core.def("study", run_study, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace relent::python

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <string>
 
+#include "api/columns.hpp"
 #include "api/methods.hpp"
 #include "core/text.hpp"
 #include "relent/estimate.hpp"
@@ -47,6 +48,10 @@ std::string line_of(double value, double error, const Interval& interval) {
          rounded(interval.lower, error) + ", " + rounded(interval.upper, error) + "]";
 }
 
+std::string p_value_text(double p_value) {
+  return p_value < 1e-12 ? "<1e-12" : detail::format_rounded(p_value, 2);
+}
+
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {
@@ -76,6 +81,34 @@ std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {
     out << "\nand " << std::to_string(warnings.size() - most_warnings) << " more warnings";
   }
   return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const EstimateWithPValue& estimate) {
+  return out << static_cast<const Estimate&>(estimate) << "\np-value "
+             << p_value_text(estimate.p_value());
+}
+
+std::ostream& operator<<(std::ostream& out, const std::vector<ColumnEstimate>& columns) {
+  const auto cell = [](const std::string& text) {
+    return std::string(11 - std::min<std::size_t>(text.size(), 11), ' ') + text + "  ";
+  };
+  out << cell("value") << cell("std_error") << cell("p-value") << cell("adjusted") << "column";
+  for (const Index c : detail::largest_first(columns)) {
+    const EstimateWithPValue& own = columns[c].estimate;
+    out << '\n'
+        << cell(rounded(own.value(), own.std_error()))
+        << cell(rounded(own.std_error(), own.std_error())) << cell(p_value_text(own.p_value()))
+        << cell(p_value_text(columns[c].adjusted_p_value)) << columns[c].name;
+    std::string_view last;
+    for (const Warning& warning : own.warnings()) {
+      out << (std::exchange(last, warning.code) == warning.code ? "" : " [" + warning.code + "]");
+    }
+  }
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const Comparison& comparison) {
+  return out << comparison.joint << "\n\n" << comparison.columns;
 }
 
 }  // namespace relent

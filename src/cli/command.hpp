@@ -76,6 +76,8 @@ struct Command {
 
 /// One subcommand for each of Divergence::names().
 std::vector<Command> divergence_commands();
+Command compare_command();
+Command mi_command();
 Command entropy_command();
 Command study_command();  ///< `relent study`: bias, RMSE and coverage as the samples grow.
 Command eval_command();   ///< `relent eval`: a distribution's function at given points.

@@ -13,6 +13,10 @@ counts: frequencies, for a discrete quantity)";
 
 void run_entropy(const Arguments& arguments) {
   const EstimateOptions options = read_estimate_options(arguments);
+  if (const std::optional<AnyDistribution> distribution = read_spec_unless_file(arguments)) {
+    print_estimate(arguments, "entropy", entropy(*distribution, options), {});
+    return;
+  }
   FileReport files;
   const Sample sample = read_sample(arguments, files);
   const Estimate result = files.with_file_context([&] {
@@ -26,10 +30,10 @@ void run_entropy(const Arguments& arguments) {
 Command entropy_command() {
   return {
       .name = "entropy",
-      .summary = "The entropy of the distribution behind a sample file, in nats",
+      .summary = "The entropy of a distribution, or of the one behind a sample file",
       .parameters = with_file_options(
           {{.name = "FILE",
-            .help = "A table or a .npy file, or - for standard input",
+            .help = "A table or a .npy file, - for standard input, or a spec",
             .required = true},
            {"--method", "M", entropy_method_help},
            {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},

@@ -44,6 +44,13 @@ Json encode(const Fitted& fit) {
           {"n_free", fit.n_free}};
 }
 
+Json encode(const EstimateWithPValue& estimate) {
+  return {{"value", encode(estimate.value())},
+          {"std_error", encode(estimate.std_error())},
+          {"interval", encode(estimate.interval())},
+          {"p_value", estimate.p_value()}};
+}
+
 /// Without `as_array`, there must be one item, which is written without brackets.
 template <class Item>
 Json encode(const std::vector<Item>& items, bool as_array = true) {
@@ -53,6 +60,18 @@ Json encode(const std::vector<Item>& items, bool as_array = true) {
   Json array = Json::array();
   for (const Item& item : items) {
     array.push_back(encode(item));
+  }
+  return array;
+}
+
+Json encode_columns(const std::vector<ColumnEstimate>& columns) {
+  Json array = Json::array();
+  for (const ColumnEstimate& column : columns) {
+    Json object{{"name", column.name}};
+    object.update(encode(column.estimate));
+    object["adjusted_p_value"] = column.adjusted_p_value;
+    object["warnings"] = encode(column.estimate.warnings());
+    array.push_back(object);
   }
   return array;
 }
@@ -98,12 +117,34 @@ std::string to_json(std::string_view name, const Estimate& estimate,
   return text;
 }
 
-std::string to_json(const Divergence& divergence, const Study& study) {
+std::string to_json(const EstimateWithPValue& estimate, const std::vector<ColumnEstimate>& columns,
+                    const std::vector<Warning>& file_warnings) {
+  Json object = Json::parse(to_json("mi", estimate, file_warnings));
+  object["p_value"] = estimate.p_value();
+  if (!columns.empty()) {
+    object["columns"] = encode_columns(columns);
+  }
+  return dump(object) + "\n";
+}
+
+std::string to_json(const Divergence& divergence, const Comparison& comparison,
+                    const std::vector<Warning>& file_warnings) {
+  std::vector<Warning> warnings = comparison.joint.warnings();
+  warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
+  return dump({{"divergence", divergence.name()},
+               {"seed", comparison.joint.seed()},
+               {"warnings", encode(warnings)},
+               {"joint", encode(comparison.joint)},
+               {"columns", encode_columns(comparison.columns)}}) +
+         "\n";
+}
+
+std::string to_json(std::string_view name, const Study& study) {
   Json rates = Json::object();
   for (const StudyRate& rate : study.rates) {
     rates[rate.method] = encode(rate.rate);
   }
-  const Json object{{"divergence", divergence.name()},
+  const Json object{{"divergence", name},
                     {"reference", encode(study.reference.value())},
                     {"reference_error", encode(study.reference.std_error())},
                     {"reference_method", to_string(study.reference.method())},

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "relent/any_distribution.hpp"
-#include "relent/estimate.hpp"
+#include "relent/compare.hpp"
 #include "relent/spec.hpp"
 #include "relent/study.hpp"
 
@@ -38,7 +38,12 @@ struct Fitted {
 
 std::string to_json(std::string_view name, const Estimate& estimate,
                     const std::vector<Warning>& file_warnings);
-std::string to_json(const Divergence& divergence, const Study& study);
+/// The mutual information of a sample. `columns` may be empty.
+std::string to_json(const EstimateWithPValue& estimate, const std::vector<ColumnEstimate>& columns,
+                    const std::vector<Warning>& file_warnings);
+std::string to_json(const Divergence& divergence, const Comparison& comparison,
+                    const std::vector<Warning>& file_warnings);
+std::string to_json(std::string_view name, const Study& study);
 std::string to_json(const std::vector<Fitted>& fits);
 std::string to_json(const Description& description);
 std::string to_json(const std::vector<FamilyDescription>& all);

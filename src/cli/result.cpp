@@ -29,28 +29,58 @@ EstimateOptions read_estimate_options(const Arguments& arguments) {
   return options;
 }
 
-void print_estimate(const Arguments& arguments, std::string_view name, const Estimate& estimate,
-                    const std::vector<Warning>& file_warnings) {
-  if (arguments.has("--json")) {
-    print(to_json(name, estimate, file_warnings));
-    return;
-  }
-  std::ostringstream text = text_stream();
-  text << estimate << '\n';
-  for (const Warning& warning : file_warnings) {
-    text << "warning " << warning.code << ": " << warning.message << '\n';
-  }
-  print(text.view());
+Divergence read_divergence_option(std::string_view by_default, const Arguments& arguments) {
+  const auto named = [](std::string_view name) {
+    return std::string(Divergence::named(name).name());
+  };
+  return read_divergence(arguments.read("--divergence", named).value_or(std::string(by_default)),
+                         arguments);
 }
 
-void print_study(const Arguments& arguments, const Divergence& divergence, const Study& study) {
-  if (arguments.has("--json")) {
-    print(to_json(divergence, study));
-    return;
+Coordinates read_coordinates(const Arguments& arguments, Index dimension) {
+  std::vector<bool> is_taken(dimension);
+  const auto parse = [&](std::string_view text) {
+    std::vector<Index> coordinates;
+    for (const std::string& item : parse_columns(text)) {
+      const std::size_t dash = item.find('-');
+      const Index first = parse_samples(item.substr(0, dash));
+      const Index last = parse_samples(item.substr(dash + 1));
+      if (first > last || last > dimension) {
+        throw std::invalid_argument("the coordinates are 1 to " + std::to_string(dimension) +
+                                    ", but one is " + quote(item));
+      }
+      for (Index c = first - 1; c < last; ++c) {
+        if (is_taken[c]) {
+          throw std::invalid_argument("coordinate " + std::to_string(c + 1) + " is chosen twice");
+        }
+        is_taken[c] = true;
+        coordinates.push_back(c);
+      }
+    }
+    return coordinates;
+  };
+  const auto read = [&](const char* name) {
+    return arguments.read(name, parse).value_or(std::vector<Index>());
+  };
+  Coordinates parts{read("--x"), read("--y"), read("--given")};
+  for (Index c = 0; c < dimension && !arguments.has("--x"); ++c) {
+    parts.x.insert(parts.x.end(), is_taken[c] ? 0 : 1, c);
   }
-  std::ostringstream text = text_stream();
-  text << study << '\n';
-  print(text.view());
+  return parts;
+}
+
+std::string text_of(const std::vector<Warning>& warnings) {
+  std::string text;
+  for (const Warning& warning : warnings) {
+    text += "warning " + warning.code + ": " + warning.message + '\n';
+  }
+  return text;
+}
+
+void print_estimate(const Arguments& arguments, std::string_view name, const Estimate& estimate,
+                    const std::vector<Warning>& file_warnings) {
+  print(arguments.has("--json") ? to_json(name, estimate, file_warnings)
+                                : text_of(estimate) + text_of(file_warnings));
 }
 
 }  // namespace relent::cli

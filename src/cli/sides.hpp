@@ -39,12 +39,22 @@ std::vector<Parameter> with_file_options(std::vector<Parameter> parameters);
 bool has_sample_file(const Arguments& arguments);
 
 /// Reads the operands P and Q, and applies the options for files to those that are sample files.
-Sides read_sides(const Arguments& arguments);
+Sides read_sides(const Arguments& arguments, bool keeps_text = false);
 
 /// Parses an operand that must be a distribution, with a hint if it is a path.
 AnyDistribution parse_spec_operand(std::string_view text);
 
 /// Reads the operand FILE, and adds the file to `report`.
 Sample read_sample(const Arguments& arguments, FileReport& report);
+
+/// The operand FILE as a distribution, or nothing if it is a sample file.
+std::optional<AnyDistribution> read_spec_unless_file(const Arguments& arguments);
+
+/// Reads a file, text columns included: first the data, and then the columns that each of `options`
+/// names.
+std::vector<Sample> read_parts(std::string_view operand, const Arguments& arguments,
+                               const std::vector<std::string>& options, FileReport& report);
+
+Sample rows_of(const Sample& sample, const std::vector<Index>& rows);
 
 }  // namespace relent::cli

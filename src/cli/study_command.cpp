@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "command.hpp"
+#include "json.hpp"
 #include "plot_option.hpp"
 #include "process.hpp"
 #include "progress_monitor.hpp"
@@ -36,19 +37,45 @@ StudyOptions read_options(const Arguments& arguments) {
   return options;
 }
 
-void run_study(const Arguments& arguments) {
+using StudyRunner = std::function<Study(const StudyOptions&)>;
+
+StudyRunner read_study_of_divergence(const Arguments& arguments) {
   const Divergence plain =
       arguments.get("DIVERGENCE", [](std::string_view name) { return Divergence::named(name); });
-  const Divergence divergence = read_divergence(plain.name(), arguments);
-  const AnyDistribution p = arguments.get("P", parse_spec_operand);
-  const AnyDistribution q = arguments.get("Q", parse_spec_operand);
+  if (!arguments.has("Q") || arguments.has("--x") || arguments.has("--y")) {
+    throw std::invalid_argument(
+        arguments.has("Q") ? "--x and --y are for a study of mi"
+                           : "Q is missing; the usage is relent study DIVERGENCE P Q [OPTIONS]");
+  }
+  return [divergence = read_divergence(plain.name(), arguments),
+          p = arguments.get("P", parse_spec_operand), q = arguments.get("Q", parse_spec_operand)](
+             const StudyOptions& options) { return study(divergence, p, q, options); };
+}
+
+StudyRunner read_study_of_information(const Arguments& arguments) {
+  if (arguments.has("Q") || arguments.has("--alpha") || !arguments.has("--y")) {
+    throw std::invalid_argument(
+        "a study of mi takes one joint distribution and --y, and no --alpha");
+  }
+  const AnyDistribution joint = arguments.get("P", parse_spec_operand);
+  return
+      [joint, parts = read_coordinates(arguments, joint.dimension())](const StudyOptions& options) {
+        return study_mutual_information(joint, parts, options);
+      };
+}
+
+void run_study(const Arguments& arguments) {
+  const std::string& name = arguments.given.at("DIVERGENCE");
+  const StudyRunner runner =
+      name == "mi" ? read_study_of_information(arguments) : read_study_of_divergence(arguments);
   const StudyOptions options = read_options(arguments);
   const std::unique_ptr<Output> plot = open_plot(arguments);
 
-  const Study result =
-      with_progress(options, [&](const StudyOptions& all) { return study(divergence, p, q, all); });
+  const Study result = with_progress(options, runner);
   // The numbers come first, so that a full disk does not lose them.
-  print_study(arguments, divergence, result);
+  print(arguments.has("--json")
+            ? to_json(name == "mi" ? "mi" : Divergence::named(name).name(), result)
+            : text_of(result));
   if (plot && !was_interrupted()) {
     plot->write(to_svg(result));
     plot->commit();
@@ -63,9 +90,12 @@ Command study_command() {
       .name = "study",
       .summary = "Bias, RMSE, coverage and time of methods as the samples grow",
       .parameters =
-          {{.name = "DIVERGENCE", .help = "kl, js or any other of the commands", .required = true},
+          {{.name = "DIVERGENCE", .help = "kl, js or any other of them, or mi", .required = true},
            {.name = "P", .help = "The posterior: a spec, or @FILE", .required = true},
-           {.name = "Q", .help = "The prior, in the same forms", .required = true},
+           {.name = "Q",
+            .help = "The prior, in the same forms. For mi there is none, and P is a joint"},
+           {"--x", "A,B", "For mi: coordinates from 1 (default: all but those of --y)"},
+           {"--y", "A,B", "For mi: the other coordinates"},
            {"--methods", "M,M", "Any but exact and quadrature, such as knn (default mc,cv,qmc)"},
            {"--repeats", "R",
             "Runs of each method at each size (default " + std::to_string(defaults.repeats) + ")"},

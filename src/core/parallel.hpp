@@ -13,6 +13,18 @@ Index thread_count(std::optional<Index> requested);
 /// Sets OpenMP's default number of threads, for the calling thread.
 void set_thread_count(Index threads);
 
+/// Keeps the matrix products on this thread within a number of threads, while it lives.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(Index threads) { set_thread_count(threads); }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit() { set_thread_count(before_); }
+
+ private:
+  Index before_ = thread_count({});
+};
+
 /// `threads`, or 1 if work that takes this long on one thread would not pay for waking others.
 inline Index threads_worth_waking(Index threads, double seconds) {
   return seconds < 5e-4 ? 1 : threads;

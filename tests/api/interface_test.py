@@ -42,12 +42,15 @@ PARAMETERS = {
     "Uniform": "loc scale",
     "Weibull": "c loc scale",
     "as_distribution": "source",
+    "compare": "p q divergence alpha seed threads progress",
+    "mutual_information": "x y given each joint divergence alpha method n_samples seed threads "
+                          "neighbors progress log_ratio_estimators",
     "entropy": "source method seed threads neighbors progress",
     "estimate": f"divergence p q {ESTIMATE_OPTIONS}",
     "f_divergence": "name f",
     "fit": "data families",
     "kl_divergence": "p q",
-    "study": "divergence p q alpha methods repeats n_samples seed threads proposal progress",
+    "study": "divergence p q alpha methods repeats n_samples seed threads proposal progress x y",
     "to_svg": "sides title x_label",
 }
 MEMBERS = {
@@ -58,6 +61,9 @@ MEMBERS = {
     "Divergence": "",
     "Estimate": "divergence value std_error interval method n_samples seed warnings",
     "EstimateWarning": "",
+    "EstimateWithPValue": "value p_value",
+    "ColumnEstimate": "value name adjusted_p_value",
+    "Comparison": "divergence seed warnings joint columns to_svg",
     "Fit": "distribution log_likelihood aic n_free spec",
     "Fits": "to_svg",
     "Interval": "lower upper",

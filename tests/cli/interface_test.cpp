@@ -62,8 +62,12 @@ TEST_CASE("the commands and their flags") {
       {"tv", divergence},
       {"chi2", divergence},
       {"renyi", divergence + " --alpha"},
+      {"compare", file + "--by --divergence --alpha --seed --threads --plot --json"},
+      {"mi", file + "--x --y --given --each --divergence --alpha --method --neighbors --samples "
+                    "--seed --threads --json"},
       {"entropy", file + "--method --neighbors --seed --threads --json"},
-      {"study", "--methods --repeats --samples --alpha --proposal --seed --threads --plot --json"},
+      {"study",
+       "--x --y --methods --repeats --samples --alpha --proposal --seed --threads --plot --json"},
       {"eval", ""},
       {"describe", "--json"},
       {"sample", "--samples --seed --output"},
@@ -87,6 +91,12 @@ TEST_CASE("the fields of each JSON output") {
   const std::string estimate = "divergence method n_samples seed ";
   const std::string one_value = estimate + "value std_error interval[] ";
   const std::string warning = "warnings[].code warnings[].message ";
+  const std::string pairs = folder.write(
+      "pairs.csv",
+      output_of({"sample", "multivariate_normal([0, 0])", "--samples", "200", "--seed", "1"}));
+  const std::string columns =
+      "columns[].name columns[].value columns[].std_error columns[].interval[] "
+      "columns[].p_value columns[].adjusted_p_value columns[].warnings[] ";
   const std::vector<std::pair<Words, std::string>> cases{
       {{"kl", "normal", "laplace"}, one_value + "warnings[]"},
       {{"kl", "normal", "uniform"}, one_value + warning},
@@ -94,6 +104,10 @@ TEST_CASE("the fields of each JSON output") {
        estimate + warning + "warnings[].pair value[] std_error[] interval[][]"},
       {{"kl", file, "normal"}, one_value + warning + "note"},
       {{"entropy", file}, one_value + warning + "note"},
+      {{"compare", file, "normal"},
+       warning + columns +
+           "divergence seed joint.value joint.std_error joint.interval[] joint.p_value"},
+      {{"mi", pairs, "--y", "2", "--each"}, one_value + columns + "warnings[] note p_value"},
       {{"study", "kl", "normal", "normal(1)", "--methods", "mc", "--repeats", "9", "--samples",
         "256", "--seed", "1"},
        "divergence reference reference_error reference_method reference_samples "

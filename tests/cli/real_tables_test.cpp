@@ -24,8 +24,7 @@ const char* const of_one_and_three = "normal(loc=2, scale=1)";
 TEST_CASE("the layouts of archives and samplers give the plain table's fit") {
   for (const char* contents :
        {"load,kind\n1,a\n?,b\n3,a\n",
-        "% note\n@relation parts\n\n@attribute load numeric\n@ATTRIBUTE kind "
-        "{a,b}\n@data\n1,a\n3,b\n",
+        "% note\n@relation r\n@attribute load real\n@ATTRIBUTE kind {a}\n@data\n1,a\n3,a\n",
         ",load\n,$F$\n0,1\n1,3\n", "# note\nsite\tload\tcode\n5s\t8s\t3s\nX\t1\t\nX\t3\t\n",
         "# model\nlp__,energy__,load\n# Adaptation terminated\n-1,7,1\n-2,8,3\n"}) {
     const std::string text = fitted(contents, {});

@@ -154,7 +154,7 @@ void reorder(SampleTable& table, const Positions& order) {
 
 Selection select_columns(const Reader& file, const ReadOptions& options) {
   const ColumnFinder finder(file);
-  Selection selection{.is_chosen = !options.columns.empty()};
+  Selection selection{.is_chosen = !options.columns.empty(), .keeps_text = options.keeps_text};
   std::vector<bool> is_left_out(file.columns().size());
   if (const Positions found = finder.find(options.weights); found.size() == 1) {
     selection.weights = found[0];
@@ -165,26 +165,39 @@ Selection select_columns(const Reader& file, const ReadOptions& options) {
   for (const std::string& item : options.exclude) {
     std::ranges::for_each(finder.find(item), [&](std::size_t i) { is_left_out[i] = true; });
   }
-  Positions wanted(selection.is_chosen ? 0 : file.columns().size());
-  std::iota(wanted.begin(), wanted.end(), 0);
   std::vector<bool> is_taken(file.columns().size());
-  for (const std::string& item : options.columns) {
-    const Positions found = finder.find(item);
-    if (found.empty()) {
-      refuse_unknown(file, item);
-    }
-    for (const std::size_t i : found) {
-      if (is_taken[i]) {
-        refuse(file.source(), "column " + column_label(file.columns(), i) + " is chosen twice");
+  const auto take = [&](const ColumnChoice& choice) {
+    Positions taken;
+    for (const std::string& item : choice) {
+      const Positions found = finder.find(item);
+      if (found.empty()) {
+        refuse_unknown(file, item);
       }
-      is_taken[i] = true;
-      wanted.push_back(i);
+      for (const std::size_t i : found) {
+        if (is_taken[i]) {
+          refuse(file.source(), "column " + column_label(file.columns(), i) + " is chosen twice");
+        }
+        is_taken[i] = true;
+        taken.push_back(i);
+      }
     }
+    return taken;
+  };
+  selection.data = take(options.columns);
+  std::ranges::transform(options.parts, std::back_inserter(selection.parts), take);
+  for (std::size_t i = 0; i < is_taken.size() && !selection.is_chosen; ++i) {
+    selection.data.insert(selection.data.end(), is_taken[i] ? 0 : 1, i);
   }
-  std::ranges::copy_if(wanted, std::back_inserter(selection.data),
-                       [&](std::size_t i) { return !is_left_out[i]; });
+  std::erase_if(selection.data, [&](std::size_t i) { return is_left_out[i]; });
   if (selection.data.empty()) {
     refuse(file.source(), "no column is left for data");
+  }
+  for (const Positions& part : selection.parts) {
+    if (selection.weights && std::ranges::count(part, *selection.weights) > 0) {
+      refuse(file.source(), "column " + column_label(file.columns(), *selection.weights) +
+                                " holds the weights, so it is not data");
+    }
+    selection.data.insert(selection.data.end(), part.begin(), part.end());
   }
   return selection;
 }

@@ -7,6 +7,12 @@
 
 namespace relent::cli::tables {
 
+bool Selection::names(std::size_t position) const {
+  return is_chosen || position == weights || std::ranges::any_of(parts, [&](const Positions& part) {
+           return std::ranges::count(part, position) > 0;
+         });
+}
+
 Positions Selection::all() const {
   Positions positions = data;
   if (weights) {

@@ -31,6 +31,10 @@ struct Selection {
   /// Whether the user named them. If not, those that turn out not to hold numbers are left out.
   bool is_chosen = false;
   std::optional<std::size_t> weights{};
+  bool keeps_text = false;
+  std::vector<Positions> parts{};  ///< The last of the data, which the user has named.
+
+  [[nodiscard]] bool names(std::size_t position) const;
 
   /// Those of the data, and then that of the weights.
   [[nodiscard]] Positions all() const;

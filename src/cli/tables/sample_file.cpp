@@ -62,6 +62,9 @@ void split_off_weights(SampleTable& table, const std::string& label) {
 
 SampleTable read_table(Reader& file, const Selection& selection) {
   SampleTable table = file.read(selection);
+  for (const Positions& part : selection.parts) {
+    table.part_sizes.push_back(std::ssize(part));
+  }
   if (selection.weights) {
     split_off_weights(table, column_label(file.columns(), *selection.weights));
   }

@@ -22,6 +22,8 @@ struct SampleTable {
   std::vector<double> weights{};  ///< One for each row, or none.
   /// What was left out, with codes such as "rows_skipped" and "columns_skipped".
   std::vector<Warning> warnings{};
+  std::vector<Index>
+      part_sizes{};  ///< How many of the last columns each of the options' parts has.
 
   [[nodiscard]] Index n_columns() const { return std::ssize(names); }
   [[nodiscard]] Index n_rows() const { return std::ssize(values) / n_columns(); }
@@ -35,6 +37,9 @@ struct ReadOptions {
   ColumnChoice exclude{};
   std::string weights{};  ///< The name or number of a column, for each file that has it.
   std::vector<std::string> missing{};  ///< More spellings of a missing value.
+  bool keeps_text = false;  ///< Whether columns of text hold categories even if not chosen.
+  /// More lists of columns, which follow the others.
+  std::vector<ColumnChoice> parts{};
 };
 
 /// Reads the value of --columns, such as "load,span" or "2,3".

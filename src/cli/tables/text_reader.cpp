@@ -52,13 +52,13 @@ class TextReader final : public Reader {
     for (const std::size_t position : selection.all()) {
       const Column& column = columns()[position];
       const bool is_data = position != selection.weights;
-      if (is_data && !selection.is_chosen && !column.not_data.empty()) {
+      if (!selection.names(position) && !column.not_data.empty()) {
         left_out_.push_back(column_label(columns(), position) + " (" +
                             std::string(column.not_data) + ")");
         continue;
       }
       tallies_.push_back({.position = position});
-      if (is_data && selection.is_chosen && !column.is_numeric) {
+      if (is_data && (selection.names(position) || selection.keeps_text) && !column.is_numeric) {
         tallies_.back().labels.emplace();
       }
     }
@@ -207,8 +207,8 @@ class TextReader final : public Reader {
     for (std::size_t i = 0; i < tallies_.size(); ++i) {
       const Tally& tally = tallies_[i];
       const std::string& name = columns()[tally.position].name;
-      if (!selection.is_chosen && tally.position != selection.weights &&
-          (tally.is_text() || tally.n_numbers == 0)) {
+      if (!selection.names(tally.position) &&
+          (tally.is_text() ? !tally.labels : tally.n_numbers == 0)) {
         if (tally.is_text() || !name.empty()) {
           left_out_.push_back(column_label(columns(), tally.position) +
                               (tally.is_text() ? " (text)" : " (empty)"));

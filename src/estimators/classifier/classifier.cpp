@@ -93,9 +93,8 @@ Warning lower_bound(const std::string& cause) {
   return {"lower_bound", "The true value may lie above the interval, because " + cause + "."};
 }
 
-PairEstimate conclude(const SampleTask& task, const PooledRows& rows,
+PairEstimate conclude(const Formula& formula, const PooledRows& rows,
                       const HeldOutRatios& replicas) {
-  const Formula& formula = task.formula;
   std::vector<double> mean(rows.size());
   double of_one_replica = 0;
   for (const std::vector<double>& replica : replicas) {
@@ -129,12 +128,10 @@ PairEstimate conclude(const SampleTask& task, const PooledRows& rows,
       doubt = lower_bound(formula.name() + " is decided by tails that a sample barely reaches");
     }
     const Unseen unseen = part_beyond_other_side(rows, mean, source);
+    const bool is_unbounded = !formula.growth(source).is_bounded();
     const double least_share =
-        task.is_unbounded(source)
-            ? std::max(1.5 * sampling_error, 0.02 + 12 / sizes[opposite(source)])
-            : 1;
-    if (unseen.share > std::min(least_share, 0.9) &&
-        (task.is_unbounded(source) || formula.needs_overlap())) {
+        is_unbounded ? std::max(1.5 * sampling_error, 0.02 + 12 / sizes[opposite(source)]) : 1;
+    if (unseen.share > std::min(least_share, 0.9) && (is_unbounded || formula.needs_overlap())) {
       result.warnings.push_back(poor_overlap(source, unseen.share));
       result.std_error = std::hypot(result.std_error, unseen.excess / 2);
       doubt = lower_bound("the rows cannot show how large the ratio of the densities becomes");
@@ -164,19 +161,26 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
   if (task.model() != nullptr) {
     add_draws(task, samples, warnings);
   }
-  const PooledRows rows(samples, times, task.threads);
-  const std::optional<HeldOutRatios> ratios =
-      cross_fit(rows, task.estimators.empty() ? default_log_ratio_estimators() : task.estimators,
-                task.threads, go_on);
-  if (!ratios) {
-    return std::nullopt;
+  std::optional<PairEstimate> result = estimate_from_pooled_rows(
+      task.formula, {samples, times, task.threads},
+      task.estimators.empty() ? default_log_ratio_estimators() : task.estimators, task.threads,
+      go_on);
+  if (result) {
+    result->warnings.insert(result->warnings.begin(), warnings.begin(), warnings.end());
   }
-  PairEstimate result = conclude(task, rows, *ratios);
-  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }
 
 }  // namespace
+
+std::optional<PairEstimate> estimate_from_pooled_rows(const Formula& formula,
+                                                      const PooledRows& rows,
+                                                      const LogRatioEstimators& estimators,
+                                                      Index threads,
+                                                      const std::function<bool(double)>& go_on) {
+  const std::optional<HeldOutRatios> ratios = cross_fit(rows, estimators, threads, go_on);
+  return ratios ? std::optional(conclude(formula, rows, *ratios)) : std::nullopt;
+}
 
 PairEstimate estimate_by_classifier_on_some_rows(const SampleTask& task, double most_rows) {
   return *classify(task, most_rows, [](double /*done*/) { return true; });

@@ -88,7 +88,8 @@ std::uint64_t scrambled(std::uint64_t bits) {
 
 }  // namespace
 
-PooledRows::PooledRows(const BySource<Sample>& samples, BySource<double> times, Index threads)
+PooledRows::PooledRows(const BySource<Sample>& samples, BySource<double> times, Index threads,
+                       std::optional<Clusters> clusters)
     : rows_of_p_(samples[Source::p].size()), times_(times) {
   for (const Source source : sources) {
     const Sample& sample = samples[source];
@@ -98,6 +99,13 @@ PooledRows::PooledRows(const BySource<Sample>& samples, BySource<double> times, 
     }
   }
   add_features(samples, threads);
+  if (clusters) {
+    order_ = positions_below(size());
+    clusters_ = std::move(clusters->of_row);
+    folds_ = std::move(clusters->folds);
+    leakage_ = clusters->leakage;
+    return;
+  }
   clusters_.resize(size());
   cluster_independent_rows();
   for (const Source source : sources) {
@@ -118,6 +126,7 @@ void PooledRows::add_features(const BySource<Sample>& samples, Index threads) {
     }
   });
   for (auto& kinds : by_column) {
+    first_features_.push_back(width());
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       std::ranges::move(kinds[kind], std::back_inserter(features_[kind]));
     }

@@ -10,15 +10,25 @@ namespace relent::detail::inline classifier {
 
 inline constexpr int fold_count = 4;
 
+/// Which rows depend on each other, where the caller knows that.
+struct Clusters {
+  std::vector<Index> of_row{};
+  std::vector<int> folds{};  ///< By cluster.
+  double leakage = 0;
+};
+
 /// The rows of p and then those of q, as the features that models see and in folds. No feature
 /// depends on which sample a row came from.
 class PooledRows {
  public:
-  /// `times` are the samples' autocorrelation times.
-  PooledRows(const BySource<Sample>& samples, BySource<double> times, Index threads);
+  /// `times` are the samples' autocorrelation times. With `clusters`, the rows keep their order.
+  PooledRows(const BySource<Sample>& samples, BySource<double> times, Index threads,
+             std::optional<Clusters> clusters = std::nullopt);
 
   [[nodiscard]] Index size() const { return std::ssize(weights_); }
   [[nodiscard]] Index width() const { return std::ssize(features_[0]); }  ///< Features in a row.
+  /// How many of those are from the columns before this one.
+  [[nodiscard]] Index features_before(Index column) const { return first_features_[column]; }
   [[nodiscard]] Source side(Index row) const { return row < rows_of_p_ ? Source::p : Source::q; }
   /// The row's share of its own sample's weight.
   [[nodiscard]] double weight(Index row) const { return weights_[row]; }
@@ -51,6 +61,7 @@ class PooledRows {
   std::vector<double> weights_;
   /// By kind and then by feature, a value for each row.
   std::array<std::vector<std::vector<float>>, 2> features_;
+  std::vector<Index> first_features_;  ///< By column.
   std::vector<Index> order_;
   std::vector<Index> clusters_;
   std::vector<int> folds_;  ///< By cluster.

@@ -18,18 +18,6 @@
 namespace relent::detail::inline samples {
 namespace {
 
-/// Keeps the matrix products on this thread within the task's threads.
-class ThreadLimit {
- public:
-  explicit ThreadLimit(Index threads) { set_thread_count(threads); }
-  ThreadLimit(const ThreadLimit&) = delete;
-  ThreadLimit& operator=(const ThreadLimit&) = delete;
-  ~ThreadLimit() { set_thread_count(before_); }
-
- private:
-  Index before_ = thread_count({});
-};
-
 /// Extends `labels` by those of `other` that it lacks, and returns the position of each of those. A
 /// label that only one side has is matched in any letter case.
 std::vector<double> merge_labels(std::vector<std::string>& labels,
@@ -50,55 +38,6 @@ std::vector<double> merge_labels(std::vector<std::string>& labels,
     }
   }
   return positions;
-}
-
-/// Gives both samples one list of labels for each column, and q the names of p if it has none.
-void share_categories(BySource<Sample>& samples) {
-  const Index dimension = samples[Source::p].dimension();
-  BySource<SampleOptions> options{options_of(samples[Source::p]), options_of(samples[Source::q])};
-  std::vector<double> of_q;
-  for (Index c = 0; c < dimension; ++c) {
-    std::vector<std::string>& labels = options[Source::p].categories[c];
-    std::vector<std::string>& other = options[Source::q].categories[c];
-    if (labels.empty() != other.empty()) {
-      const Source text = labels.empty() ? Source::q : Source::p;
-      refuse(column_name(samples[text], c) + " holds text in " + name_of(text) +
-             " and numbers in " + name_of(opposite(text)));
-    }
-    if (labels != other) {
-      const std::vector<double> positions = merge_labels(labels, other);
-      other = labels;
-      if (of_q.empty()) {
-        of_q.assign(samples[Source::q].values().begin(), samples[Source::q].values().end());
-      }
-      for (Index i = c; i < std::ssize(of_q); i += dimension) {
-        of_q[i] = positions[static_cast<std::size_t>(of_q[i])];
-      }
-    }
-  }
-  if (!of_q.empty()) {
-    const Values of_p = samples[Source::p].values();
-    samples = {Sample({of_p.begin(), of_p.end()}, dimension, options[Source::p]),
-               Sample(std::move(of_q), dimension, options[Source::q])};
-  }
-}
-
-void warn_of_dependence(Operand& side, std::vector<Warning>& warnings) {
-  const Autocorrelation found = autocorrelation_of(*side.sample);
-  side.autocorrelation_time = found.time;
-  const double worth = effective_size(*side.sample) / found.time;
-  const std::string count = "its " + std::to_string(side.sample->size()) +
-                            " rows are worth about " + format_number(std::ceil(worth)) +
-                            " independent ones";
-  if (found.time > 1) {
-    warnings.push_back({"autocorrelation", "Neighbouring rows of " + side.name + " are alike in " +
-                                               column_name(*side.sample, found.column) + ", so " +
-                                               count + ". The error allows for that."});
-  }
-  if (worth < 50 && worth < static_cast<double>(side.sample->size()) / 2) {
-    warnings.push_back({"few_effective_rows",
-                        "The error bar of " + side.name + " is rough, because " + count + "."});
-  }
 }
 
 /// Whether the other side comes near having the mass too, as a density can through rounding.
@@ -155,6 +94,54 @@ bool warn_of_linear_column(const SampleTask& task, std::vector<Warning>& warning
 }
 
 }  // namespace
+
+void share_categories(BySource<Sample>& samples) {
+  const Index dimension = samples[Source::p].dimension();
+  BySource<SampleOptions> options{options_of(samples[Source::p]), options_of(samples[Source::q])};
+  std::vector<double> of_q;
+  for (Index c = 0; c < dimension; ++c) {
+    std::vector<std::string>& labels = options[Source::p].categories[c];
+    std::vector<std::string>& other = options[Source::q].categories[c];
+    if (labels.empty() != other.empty()) {
+      const Source text = labels.empty() ? Source::q : Source::p;
+      refuse(column_name(samples[text], c) + " holds text in " + name_of(text) +
+             " and numbers in " + name_of(opposite(text)));
+    }
+    if (labels != other) {
+      const std::vector<double> positions = merge_labels(labels, other);
+      other = labels;
+      if (of_q.empty()) {
+        of_q.assign(samples[Source::q].values().begin(), samples[Source::q].values().end());
+      }
+      for (Index i = c; i < std::ssize(of_q); i += dimension) {
+        of_q[i] = positions[static_cast<std::size_t>(of_q[i])];
+      }
+    }
+  }
+  if (!of_q.empty()) {
+    const Values of_p = samples[Source::p].values();
+    samples = {Sample({of_p.begin(), of_p.end()}, dimension, options[Source::p]),
+               Sample(std::move(of_q), dimension, options[Source::q])};
+  }
+}
+
+void warn_of_dependence(Operand& side, std::vector<Warning>& warnings) {
+  const Autocorrelation found = autocorrelation_of(*side.sample);
+  side.autocorrelation_time = found.time;
+  const double worth = effective_size(*side.sample) / found.time;
+  const std::string count = "its " + std::to_string(side.sample->size()) +
+                            " rows are worth about " + format_number(std::ceil(worth)) +
+                            " independent ones";
+  if (found.time > 1) {
+    warnings.push_back({"autocorrelation", "Neighbouring rows of " + side.name + " are alike in " +
+                                               column_name(*side.sample, found.column) + ", so " +
+                                               count + ". The error allows for that."});
+  }
+  if (worth < 50 && worth < static_cast<double>(side.sample->size()) / 2) {
+    warnings.push_back({"few_effective_rows",
+                        "The error bar of " + side.name + " is rough, because " + count + "."});
+  }
+}
 
 PairEstimate with_prepared_samples(SampleTask task, PairEstimate (*method)(const SampleTask&)) {
   const auto tidied = [&](Source source) {

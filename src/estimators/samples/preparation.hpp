@@ -4,6 +4,12 @@
 
 namespace relent::detail::inline samples {
 
+/// Gives both samples one list of labels for each column.
+void share_categories(BySource<Sample>& samples);
+
+/// Sets a sample's autocorrelation time, and warns if its rows are worth fewer independent ones.
+void warn_of_dependence(Operand& side, std::vector<Warning>& warnings);
+
 /// Runs a method on the task's samples after the steps that every method needs. Rows of no weight
 /// are dropped, two samples get the same categories and rounding, and the autocorrelation is
 /// measured. A sample that has no density, where the value needs one, gives inf.
