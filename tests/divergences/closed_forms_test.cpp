@@ -169,10 +169,10 @@ TEST_CASE("betas with lopsided shapes match mpmath") {
       {Beta(1e-40, 1e-20), Beta(1e-40, 1.5e-20), 1.666666666666668e-21, 6.666666666666671e-22},
       {Beta(1e-12, 5), Beta(1e-12, 5.000001), 2.4394862558067506e-26, 1.2197430386207798e-26},
   };
-  for (const auto& [p, q, kl, renyi] : rows) {
-    INFO(q.spec());
-    CHECK(std::abs(estimate(Divergence::kl(), p, q).value() / kl - 1) < 1e-12);
-    CHECK(std::abs(estimate(Divergence::renyi(0.5), p, q).value() / renyi - 1) < 1e-12);
+  for (const Lopsided& row : rows) {
+    INFO(row.q.spec());
+    CHECK(std::abs(estimate(Divergence::kl(), row.p, row.q).value() / row.kl - 1) < 1e-12);
+    CHECK(std::abs(estimate(Divergence::renyi(0.5), row.p, row.q).value() / row.renyi - 1) < 1e-12);
   }
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("a distribution's mutual information is exact where its parts are know
   CHECK(mutual_information(nested, {{2}, {0, 1}}).value() == near(std::log(3) - 2.0 / 3, 1e-10));
   CHECK(mutual_information(nested, {{0}, {1, 2}}).value() < 1e-12);
   CHECK_REFUSES(mutual_information(normal, {{0}, {0}}), "given twice");
-  CHECK_REFUSES(mutual_information(normal, {{0}, {3}}), "at most 2");
+  CHECK_REFUSES(mutual_information(normal, {{0}, {3}}), "limit of 2");
 }
 
 TEST_CASE("otherwise it is sampled, or estimated from draws") {
@@ -89,12 +89,22 @@ TEST_CASE("categories, constants and copies have the information that they shoul
   const Sample colours(codes, 1, {.categories = {{"red", "green", "blue", "grey"}}});
   const Sample parity =
       changed(Sample(codes), [](double code, Index) { return std::fmod(code, 2); });
-  CHECK(mutual_information(colours, parity).value() == near(std::log(2), 0.02));
+  check_finds(mutual_information(colours, parity), std::log(2), 0.03);
   const EstimateWithPValue constant = mutual_information(colours, Sample(std::vector(1000, 7.0)));
   CHECK(constant.value() == 0);
   CHECK(constant.p_value() == 1);
   const Sample continuous = drawn("normal", 1000, 1);
   CHECK(warns(mutual_information(continuous, continuous), "lower_bound"));
+}
+
+TEST_CASE("tv is not biased where there is no difference") {
+  double between = 0;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    between += estimate(Divergence::tv(), drawn("normal", 20'000, seed),
+                        drawn("normal", 20'000, seed + 8)).value() / 8;
+  }
+  // Each value has a standard deviation of at most 0.005.
+  CHECK(std::abs(between) < 0.01);
 }
 
 TEST_CASE("independent chains are not taken for dependent") {

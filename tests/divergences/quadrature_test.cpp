@@ -119,10 +119,11 @@ TEST_CASE("a density that is not normalised is reported") {
   const std::vector<std::pair<AnyDistribution, AnyDistribution>> pairs{{Normal(), Laplace()},
                                                                        {Poisson(7), Poisson(9)}};
   for (const auto& [p, q] : pairs) {
+    const std::string name = p.spec();
     for (const Method method : {Method::automatic, Method::qmc}) {
       const EstimateOptions options{.method = method, .seed = 1, .rtol = 0.01};
       for (const double mass : {1.0, 1.001, 0.5}) {
-        INFO(p.spec(), " times ", mass, " by ", to_string(method));
+        INFO(name, " times ", mass, " by ", to_string(method));
         const AnyDistribution wrong = Rescaled(p, mass);
         const bool is_wrong = mass != 1;
         CHECK(has_warning(kl_divergence(wrong, q, options), "not_normalized") == is_wrong);

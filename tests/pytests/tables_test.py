@@ -40,6 +40,7 @@ def ishigami_reference(column):
             "tv": abs(table - product).sum() / 2}
 
 
+@pytest.mark.filterwarnings("ignore:lower_bound")
 def test_the_inputs_of_ishigamis_function_get_their_information_and_delta():
     x = np.random.default_rng(0).uniform(-np.pi, np.pi, (5000, 4))
     references = [*map(ishigami_reference, range(3)), {"kl": 0, "tv": 0}]

@@ -7,7 +7,6 @@
 
 #include "core/checks.hpp"
 #include "distributions/model/sample.hpp"
-#include "estimators/classifier/cross_fitting.hpp"
 #include "estimators/classifier/one_step.hpp"
 #include "estimators/samples/dependence.hpp"
 #include "estimators/samples/known_side.hpp"
@@ -93,13 +92,42 @@ Warning lower_bound(const std::string& cause) {
   return {"lower_bound", "The true value may lie above the interval, because " + cause + "."};
 }
 
-PairEstimate conclude(const Formula& formula, const PooledRows& rows,
+std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
+                                     const std::function<bool(double)>& go_on) {
+  const Sample& first = *task.sides[task.sampled()].sample;
+  BySource<Sample> samples{first, first};
+  BySource<double> times{1, 1};
+  for (const Source source : sources) {
+    if (const Operand& side = task.sides[source]; side.sample != nullptr) {
+      samples[source] = thinned(*side.sample, most_rows);
+      const double kept =
+          static_cast<double>(samples[source].size()) / static_cast<double>(side.sample->size());
+      times[source] = std::max(side.autocorrelation_time * kept, 1.0);
+    }
+  }
+  std::vector<Warning> warnings;
+  if (task.model() != nullptr) {
+    add_draws(task, samples, warnings);
+  }
+  const PooledRows rows(samples, times, task.threads);
+  const std::optional<HeldOutRatios> ratios = cross_fit(
+      rows, task.estimators.empty() ? default_log_ratio_estimators() : task.estimators,
+      task.threads, go_on);
+  if (!ratios) {
+    return std::nullopt;
+  }
+  PairEstimate result = estimate_from_ratios(task.formula, rows, *ratios);
+  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
+  return result;
+}
+
+}  // namespace
+
+PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
                       const HeldOutRatios& replicas) {
-  std::vector<double> mean(rows.size());
+  const std::vector<double> mean = mean_of_replicas(replicas);
   double of_one_replica = 0;
   for (const std::vector<double>& replica : replicas) {
-    std::ranges::transform(mean, replica, mean.begin(),
-                           [](double sum, double r) { return sum + r / 3; });
     of_one_replica += one_step_estimate(formula, rows, replica).value / 3;
   }
   PairEstimate result = one_step_estimate(formula, rows, mean);
@@ -142,44 +170,6 @@ PairEstimate conclude(const Formula& formula, const PooledRows& rows,
   }
   result.value = std::clamp(result.value, -largest_double, formula.range().upper);
   return result;
-}
-
-std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
-                                     const std::function<bool(double)>& go_on) {
-  const Sample& first = *task.sides[task.sampled()].sample;
-  BySource<Sample> samples{first, first};
-  BySource<double> times{1, 1};
-  for (const Source source : sources) {
-    if (const Operand& side = task.sides[source]; side.sample != nullptr) {
-      samples[source] = thinned(*side.sample, most_rows);
-      const double kept =
-          static_cast<double>(samples[source].size()) / static_cast<double>(side.sample->size());
-      times[source] = std::max(side.autocorrelation_time * kept, 1.0);
-    }
-  }
-  std::vector<Warning> warnings;
-  if (task.model() != nullptr) {
-    add_draws(task, samples, warnings);
-  }
-  std::optional<PairEstimate> result = estimate_from_pooled_rows(
-      task.formula, {samples, times, task.threads},
-      task.estimators.empty() ? default_log_ratio_estimators() : task.estimators, task.threads,
-      go_on);
-  if (result) {
-    result->warnings.insert(result->warnings.begin(), warnings.begin(), warnings.end());
-  }
-  return result;
-}
-
-}  // namespace
-
-std::optional<PairEstimate> estimate_from_pooled_rows(const Formula& formula,
-                                                      const PooledRows& rows,
-                                                      const LogRatioEstimators& estimators,
-                                                      Index threads,
-                                                      const std::function<bool(double)>& go_on) {
-  const std::optional<HeldOutRatios> ratios = cross_fit(rows, estimators, threads, go_on);
-  return ratios ? std::optional(conclude(formula, rows, *ratios)) : std::nullopt;
 }
 
 PairEstimate estimate_by_classifier_on_some_rows(const SampleTask& task, double most_rows) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "estimators/classifier/pooled_rows.hpp"
+#include "estimators/classifier/cross_fitting.hpp"
 
 namespace relent::detail::inline classifier {
 
@@ -9,12 +9,8 @@ PairEstimate estimate_by_classifier(const SampleTask& task);
 /// The same, after thinning each sample to about so many rows.
 PairEstimate estimate_by_classifier_on_some_rows(const SampleTask& task, double most_rows);
 
-/// The same from rows that are ready. `go_on` is told the fraction done, and if it returns false
-/// there is no result.
-std::optional<PairEstimate> estimate_from_pooled_rows(const Formula& formula,
-                                                      const PooledRows& rows,
-                                                      const LogRatioEstimators& estimators,
-                                                      Index threads,
-                                                      const std::function<bool(double)>& go_on);
+/// The last step: the value with its bias taken off, its error and its warnings.
+PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
+                                  const HeldOutRatios& replicas);
 
 }  // namespace relent::detail::inline classifier

@@ -148,4 +148,13 @@ std::optional<HeldOutRatios> cross_fit(const PooledRows& rows, const LogRatioEst
   return ratios;
 }
 
+std::vector<double> mean_of_replicas(const HeldOutRatios& ratios) {
+  std::vector<double> mean(ratios[0].size());
+  for (const std::vector<double>& replica : ratios) {
+    std::ranges::transform(mean, replica, mean.begin(),
+                           [](double sum, double r) { return sum + r / replicas; });
+  }
+  return mean;
+}
+
 }  // namespace relent::detail::inline classifier

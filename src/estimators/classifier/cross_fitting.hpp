@@ -17,4 +17,6 @@ using HeldOutRatios = std::array<std::vector<double>, fold_count - 1>;
 std::optional<HeldOutRatios> cross_fit(const PooledRows& rows, const LogRatioEstimators& estimators,
                                        Index threads, const std::function<bool(double)>& go_on);
 
+std::vector<double> mean_of_replicas(const HeldOutRatios& ratios);
+
 }  // namespace relent::detail::inline classifier

@@ -12,13 +12,14 @@
 namespace relent::detail::inline classifier {
 namespace {
 
-/// Writes the integrand's derivative in one side's density, by a central difference in its log.
+/// Writes the integrand's derivative in one side's density, by a central difference.
 void derivatives(const Integrand& integrand, Source side, Index n, const double* log_ratios,
                  double* out) {
   // A kink is smoothed, or the sign of a ratio that is all noise would count in full.
   const double step = integrand.is_smooth_at_crossings() ? 1e-3 : 0.05;
   std::fill_n(out, n, 0.0);
-  for (const double move : {step, -step}) {
+  for (const double change : {step, -step}) {
+    const double move = std::log1p(change);
     Batch ratios;
     Batch log_larger;
     for (Index i = 0; i < n; ++i) {
@@ -29,7 +30,7 @@ void derivatives(const Integrand& integrand, Source side, Index n, const double*
     }
     Batch room;
     const ScaledValues found = integrand.pointwise(n, ratios, log_larger, room);
-    const double factor = std::exp(found.log_scale) / (2 * std::sinh(move));
+    const double factor = std::exp(found.log_scale) / (2 * change);
     for (Index i = 0; i < n; ++i) {
       out[i] += factor * found.values[i];
     }

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/checks.hpp"
 #include "distributions/model/sample.hpp"
 #include "estimators/classifier/classifier.hpp"
+#include "estimators/classifier/one_step.hpp"
 #include "estimators/information/critics.hpp"
+#include "estimators/information/kraskov.hpp"
 #include "estimators/samples/dependence.hpp"
 #include "estimators/samples/rows.hpp"
+#include "math/arrays.hpp"
+#include "math/scalar.hpp"
 
 namespace relent::detail::inline information {
 namespace {
@@ -100,6 +105,40 @@ LogRatioEstimators default_critics(Index x_width, Index y_width) {
           normal_critic(x_width)};
 }
 
+/// Critics smooth away sharp ridges of the density, which nearest neighbours still see. What those
+/// find beyond the critics is taken for a normal term in the log ratio: for g nats, it has the
+/// variance 2g and the mean g on true pairs and -g on false. That carries it to any divergence.
+void add_fine_structure(const Formula& formula, const PooledRows& rows,
+                        const std::vector<double>& log_ratios,
+                        const std::optional<KraskovEstimate>& by_neighbors, PairEstimate& result) {
+  if (!by_neighbors) {
+    return;
+  }
+  const double gap = by_neighbors->value -
+                     one_step_estimate(Divergence::kl().detail_formula(), rows, log_ratios).value;
+  // The gap is shrunk as by James and Stein, so that its noise seldom moves the value.
+  const double trusted = std::max(1 - square(1.5 * by_neighbors->noise / gap), 0.0);
+  const bool is_dependent = trusted > 0 || result.value > 2 * result.std_error;
+  if (!(gap > 0) || !is_dependent || !std::isfinite(result.value)) {
+    return;
+  }
+  double with_term = 0;
+  for (const double spread : {std::sqrt(2 * gap), -std::sqrt(2 * gap)}) {
+    std::vector<double> ratios = log_ratios;
+    for (Index row = 0; row < rows.size(); ++row) {
+      // Multiples of the golden ratio fill the unit interval evenly.
+      const double level = std::fmod(static_cast<double>(row + 1) * std::numbers::phi, 1);
+      ratios[row] += (rows.side(row) == Source::p ? gap : -gap) + spread * normal_quantile(level);
+    }
+    with_term += one_step_estimate(formula, rows, ratios).value / 2;
+  }
+  const double gain = std::min(with_term, formula.range().upper) - result.value;
+  if (gain > 0) {
+    result.value += trusted * gain;
+    result.std_error = std::hypot(result.std_error, gain / 2, gain * by_neighbors->noise / gap);
+  }
+}
+
 std::optional<PairEstimate> estimate_on_some_rows(const InformationTask& task, double most_rows,
                                                   const std::function<bool(double)>& go_on) {
   const Sample joint = thinned(task.joint, most_rows);
@@ -112,10 +151,20 @@ std::optional<PairEstimate> estimate_on_some_rows(const InformationTask& task, d
     // A constant depends on nothing.
     return PairEstimate();
   }
-  return estimate_from_pooled_rows(
-      task.formula, rows,
+  const std::optional<HeldOutRatios> ratios = cross_fit(
+      rows,
       task.estimators.empty() ? default_critics(x_width, rows.width() - x_width) : task.estimators,
       task.threads, go_on);
+  if (!ratios) {
+    return std::nullopt;
+  }
+  PairEstimate result = estimate_from_ratios(task.formula, rows, *ratios);
+  // A researcher's own estimators are reported as they are.
+  if (task.estimators.empty()) {
+    add_fine_structure(task.formula, rows, mean_of_replicas(*ratios),
+                       kraskov_estimate(joint, task.x_columns, task.threads), result);
+  }
+  return result;
 }
 
 }  // namespace

@@ -137,11 +137,43 @@ class Adapter {
            std::abs(std::ranges::max(fits_[t], {}, &NormalFit::log_mass).log_mass) > 10;
   }
 
+  /// A fit that is far from the best may only have stopped short of it, so a valley must part them.
   [[nodiscard]] bool has_several_peaks(std::size_t t) const {
     return std::ranges::any_of(fits_[t], [&](const NormalFit& fit) {
-      return squared_distance(fit.mean, std::ranges::max(fits_[t], {}, &NormalFit::log_mass)) >
-             25 * static_cast<double>(fit.mean.size());
+      const NormalFit& best = *std::ranges::max_element(fits_[t], {}, &NormalFit::log_mass);
+      return squared_distance(fit.mean, best) > 25 * static_cast<double>(fit.mean.size()) &&
+             has_valley(targets_[t], fit.mean, best.mean);
     });
+  }
+
+  /// Whether the target falls and then rises again along the line between two vectors.
+  [[nodiscard]] bool has_valley(const Target& target, const std::vector<double>& from,
+                                const std::vector<double>& to) const {
+    constexpr Index n = 17;
+    PointBuffer x_buffer(pair_.p.dimension(), n);
+    PointBuffer y_buffer(space_.dimension(), n);
+    Points x = x_buffer.first(n);
+    Points y = y_buffer.first(n);
+    for (Index k = 0; k < y.dimension(); ++k) {
+      for (Index i = 0; i < n; ++i) {
+        y.values(k)[i] = std::lerp(from[k], to[k], static_cast<double>(i) / (n - 1));
+      }
+    }
+    Batch log_jacobian;
+    Batch log_p;
+    Batch log_q;
+    space_.place(y, x, log_jacobian);
+    pair_.p.log_density(x, log_p.first(n));
+    pair_.q.log_density(x, log_q.first(n));
+    double highest = -infinity;
+    for (Index i = 0; i < n - 1; ++i) {
+      const double height = target.log_value(log_p[i], log_q[i]) + log_jacobian[i];
+      if (!(height >= highest - 1)) {
+        return true;
+      }
+      highest = std::max(highest, height);
+    }
+    return false;
   }
 
   /// A wide start from each component of both sides, and one from each component of a marginal.

@@ -76,6 +76,21 @@ double effective_size(const Sample& sample) {
                          std::inner_product(w.begin(), w.end(), w.begin(), 0.0);
 }
 
+std::vector<Index> independent_rows(const Sample& sample, std::uint64_t seed, Index most) {
+  const double time = autocorrelation_of(sample).time;
+  const Index gap =
+      std::max(time > 1 ? static_cast<Index>(std::ceil(2 * time)) : 1, 1 + sample.size() / most);
+  const double largest = sample.weights().empty() ? 1 : std::ranges::max(sample.weights());
+  RandomStream stream(seed);
+  std::vector<Index> rows;
+  for (Index row = 0; row < sample.size(); row += gap) {
+    if (stream.uniform() * largest < weight_of(sample, row)) {
+      rows.push_back(row);
+    }
+  }
+  return rows;
+}
+
 Sample thinned(const Sample& sample, double rows) {
   const auto size = static_cast<double>(sample.size());
   // So many rows add about 2% to the variance, and the least leaves enough for any method.

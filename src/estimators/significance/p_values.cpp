@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "distributions/model/sample.hpp"
 #include "estimators/samples/dependence.hpp"
 #include "estimators/samples/rows.hpp"
 #include "estimators/significance/association.hpp"
@@ -13,30 +12,13 @@
 namespace relent::detail::inline significance {
 namespace {
 
-/// At most 2^17 rows: by rejection sampling if there are weights, and two autocorrelation times
-/// apart, where a typical chain's correlation is e^-4.
-std::vector<Index> independent_rows(const Sample& sample, std::uint64_t seed) {
-  const double time = autocorrelation_of(sample).time;
-  const Index gap =
-      std::max(time > 1 ? static_cast<Index>(std::ceil(2 * time)) : 1, 1 + (sample.size() >> 17));
-  const double largest = sample.weights().empty() ? 1 : std::ranges::max(sample.weights());
-  RandomStream stream(seed);
-  std::vector<Index> rows;
-  for (Index row = 0; row < sample.size(); row += gap) {
-    if (stream.uniform() * largest < weight_of(sample, row)) {
-      rows.push_back(row);
-    }
-  }
-  return rows;
-}
-
 /// The first `count` columns of some samples, stacked, and then a column that tells the samples
 /// apart. It is empty if a sample has no rows left.
 std::vector<BinnedColumn> stacked_columns(std::span<const Sample> samples, Index count,
                                           Index threads) {
   std::vector<std::vector<Index>> rows;
   for (const Sample& sample : samples) {
-    if (rows.emplace_back(independent_rows(sample, rows.size())).empty()) {
+    if (rows.emplace_back(independent_rows(sample, rows.size(), 1 << 17)).empty()) {
       return {};
     }
   }
