@@ -100,8 +100,10 @@ TEST_CASE("categories, constants and copies have the information that they shoul
 TEST_CASE("tv is not biased where there is no difference") {
   double between = 0;
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
-    between += estimate(Divergence::tv(), drawn("normal", 20'000, seed),
-                        drawn("normal", 20'000, seed + 8)).value() / 8;
+    between +=
+        estimate(Divergence::tv(), drawn("normal", 20'000, seed), drawn("normal", 20'000, seed + 8))
+            .value() /
+        8;
   }
   // Each value has a standard deviation of at most 0.005.
   CHECK(std::abs(between) < 0.01);

@@ -110,9 +110,9 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
     add_draws(task, samples, warnings);
   }
   const PooledRows rows(samples, times, task.threads);
-  const std::optional<HeldOutRatios> ratios = cross_fit(
-      rows, task.estimators.empty() ? default_log_ratio_estimators() : task.estimators,
-      task.threads, go_on);
+  const std::optional<HeldOutRatios> ratios =
+      cross_fit(rows, task.estimators.empty() ? default_log_ratio_estimators() : task.estimators,
+                task.threads, go_on);
   if (!ratios) {
     return std::nullopt;
   }
@@ -124,7 +124,7 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
 }  // namespace
 
 PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
-                      const HeldOutRatios& replicas) {
+                                  const HeldOutRatios& replicas) {
   const std::vector<double> mean = mean_of_replicas(replicas);
   double of_one_replica = 0;
   for (const std::vector<double>& replica : replicas) {

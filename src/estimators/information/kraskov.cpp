@@ -24,11 +24,12 @@ std::vector<Ranks> jittered_ranks(const Sample& joint, const std::vector<Index>&
   std::vector<Ranks> ranks(rows.size());
   for (Index c = 0; c < joint.dimension(); ++c) {
     std::vector<Index> order = random_order(std::ssize(rows), RandomStream(c));
-    std::ranges::stable_sort(order, {},
-                             [&](Index i) { return joint.values()[rows[i] * joint.dimension() + c]; });
+    std::ranges::stable_sort(
+        order, {}, [&](Index i) { return joint.values()[rows[i] * joint.dimension() + c]; });
     RandomStream stream = RandomStream(c).child(1);
     for (Index rank = 0; rank < std::ssize(rows); ++rank) {
-      ranks[order[rank]][c] = static_cast<float>(static_cast<double>(rank) + 0.9 * stream.uniform());
+      ranks[order[rank]][c] =
+          static_cast<float>(static_cast<double>(rank) + 0.9 * stream.uniform());
     }
   }
   return ranks;
@@ -70,7 +71,8 @@ std::optional<KraskovEstimate> kraskov_estimate(const Sample& joint, Index x_col
   std::vector<Index> distinct = rows;
   std::ranges::sort(distinct, std::ranges::lexicographical_compare, row_of);
   // Copies that resampling has made would be each other's neighbours.
-  if (size < 64 || std::ssize(std::ranges::unique(distinct, std::ranges::equal, row_of)) > size / 100) {
+  if (size < 64 ||
+      std::ssize(std::ranges::unique(distinct, std::ranges::equal, row_of)) > size / 100) {
     return std::nullopt;
   }
 

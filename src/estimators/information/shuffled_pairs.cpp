@@ -135,7 +135,7 @@ void add_fine_structure(const Formula& formula, const PooledRows& rows,
   const double gain = std::min(with_term, formula.range().upper) - result.value;
   if (gain > 0) {
     result.value += trusted * gain;
-    result.std_error = std::hypot(result.std_error, gain / 2, gain * by_neighbors->noise / gap);
+    result.std_error = std::hypot(result.std_error, gain / 3, gain * by_neighbors->noise / gap);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "estimators/proposal/adaptation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -165,13 +166,15 @@ class Adapter {
     space_.place(y, x, log_jacobian);
     pair_.p.log_density(x, log_p.first(n));
     pair_.q.log_density(x, log_q.first(n));
-    double highest = -infinity;
-    for (Index i = 0; i < n - 1; ++i) {
-      const double height = target.log_value(log_p[i], log_q[i]) + log_jacobian[i];
-      if (!(height >= highest - 1)) {
+    std::array<double, n> heights{};
+    for (Index i = 0; i < n; ++i) {
+      heights[i] = std::fmax(target.log_value(log_p[i], log_q[i]) + log_jacobian[i], -infinity);
+    }
+    for (const double* at = &heights[1]; at != &heights.back(); ++at) {
+      if (*at + 1 < std::min(*std::max_element(heights.cbegin(), at),
+                             *std::max_element(at, heights.cend()))) {
         return true;
       }
-      highest = std::max(highest, height);
     }
     return false;
   }

@@ -21,8 +21,9 @@ Autocorrelation autocorrelation_of(const Sample& sample);
 /// Kish's effective size, (Σw)² / Σw².
 double effective_size(const Sample& sample);
 
-/// The positions of at most `most` rows that are nearly independent and of equal weight: by rejection
-/// sampling, and two autocorrelation times apart, where a typical chain's correlation is e^-4.
+/// The positions of at most `most` rows that are nearly independent and of equal weight: by
+/// rejection sampling, and two autocorrelation times apart, where a typical chain's correlation is
+/// e^-4.
 std::vector<Index> independent_rows(const Sample& sample, std::uint64_t seed, Index most);
 
 /// Keeps each row that has over 1 / `rows` of the weight, and of the others one for each such
