@@ -143,13 +143,17 @@ class Adapter {
     return std::ranges::any_of(fits_[t], [&](const NormalFit& fit) {
       const NormalFit& best = *std::ranges::max_element(fits_[t], {}, &NormalFit::log_mass);
       return squared_distance(fit.mean, best) > 25 * static_cast<double>(fit.mean.size()) &&
-             has_valley(targets_[t], fit.mean, best.mean);
+             std::ranges::all_of(std::array{1.0, 0.5, 2.0}, [&](double bend) {
+               return has_valley(targets_[t], fit.mean, best.mean, bend);
+             });
     });
   }
 
-  /// Whether the target falls and then rises again along the line between two vectors.
+  /// Whether the target falls and then rises again along a path between two vectors. A ridge may be
+  /// curved, so rising coordinates go as the power `bend` of the time, and falling ones as 1 /
+  /// bend.
   [[nodiscard]] bool has_valley(const Target& target, const std::vector<double>& from,
-                                const std::vector<double>& to) const {
+                                const std::vector<double>& to, double bend) const {
     constexpr Index n = 17;
     PointBuffer x_buffer(pair_.p.dimension(), n);
     PointBuffer y_buffer(space_.dimension(), n);
@@ -157,7 +161,9 @@ class Adapter {
     Points y = y_buffer.first(n);
     for (Index k = 0; k < y.dimension(); ++k) {
       for (Index i = 0; i < n; ++i) {
-        y.values(k)[i] = std::lerp(from[k], to[k], static_cast<double>(i) / (n - 1));
+        y.values(k)[i] = std::lerp(
+            from[k], to[k],
+            std::pow(static_cast<double>(i) / (n - 1), to[k] > from[k] ? bend : 1 / bend));
       }
     }
     Batch log_jacobian;
