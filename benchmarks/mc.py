@@ -12,10 +12,19 @@ from support.report import print_processor, print_table, vector_features
 from support.timing import Timing, Workload, time_floor, time_per_sample, time_relent
 
 
-def correlated_normal(size: int, mean: float, rho: float) -> str:
-    """A spec whose covariance is full: rho to the power of the distance between coordinates."""
-    cov = [[rho**abs(i - j) for j in range(size)] for i in range(size)]
-    return f"multivariate_normal({[mean] * size},{cov})"
+def correlations(size: int, rho: float) -> list[list[float]]:
+    """A full matrix: rho to the power of the distance between coordinates."""
+    return [[rho**abs(i - j) for j in range(size)] for i in range(size)]
+
+
+def correlated(size: int, mean: float, rho: float, df: float | None = None) -> str:
+    arguments = f"{[mean] * size},{correlations(size, rho)}"
+    return f"multivariate_t({arguments},{df})" if df else f"multivariate_normal({arguments})"
+
+
+def copula_joint(shape: float, rho: float) -> str:
+    marginals = f"gamma({shape}),beta({shape},5),weibull({shape}),lognormal({2 / shape})"
+    return f"joint_copula([{marginals}],gaussian_copula({correlations(4, rho)}))"
 
 
 # With each, the draws and transcendental functions that one sample cannot do without.
@@ -27,12 +36,19 @@ WORKLOADS: dict[Workload, dict[str, float]] = {
     Workload("kl", "student_t(6)", "normal(0,1.5)"): {"uniform": 2, "log": 2, "exp": 1, "sine": 1},
     Workload("kl", "poisson(20)", "poisson(25)"): {"uniform": 1},
     Workload("kl", "weibull(1.8)", "gamma(2)"): {"uniform": 1, "log": 2, "exp": 1},
-    Workload("kl", correlated_normal(20, 0.0, 0.5), correlated_normal(20, 0.2, 0.7),
+    Workload("kl", correlated(20, 0.0, 0.5), correlated(20, 0.2, 0.7),
              label="two 20-dimensional normals"): {"normal": 20},
     Workload("kl", "mixture([0.3,0.7],[normal(-1,1),normal(2,0.5)])", "normal(1,2)",
              label="a two-normal mixture and a normal"): {
         "uniform": 1, "normal": 1, "log": 1, "exp": 1},
     Workload("js", "normal(0,1)", "laplace(1,2)"): {"uniform": 1, "normal": 1, "log": 3, "exp": 2},
+}
+INPUT_MODELS: dict[Workload, dict[str, float]] = {
+    Workload("kl", "truncated(weibull(1.8),0.5,3)", "gamma(2)"): {"uniform": 1, "log": 2, "exp": 1},
+    Workload("kl", copula_joint(2.5, 0.5), copula_joint(3, 0.3),
+             label="two 4-dimensional Gaussian copula joints"): {"normal": 4, "log": 4, "exp": 4},
+    Workload("kl", correlated(10, 0.0, 0.5, df=5), correlated(10, 0.2, 0.7, df=8),
+             label="two 10-dimensional t distributions"): {"normal": 11, "log": 3},
 }
 
 # The instruction sets that relent is timed with: a column's title, and the timing program's word.
@@ -116,7 +132,7 @@ def measure(workload: Workload, peers: list[Peer]) -> tuple[list[str], list[floa
         if not all(map(timing.agrees_with, ours)):
             sys.exit(f"{workload}: {peer.name} gives {timing}, but relent gives {ours}")
 
-    row = [str(workload), f"{time_floor(WORKLOADS[workload]):.2f}"]
+    row = [str(workload), f"{time_floor((WORKLOADS | INPUT_MODELS)[workload]):.2f}"]
     row += [f"{timing.ns_per_sample:.2f}" for timing in ours]
     row += [f"{timing.ns_per_sample:.1f} ({block})" for timing, block in theirs]
     if not peers:
@@ -128,13 +144,16 @@ def measure(workload: Workload, peers: list[Peer]) -> tuple[list[str], list[floa
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench mc", description=__doc__)
     parser.add_argument("filter", nargs="?", default="", help="run the rows that contain this text")
-    text = parser.parse_args().filter
-    workloads = [workload for workload in WORKLOADS if text in str(workload)]
+    parser.add_argument("--inputs", action="store_true", help="input models, beside SciPy alone")
+    options = parser.parse_args()
+    text = options.filter
+    listed = INPUT_MODELS if options.inputs else WORKLOADS
+    workloads = [workload for workload in listed if text in str(workload)]
     if not workloads:
         parser.error(f"no workload contains '{text}'")
 
     print_processor()
-    peers = installed_peers()
+    peers = [peer for peer in installed_peers() if not options.inputs or "SciPy" in peer.name]
     print("Nanoseconds per sample, with each peer's best block size in brackets.\n"
           "A ratio is the fastest peer's time over relent's.", flush=True)
     header = ["Workload", "Floor", *VECTORS, *(peer.name for peer in peers)]

@@ -1,6 +1,7 @@
 """SciPy and PyTorch behind one interface: in doubles, on one thread, with their checks off."""
 
 import functools
+import math
 import os
 import sys
 from abc import ABC, abstractmethod
@@ -59,6 +60,42 @@ class FrozenMixture:
         return functools.reduce(self.numpy.logaddexp, terms)
 
 
+class Truncation:
+    """By inversion, with the bounds checked nowhere."""
+
+    def __init__(self, base: Any, lower: float, upper: float) -> None:
+        self.base, self.levels = base, base.cdf([lower, upper])
+
+    def rvs(self, n: int, random_state: Any) -> Any:
+        inverse = getattr(self.base, "ppf", None) or self.base.icdf
+        return inverse(random_state.uniform(*self.levels, n))
+
+    def logpdf(self, x: Any) -> Any:
+        """Only for points inside the interval."""
+        return self.base.logpdf(x) - math.log(self.levels[1] - self.levels[0])
+
+
+class GaussianCopulaJoint:
+    """SciPy has no copulas, so this is what its user would write. Points are columns."""
+
+    def __init__(self, marginals: list[Any], corr: list[list[float]]) -> None:
+        import numpy
+        from scipy import special
+
+        self.numpy, self.special, self.marginals = numpy, special, marginals
+        self.factor = numpy.linalg.cholesky(corr)
+        self.excess = (numpy.eye(len(corr)) - numpy.linalg.inv(corr)) / 2
+
+    def rvs(self, n: int, random_state: Any) -> Any:
+        u = self.special.ndtr(self.factor @ random_state.standard_normal((len(self.factor), n)))
+        return [(getattr(d, "ppf", None) or d.icdf)(row) for d, row in zip(self.marginals, u)]
+
+    def logpdf(self, x: Any) -> Any:
+        z = self.special.ndtri([d.cdf(row) for d, row in zip(self.marginals, x)])
+        own = sum(d.logpdf(row) for d, row in zip(self.marginals, x))
+        return own + (self.excess @ z * z).sum(0) - self.numpy.log(self.factor.diagonal()).sum()
+
+
 class SciPyFrozen(Peer):
     """The frozen distributions of scipy.stats, such as norm(0, 1)."""
 
@@ -71,6 +108,8 @@ class SciPyFrozen(Peer):
         self.version = f"SciPy {scipy.__version__}, NumPy {numpy.__version__}"
         self.families = {ours: getattr(scipy.stats, name) for ours, name in SCIPY_NAMES.items()}
         self.families["multivariate_normal"] = scipy.stats.multivariate_normal
+        self.families.update(multivariate_t=scipy.stats.multivariate_t, truncated=Truncation,
+                             joint_copula=GaussianCopulaJoint, gaussian_copula=list)
         self.families["poisson"] = scipy.stats.poisson
         self.families["mixture"] = FrozenMixture
         self.logaddexp = numpy.logaddexp

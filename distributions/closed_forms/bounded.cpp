@@ -95,4 +95,12 @@ std::optional<double> log_affinity_truncated_normal(const Model& p, const Model&
   return log_ratio ? std::optional((alpha - 1) * *log_ratio) : std::nullopt;
 }
 
+std::optional<double> kl_log_uniform(const Model& p, const Model& q) {
+  const double below = log_of_ratio(shape_of(p), shape_of(q));
+  const double above = log_of_ratio(shape_of(q, 1), shape_of(p, 1));
+  return below < 0 || above < 0
+             ? infinity
+             : std::log1p((below + above) / log_of_ratio(shape_of(p, 1), shape_of(p)));
+}
+
 }  // namespace relent::detail::inline closed_forms

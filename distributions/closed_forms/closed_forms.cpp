@@ -3,7 +3,10 @@
 
 #include "distributions/closed_forms/formulas.hpp"
 #include "distributions/composite/composite.hpp"
+#include "distributions/copulas/copula_model.hpp"
 #include "distributions/families/families.hpp"
+#include "relent/continuous.hpp"
+#include "relent/multivariate.hpp"
 
 namespace relent::detail::inline closed_forms {
 namespace {
@@ -66,6 +69,7 @@ Row find_row(const Model& p, const Model& q) {
       {&generalized_extreme_family(), &generalized_extreme_family(), both_gumbel, kl_gumbel,
        log_affinity_gumbel},
       // bounded.cpp
+      {&log_uniform_family(), &log_uniform_family(), always, kl_log_uniform},
       {&uniform_family(), &uniform_family(), always, kl_uniform, log_affinity_uniform, tv_uniform},
       {&beta_family(), &beta_family(), same_loc_and_scale, kl_beta, log_affinity_beta},
       {&truncated_normal_family(), &truncated_normal_family(), same_loc_and_scale,
@@ -73,6 +77,8 @@ Row find_row(const Model& p, const Model& q) {
       // discrete.cpp
       {&poisson_family(), &poisson_family(), same_count_loc, kl_poisson, log_affinity_poisson},
       {&binomial_family(), &binomial_family(), same_n_and_loc, kl_binomial, log_affinity_binomial},
+      {&negative_binomial_family(), &negative_binomial_family(), same_n_and_loc,
+       kl_negative_binomial, log_affinity_negative_binomial},
       {&categorical_family(), &categorical_family(), always, kl_categorical,
        log_affinity_categorical, tv_categorical},
       {&multinomial_family(), &multinomial_family(), always, kl_multinomial,
@@ -94,21 +100,71 @@ Row find_row(const Model& p, const Model& q) {
   return {};
 }
 
+/// The normal with the copula of a model, if that is Gaussian or the model is a product.
+std::optional<AnyDistribution> latent_normal(const Model& model) {
+  if (const CopulaModel* copula = copula_of(model); copula != nullptr && copula->is_elliptical()) {
+    const AnyDistribution latent = copula->latent(model.dimension());
+    return Access::model(latent).canonical().is_of(multivariate_normal_family())
+               ? std::optional(latent)
+               : std::nullopt;
+  }
+  return model.is_product() ? std::optional<AnyDistribution>(
+                                  MultivariateNormal(std::vector<double>(model.dimension())))
+                            : std::nullopt;
+}
+
+bool have_same_marginals(const Model& p, const Model& q) {
+  for (Index c = 0; c < p.dimension(); ++c) {
+    const SharedModel a = p.marginal_of(c);
+    const SharedModel b = q.marginal_of(c);
+    if (!a || !b || !are_identical(a->canonical(), b->canonical())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// `form(row, p, q)`, after undoing a map that both sides share, which changes no divergence.
+template <class Form>
+std::optional<double> look_up(const Model& given_p, const Model& given_q, const Form& form) {
+  const Model& p = given_p.canonical();
+  const Model& q = given_q.canonical();
+  const auto instead = [&](const AnyDistribution& a, const AnyDistribution& b) {
+    return look_up(Access::model(a), Access::model(b), form);
+  };
+  if (p.is_of(affine_family()) && q.is_of(affine_family()) && same_loc_and_scale(p, q)) {
+    return instead(p.arguments()[0].distribution(), q.arguments()[0].distribution());
+  }
+  if (p.is_of(inverse_gamma_family()) && q.is_of(inverse_gamma_family()) && same_loc(p, q)) {
+    // The map is the product of the scales over x - loc.
+    return instead(Gamma(shape_of(p), 0, scale_of(q)), Gamma(shape_of(q), 0, scale_of(p)));
+  }
+  if ((copula_of(p) != nullptr || copula_of(q) != nullptr) && have_same_marginals(p, q)) {
+    const std::optional<AnyDistribution> a = latent_normal(p);
+    const std::optional<AnyDistribution> b = latent_normal(q);
+    return a && b ? instead(*a, *b) : std::nullopt;
+  }
+  return form(find_row(p, q), p, q);
+}
+
 }  // namespace
 
 std::optional<double> closed_form_kl(const Model& p, const Model& q) {
-  const Row row = find_row(p, q);
-  return row.kl != nullptr ? row.kl(p, q) : std::nullopt;
+  return look_up(p, q, [](const Row& row, const Model& a, const Model& b) {
+    return row.kl != nullptr ? row.kl(a, b) : std::nullopt;
+  });
 }
 
 std::optional<double> closed_form_log_affinity(const Model& p, const Model& q, double alpha) {
-  const Row row = find_row(p, q);
-  return row.log_affinity != nullptr ? row.log_affinity(p, q, alpha) : std::nullopt;
+  return look_up(p, q, [=](const Row& row, const Model& a, const Model& b) {
+    return row.log_affinity != nullptr ? row.log_affinity(a, b, alpha) : std::nullopt;
+  });
 }
 
 std::optional<double> closed_form_total_variation(const Model& p, const Model& q) {
-  const Row row = find_row(p, q);
-  return row.total_variation != nullptr ? row.total_variation(p, q) : std::nullopt;
+  return look_up(p, q, [](const Row& row, const Model& a, const Model& b) {
+    return row.total_variation != nullptr ? row.total_variation(a, b) : std::nullopt;
+  });
 }
 
 }  // namespace relent::detail::inline closed_forms

@@ -8,6 +8,7 @@
 #include "distributions/families/families.hpp"
 #include "distributions/kernels/mass_pairs.hpp"
 #include "math/constants.hpp"
+#include "relent/discrete.hpp"
 
 namespace relent::detail::inline closed_forms {
 namespace {
@@ -71,6 +72,31 @@ std::optional<double> log_affinity_multinomial(const Model& p, const Model& q, d
   const double n = shape_of(p);
   return n == shape_of(q) ? log_affinity_of_trials(n, multinomial_outcomes(p, q), alpha)
                           : (alpha - 1) * infinity;
+}
+
+// The mean number of trials, n / p, times the divergence of one trial.
+std::optional<double> kl_negative_binomial(const Model& p, const Model& q) {
+  const AnyDistribution a = Binomial(1, shape_of(p, 1));
+  const AnyDistribution b = Binomial(1, shape_of(q, 1));
+  const std::optional<double> of_trial = kl_binomial(Access::model(a), Access::model(b));
+  return of_trial ? std::optional(shape_of(p) / shape_of(p, 1) * *of_trial) : of_trial;
+}
+
+// If one trial's affinity is s + f, for a success and a failure, the geometric series gives s / (1
+// - f).
+std::optional<double> log_affinity_negative_binomial(const Model& p, const Model& q, double alpha) {
+  const AnyDistribution a = Binomial(1, shape_of(p, 1));
+  const AnyDistribution b = Binomial(1, shape_of(q, 1));
+  const std::optional<double> of_trial =
+      log_affinity_binomial(Access::model(a), Access::model(b), alpha);
+  const Wide success =
+      shape_of(p, 1) * std::pow(Wide{shape_of(p, 1)} / shape_of(q, 1), Wide{alpha} - 1);
+  const Wide excess = -std::expm1(Wide{of_trial.value_or(not_a_number)}) / success;
+  // Near -1 the series is about to diverge, and rounding would decide.
+  if (!(std::abs(excess + 1) > 1e-4)) {
+    return std::nullopt;
+  }
+  return excess < -1 ? infinity : static_cast<double>(-shape_of(p) * std::log1p(excess));
 }
 
 }  // namespace relent::detail::inline closed_forms

@@ -15,15 +15,16 @@ using PairFormula = std::optional<double>(const Model& p, const Model& q);
 using AlphaFormula = std::optional<double>(const Model& p, const Model& q, double alpha);
 
 PairFormula kl_normal, kl_laplace, kl_logistic, kl_cauchy, kl_gamma, kl_powered_gamma, kl_lognormal,
-    kl_weibull, kl_pareto, kl_inverse_gauss, kl_gumbel, kl_uniform, kl_beta, kl_truncated_normal,
-    kl_poisson, kl_binomial, kl_categorical, kl_multinomial, kl_multivariate_normal,
-    kl_one_dimensional_normal, kl_dirichlet, kl_joint;
+    kl_weibull, kl_pareto, kl_inverse_gauss, kl_gumbel, kl_uniform, kl_log_uniform, kl_beta,
+    kl_truncated_normal, kl_poisson, kl_binomial, kl_negative_binomial, kl_categorical,
+    kl_multinomial, kl_multivariate_normal, kl_one_dimensional_normal, kl_dirichlet, kl_joint;
 AlphaFormula log_affinity_normal, log_affinity_laplace, log_affinity_logistic, log_affinity_cauchy,
     log_affinity_gamma, log_affinity_powered_gamma, log_affinity_lognormal, log_affinity_weibull,
     log_affinity_pareto, log_affinity_inverse_gauss, log_affinity_gumbel, log_affinity_uniform,
     log_affinity_beta, log_affinity_truncated_normal, log_affinity_poisson, log_affinity_binomial,
-    log_affinity_categorical, log_affinity_multinomial, log_affinity_multivariate_normal,
-    log_affinity_one_dimensional_normal, log_affinity_dirichlet, log_affinity_joint;
+    log_affinity_negative_binomial, log_affinity_categorical, log_affinity_multinomial,
+    log_affinity_multivariate_normal, log_affinity_one_dimensional_normal, log_affinity_dirichlet,
+    log_affinity_joint;
 /// Total variation distances between two distributions of the named family.
 PairFormula tv_normal, tv_laplace, tv_cauchy, tv_lognormal, tv_uniform, tv_categorical,
     tv_multivariate_normal, tv_one_dimensional_normal, tv_exponential;

@@ -1,4 +1,4 @@
-// Two continuous marginals joined by a copula with density c: p(x, y) = c(F(x), G(y)) f(x) g(y).
+// Continuous marginals joined by a copula with density c: p(x) = c(F1(x1), ..., Fd(xd)) Π fi(xi).
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -7,23 +7,20 @@
 
 #include "core/checks.hpp"
 #include "distributions/composite/composite.hpp"
-#include "distributions/copulas/copula_model.hpp"
+#include "distributions/copulas/link.hpp"
 #include "relent/composite.hpp"
 
 namespace relent {
 namespace detail::inline composite {
 namespace {
 
-Points coordinate_of(const Points& points, Index coordinate) {
-  return {points.detail_columns().subspan(coordinate, 1), points.size()};
-}
-
 void check_marginals(const std::vector<AnyDistribution>& marginals) {
-  if (marginals.size() != 2) {
-    refuse("joint_copula: marginals must be two distributions, but there are " +
+  if (marginals.size() < 2) {
+    refuse("joint_copula: marginals must be two or more distributions, but there are " +
            std::to_string(marginals.size()));
   }
-  for (Index i = 0; i < 2; ++i) {
+  require_count("joint_copula", "the dimension", std::ssize(marginals), 2, limits::dimension);
+  for (Index i = 0; i < std::ssize(marginals); ++i) {
     const Model& model = Access::model(marginals[i]);
     const std::string subject = "joint_copula: marginals[" + std::to_string(i) + "] must ";
     if (model.dimension() != 1 || model.space_of(0) != Space::continuous) {
@@ -35,51 +32,45 @@ void check_marginals(const std::vector<AnyDistribution>& marginals) {
   }
 }
 
-class JointCopulaModel final : public Model, public CubeMap {
+class JointCopulaModel final : public Model {
  public:
-  JointCopulaModel(std::vector<AnyDistribution> given, const Copula& link)
-      : Model(joint_copula_family(), {std::move(given), link}) {
+  JointCopulaModel(std::vector<AnyDistribution> given, const Copula& joining)
+      : Model(joint_copula_family(), {std::move(given), joining}) {
     check_marginals(marginals());
     require_nestable("joint_copula", "marginals", marginals());
+    LinkMaker* const make = copula().is_elliptical()  ? elliptical_link
+                            : marginals().size() == 2 ? bivariate_link
+                                                      : archimedean_link;
+    link_ = make(copula(), marginals());
   }
 
-  [[nodiscard]] Index dimension() const override { return 2; }
+  [[nodiscard]] Index dimension() const override { return std::ssize(marginals()); }
   [[nodiscard]] Space space_of(Index /*coordinate*/) const override { return Space::continuous; }
 
   [[nodiscard]] SharedModel marginal_of(Index coordinate) const override {
     return Access::built_in_model(marginals()[coordinate]);
   }
-
-  [[nodiscard]] SharedMap cube_map() const override { return {SharedMap(), this}; }
-  [[nodiscard]] Index width() const override { return 2; }
-  void map(Uniforms uniforms, Points& out, double* /*log_weights*/) const override {
-    from_uniforms(uniforms[0], uniforms[1], out);
+  [[nodiscard]] SharedModel joint_marginal_of(std::span<const Index> coordinates) const override {
+    return part(coordinates);
   }
 
-  void draw(RandomStream& stream, Points& out) const override {
-    Batch first;
-    Batch second;
-    stream.uniform(first.first(out.size()));
-    stream.uniform(second.first(out.size()));
-    from_uniforms(first, second, out);
-  }
+  [[nodiscard]] SharedMap cube_map() const override { return {SharedMap(), link_.get()}; }
+  void draw(RandomStream& stream, Points& out) const override { link_->draw(stream, out); }
 
   void log_density(const Points& points, std::span<double> out) const override {
-    const Index n = points.size();
-    of_ranks(&CopulaModel::log_density, points, out);
-    Batch first;
-    Batch second;
-    marginal(0).log_density(coordinate_of(points, 0), first.first(n));
-    marginal(1).log_density(coordinate_of(points, 1), second.first(n));
-    for (Index i = 0; i < n; ++i) {
-      // NaN comes only from the border of the support, where the density may have no limit.
-      const double sum = out[i] + first[i] + second[i];
-      out[i] = std::isnan(sum) ? -infinity : sum;
+    link_->log_density(points, out.data());
+    for (Index c = 0; c < dimension(); ++c) {
+      Batch own;
+      marginal(c).log_density(coordinate_of(points, c), own.first(points.size()));
+      std::transform(out.begin(), out.end(), +own, out.begin(), std::plus());
     }
+    // NaN comes only from the border of the support, where the density may have no limit.
+    std::ranges::replace_if(
+        out, [](double sum) { return std::isnan(sum); }, -infinity);
   }
 
   bool cumulative(const Points& points, std::span<double> out) const override {
-    of_ranks(&CopulaModel::cdf, points, out);
+    link_->cdf(points, out.data());
     for (double& probability : out) {
       probability = std::min(probability, 1.0);
     }
@@ -96,74 +87,48 @@ class JointCopulaModel final : public Model, public CubeMap {
     return marginal(coordinate).moments_of(0);
   }
 
+  [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
+    std::vector<double> variances;
+    for (Index c = 0; c < dimension(); ++c) {
+      const std::optional<Moments> moments = moments_of(c);
+      if (!moments) {
+        return std::nullopt;
+      }
+      variances.push_back(moments->variance);
+    }
+    return symmetric_matrix(dimension(), [&](Index i, Index j) {
+      return i == j ? variances[i]
+             : std::isfinite(variances[i] + variances[j])
+                 ? part(std::array{j, i})->link_->covariance()
+                 : not_a_number;
+    });
+  }
+
   [[nodiscard]] std::optional<double> known_entropy() const override {
-    const std::optional<double> first = marginal(0).known_entropy();
-    const std::optional<double> second = marginal(1).known_entropy();
-    return first && second ? std::optional(*first + *second + copula().detail_model().entropy())
-                           : std::nullopt;
+    std::optional<double> sum = link_->entropy();
+    for (Index c = 0; c < dimension() && sum; ++c) {
+      const std::optional<double> own = marginal(c).known_entropy();
+      sum = own ? std::optional(*sum + *own) : own;
+    }
+    return sum;
   }
 
  private:
   [[nodiscard]] const std::vector<AnyDistribution>& marginals() const {
     return arguments()[0].distributions();
   }
-  [[nodiscard]] const Copula& copula() const { return arguments()[1].copula(); }
+  [[nodiscard]] const Model& marginal(Index c) const { return Access::model(marginals()[c]); }
+  [[nodiscard]] const CopulaModel& copula() const { return arguments()[1].copula().detail_model(); }
 
-  /// Conditional inversion (the inverse Rosenblatt transform) of two uniform numbers for each
-  /// point.
-  void from_uniforms(const double* first, const double* second, Points& out) const {
-    const Index n = out.size();
-    Batch dependent;
-    copula().detail_model().conditional_quantile(n, first, second, dependent);
-    Points x = coordinate_of(out, 0);
-    Points y = coordinate_of(out, 1);
-    marginal(0).quantile({first, static_cast<std::size_t>(n)}, x);
-    marginal(1).quantile(dependent.first(n), y);
-    if (copula().detail_model().has_hole()) {
-      lift_out_of_hole(first, second, out);
-    }
+  [[nodiscard]] std::shared_ptr<const JointCopulaModel> part(
+      std::span<const Index> coordinates) const {
+    std::vector<AnyDistribution> kept;
+    std::ranges::transform(coordinates, std::back_inserter(kept),
+                           [this](Index c) { return marginals()[c]; });
+    return std::make_shared<JointCopulaModel>(std::move(kept), copula().part(coordinates));
   }
 
-  /// Redraws, ever deeper in the support, the second coordinate of points that the marginals'
-  /// rounding has put in the hole.
-  void lift_out_of_hole(const double* first, const double* second, Points& out) const {
-    const Index n = out.size();
-    const CopulaModel& link = copula().detail_model();
-    // Given the first coordinate, this is about the probability of a smaller depth.
-    const auto level_at = [&](double depth) { return std::pow(depth, -1 - 1 / link.theta()); };
-    constexpr double safe_depth = 1e-4;
-    if (n == 0 || *std::min_element(second, second + n) > level_at(safe_depth)) {
-      return;
-    }
-    Batch levels;
-    Batch room;
-    std::copy_n(second, n, levels + 0);
-    Points y = coordinate_of(out, 1);
-    for (double depth = least_resolved_depth; depth < 1; depth *= 8) {
-      of_ranks(&CopulaModel::log_density, out, room.first(n));
-      if (std::ranges::count(room.first(n), -infinity) == 0) {
-        return;
-      }
-      for (Index i = 0; i < n; ++i) {
-        levels[i] = room[i] == -infinity ? std::max(levels[i], level_at(depth)) : levels[i];
-      }
-      link.conditional_quantile(n, first, levels, room);
-      marginal(1).quantile(room.first(n), y);
-    }
-  }
-
-  [[nodiscard]] const Model& marginal(Index coordinate) const {
-    return Access::model(marginals()[coordinate]);
-  }
-
-  void of_ranks(decltype(&CopulaModel::cdf) function, const Points& points,
-                std::span<double> out) const {
-    MarginalTails u;
-    MarginalTails v;
-    marginal_tails(marginal(0), coordinate_of(points, 0), u);
-    marginal_tails(marginal(1), coordinate_of(points, 1), v);
-    (copula().detail_model().*function)(points.size(), u, v, out.data());
-  }
+  std::unique_ptr<const CopulaLink> link_;
 };
 
 }  // namespace

@@ -53,6 +53,20 @@ class JointIndependentModel final : public Model {
     return std::ranges::all_of(factors_, &Model::is_product, &IndependentFactor::model);
   }
 
+  [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
+    Matrix whole(dimension(), std::vector<double>(dimension()));
+    for (const IndependentFactor& factor : factors_) {
+      const std::optional<Matrix> block = factor.model->covariance_matrix();
+      if (!block) {
+        return std::nullopt;
+      }
+      for (Index i = 0; i < std::ssize(*block); ++i) {
+        std::ranges::copy((*block)[i], whole[factor.start + i].begin() + factor.start);
+      }
+    }
+    return whole;
+  }
+
   [[nodiscard]] std::span<const IndependentFactor> independent_factors() const override {
     return factors_;
   }

@@ -10,6 +10,7 @@
 #include "distributions/composite/composite.hpp"
 #include "distributions/composite/mixture_numerics.hpp"
 #include "distributions/kernels/composite_kernels.hpp"
+#include "distributions/model/expectation.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "relent/composite.hpp"
@@ -380,6 +381,29 @@ class MixtureModel final : public Model {
     return points;
   }
 
+  [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
+    const Index d = dimension();
+    Matrix sum(d, std::vector<double>(d));
+    std::vector<double> means;
+    for (const Component& component : components_) {
+      const std::optional<Matrix> own = component.model->covariance_matrix();
+      if (!own || d == 1) {
+        return Model::covariance_matrix();
+      }
+      std::vector<double> shifts;
+      for (Index i = 0; i < d; ++i) {
+        if (std::ssize(means) == i) {
+          means.push_back(moments_of(i).value_or(Moments{}).mean);
+        }
+        shifts.push_back(component.model->moments(i).mean - means[i]);
+      }
+      sum = symmetric_matrix(d, [&](Index i, Index j) {
+        return sum[i][j] + component.weight * ((*own)[i][j] + shifts[i] * shifts[j]);
+      });
+    }
+    return sum;
+  }
+
   // Long doubles hold the fourth power of any double.
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const override {
     std::vector<Moments> moments;
@@ -421,7 +445,7 @@ class MixtureModel final : public Model {
     if (components_.size() == 1) {
       return first().known_entropy();
     }
-    return dimension() == 1 ? mixture_entropy(*this) : std::nullopt;
+    return dimension() == 1 ? integrated_entropy(*this) : std::nullopt;
   }
 
  private:
@@ -433,20 +457,6 @@ class MixtureModel final : public Model {
 };
 
 }  // namespace
-
-SupportSet interval_union(std::vector<Interval> intervals, Space space) {
-  std::ranges::sort(intervals, {}, &Interval::lower);
-  const double step = space == Space::discrete ? 1 : 0;
-  SupportSet set;
-  for (const Interval& next : intervals) {
-    if (!set.empty() && next.lower <= set.back().upper + step) {
-      set.back().upper = std::max(set.back().upper, next.upper);
-    } else {
-      set.push_back(next);
-    }
-  }
-  return set;
-}
 
 const Family& mixture_family() {
   using Kind = ParameterValue::Kind;

@@ -114,7 +114,7 @@ double clayton_corner_fall(double theta, double x, double y) {
 const CopulaKind& clayton_kind() {
   static const CopulaKind kind{
       .family = {.name = "clayton", .parameters = {{.name = "theta"}}},
-      .make = [](double theta) -> Copula { return Clayton(theta); },
+      .make = [](const Arguments& theta) -> Copula { return Clayton(theta[0].number()); },
       .kernels = clayton_kernels,
       .entropy = clayton_entropy,
       .corner_fall = clayton_corner_fall,
@@ -128,7 +128,8 @@ const CopulaKind& clayton_kind() {
 }  // namespace detail::inline copulas
 
 Clayton::Clayton(double theta)
-    : Copula(std::make_shared<const detail::CopulaModel>(detail::clayton_kind(), theta)) {
+    : Copula(std::make_shared<const detail::CopulaModel>(detail::clayton_kind(),
+                                                         detail::Arguments{theta})) {
   if (!std::isfinite(theta) || theta <= -1 || theta == 0) {
     detail::refuse_value("clayton", "theta", "finite, above -1 and not 0", theta);
   }

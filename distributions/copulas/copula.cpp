@@ -1,4 +1,4 @@
-// A copula on its own is the joint distribution of two uniform marginals.
+// A copula on its own is the joint distribution of uniform marginals.
 #include "relent/copula.hpp"
 
 #include "core/checks.hpp"
@@ -9,33 +9,36 @@
 namespace relent {
 namespace {
 
-JointCopula on_unit_square(const Copula& copula) {
-  return {{Uniform(0, 1), Uniform(0, 1)}, copula};
+JointCopula on_unit_cube(const Copula& copula) {
+  return {std::vector<AnyDistribution>(copula.dimension(), Uniform(0, 1)), copula};
 }
 
 }  // namespace
 
 std::vector<double> Copula::rvs(Index n, std::uint64_t seed) const {
-  return on_unit_square(*this).rvs(n, seed);
+  return on_unit_cube(*this).rvs(n, seed);
 }
 
-std::vector<double> Copula::cdf(Values points) const { return on_unit_square(*this).cdf(points); }
+std::vector<double> Copula::cdf(Values points) const { return on_unit_cube(*this).cdf(points); }
 
-std::vector<double> Copula::pdf(Values points) const { return on_unit_square(*this).pdf(points); }
+std::vector<double> Copula::pdf(Values points) const { return on_unit_cube(*this).pdf(points); }
 
 std::vector<double> Copula::log_pdf(Values points) const {
-  return on_unit_square(*this).log_pdf(points);
+  return on_unit_cube(*this).log_pdf(points);
 }
 
-Parameters Copula::get_parameters() const { return {{"theta", model_->theta()}}; }
+Index Copula::dimension() const {
+  const ParameterValue& first = model_->arguments()[0];
+  return first.kind() == ParameterValue::Kind::matrix ? std::ssize(first.matrix()) : 2;
+}
+
+Parameters Copula::get_parameters() const {
+  return detail::by_name(model_->kind().family, model_->arguments());
+}
 
 Copula Copula::with_parameters(const Parameters& changes) const {
-  double theta = model_->theta();
-  for (const auto& [name, value] : changes) {
-    detail::find_parameter(model_->kind().family, name);
-    theta = value.number();
-  }
-  return model_->kind().make(theta);
+  return model_->kind().make(
+      detail::with_changes(model_->kind().family, model_->arguments(), changes));
 }
 
 Copula Copula::fit(Values points) const {
@@ -45,7 +48,12 @@ Copula Copula::fit(Values points) const {
     }
   }
   const FitOptions options{.fixed = std::vector<std::string>{"marginals"}};
-  return on_unit_square(*this).fit(points, options).get_parameters().at("copula").copula();
+  return on_unit_cube(*this).fit(points, options).get_parameters().at("copula").copula();
+}
+
+std::array<const detail::CopulaKind*, 5> detail::copulas::all_copula_kinds() {
+  return {&clayton_kind(), &frank_kind(), &gaussian_copula_kind(), &gumbel_kind(),
+          &t_copula_kind()};
 }
 
 std::string Copula::spec() const { return model_->spec(); }

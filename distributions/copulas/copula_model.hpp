@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <memory>
 #include <string>
 
 #include "distributions/copulas/marginal_tails.hpp"
@@ -19,12 +21,13 @@ struct CopulaKernels {
   void (*conditional_quantile)(Index n, double theta, const double* u, const double* w, double* v);
 };
 
-/// A one-parameter family of bivariate copulas: its name, its formulas, and how theta is fitted.
+/// A family of copulas. The fields from `kernels` on are for an Archimedean one in two dimensions:
+/// its formulas, and how theta is fitted.
 struct CopulaKind {
   static constexpr double search_to = 25;  ///< The upper bound of a fit's search variable x.
 
   Family family{};  ///< The copula's name and parameters for specs; its other fields are unset.
-  Copula (*make)(double theta) = nullptr;
+  Copula (*make)(const Arguments&) = nullptr;
   CopulaKernels (*kernels)() = nullptr;  ///< Returns the formulas for this CPU's instruction set.
   double (*entropy)(double theta) = nullptr;
   /// -log of the mass near a point that goes to a corner, to leading order. A coordinate is -log of
@@ -45,17 +48,32 @@ inline constexpr double least_resolved_depth = 1e-11;
 
 const CopulaKind& clayton_kind();
 const CopulaKind& frank_kind();
+const CopulaKind& gaussian_copula_kind();
 const CopulaKind& gumbel_kind();
+const CopulaKind& t_copula_kind();
+std::array<const CopulaKind*, 5> all_copula_kinds();
 
-/// A copula of one kind at one theta. Each method takes at most `batch_size` points.
+/// A copula of one kind with its parameters. The methods that take points are those of an
+/// Archimedean one in two dimensions, and take at most `batch_size`.
 class CopulaModel {
  public:
-  CopulaModel(const CopulaKind& kind, double theta) : kind_(&kind), theta_(theta) {}
+  CopulaModel(const CopulaKind& kind, Arguments arguments)
+      : kind_(&kind), arguments_(std::move(arguments)) {}
 
   [[nodiscard]] const CopulaKind& kind() const { return *kind_; }
-  [[nodiscard]] double theta() const { return theta_; }
-  [[nodiscard]] bool has_hole() const { return kind_->has_hole_if_negative && theta_ < 0; }
-  [[nodiscard]] std::string spec() const { return format_spec(kind_->family, {theta_}); }
+  [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+  /// Whether it is the copula of a normal or a t, whose first parameter is `corr`.
+  [[nodiscard]] bool is_elliptical() const { return kind_->kernels == nullptr; }
+  [[nodiscard]] double theta() const { return arguments_[0].number(); }
+  [[nodiscard]] bool has_hole() const { return kind_->has_hole_if_negative && theta() < 0; }
+  [[nodiscard]] std::string spec() const { return format_spec(kind_->family, arguments_); }
+
+  /// The copula of some of the coordinates.
+  [[nodiscard]] Copula part(std::span<const Index> coordinates) const;
+  /// As CopulaKind::corner_fall, for any kind in two dimensions.
+  [[nodiscard]] double corner_fall(double x, double y) const;
+  /// The normal or t in `dimension` coordinates, of unit scale, whose copula an elliptical one is.
+  [[nodiscard]] AnyDistribution latent(Index dimension) const;
 
   /// Writes the log copula density log c(u, v), which may be NaN on the unit square's border.
   void log_density(Index n, const MarginalTails& u, const MarginalTails& v, double* out) const {
@@ -68,16 +86,16 @@ class CopulaModel {
   void conditional_quantile(Index n, const double* u, const double* w, double* v) const {
     kind_->kernels().conditional_quantile(n, kernel_theta(), u, w, v);
   }
-  [[nodiscard]] double entropy() const { return kind_->entropy(theta_); }
+  [[nodiscard]] double entropy() const { return kind_->entropy(theta()); }
 
  private:
   /// Theta with |theta| raised to 1e-40, so that products do not underflow. No result changes.
   [[nodiscard]] double kernel_theta() const {
-    return std::copysign(std::max(std::abs(theta_), 1e-40), theta_);
+    return std::copysign(std::max(std::abs(theta()), 1e-40), theta());
   }
 
   const CopulaKind* kind_;
-  double theta_;  ///< The dependence parameter.
+  Arguments arguments_;
 };
 
 }  // namespace relent::detail::inline copulas

@@ -107,20 +107,22 @@ double frank_corner_fall(double /*theta*/, double x, double y) { return std::abs
 }  // namespace
 
 const CopulaKind& frank_kind() {
-  static const CopulaKind kind{.family = {.name = "frank", .parameters = {{.name = "theta"}}},
-                               .make = [](double theta) -> Copula { return Frank(theta); },
-                               .kernels = frank_kernels,
-                               .entropy = frank_entropy,
-                               .corner_fall = frank_corner_fall,
-                               .theta_at = [](double x) { return std::sinh(x); },
-                               .search_from = -CopulaKind::search_to};
+  static const CopulaKind kind{
+      .family = {.name = "frank", .parameters = {{.name = "theta"}}},
+      .make = [](const Arguments& theta) -> Copula { return Frank(theta[0].number()); },
+      .kernels = frank_kernels,
+      .entropy = frank_entropy,
+      .corner_fall = frank_corner_fall,
+      .theta_at = [](double x) { return std::sinh(x); },
+      .search_from = -CopulaKind::search_to};
   return kind;
 }
 
 }  // namespace detail::inline copulas
 
 Frank::Frank(double theta)
-    : Copula(std::make_shared<const detail::CopulaModel>(detail::frank_kind(), theta)) {
+    : Copula(std::make_shared<const detail::CopulaModel>(detail::frank_kind(),
+                                                         detail::Arguments{theta})) {
   if (!std::isfinite(theta) || theta == 0) {
     detail::refuse_value("frank", "theta", "finite and not 0", theta);
   }

@@ -111,21 +111,23 @@ double gumbel_corner_fall(double theta, double x, double y) {
 }  // namespace
 
 const CopulaKind& gumbel_kind() {
-  static const CopulaKind kind{.family = {.name = "gumbel", .parameters = {{.name = "theta"}}},
-                               .make = [](double theta) -> Copula { return Gumbel(theta); },
-                               .kernels = gumbel_kernels,
-                               .entropy = gumbel_entropy,
-                               .corner_fall = gumbel_corner_fall,
-                               .theta_at = [](double x) { return std::exp(x); },
-                               .search_from = 0,
-                               .may_end_at_start = true};
+  static const CopulaKind kind{
+      .family = {.name = "gumbel", .parameters = {{.name = "theta"}}},
+      .make = [](const Arguments& theta) -> Copula { return Gumbel(theta[0].number()); },
+      .kernels = gumbel_kernels,
+      .entropy = gumbel_entropy,
+      .corner_fall = gumbel_corner_fall,
+      .theta_at = [](double x) { return std::exp(x); },
+      .search_from = 0,
+      .may_end_at_start = true};
   return kind;
 }
 
 }  // namespace detail::inline copulas
 
 Gumbel::Gumbel(double theta)
-    : Copula(std::make_shared<const detail::CopulaModel>(detail::gumbel_kind(), theta)) {
+    : Copula(std::make_shared<const detail::CopulaModel>(detail::gumbel_kind(),
+                                                         detail::Arguments{theta})) {
   if (!std::isfinite(theta) || theta < 1) {
     detail::refuse_value("gumbel", "theta", "finite and at least 1", theta);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "distributions/model/model.hpp"
+#include "distributions/model/tails.hpp"
 #include "math/batch.hpp"
 #include "relent/points.hpp"
 
@@ -9,7 +9,8 @@ namespace relent::detail::inline copulas {
 /// A copula's argument u = F(x) for a batch of points. It holds `lower` = u and `upper` = 1 - u,
 /// each to its own relative accuracy.
 struct MarginalTails {
-  static constexpr double far = 1e-290;  ///< A smaller tail may have lost digits to underflow.
+  static constexpr double far =
+      least_plain_tail;  ///< A smaller tail may have lost digits to underflow.
 
   Batch lower;    ///< u = P(X <= x)
   Batch upper;    ///< 1 - u = P(X > x)

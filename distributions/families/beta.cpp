@@ -7,6 +7,7 @@
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/beta_kernels.hpp"
 #include "distributions/kernels/precise_centre.hpp"
+#include "distributions/model/quantile_table.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -83,17 +84,26 @@ class BetaModel final : public ContinuousFamily {
 
   [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    quantile_table().quantile(probabilities, out);
+    return true;
+  }
+
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    return std::exp(log_tail_probability(point, tail));
+  }
+
+  [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const override {
     const StandardPoint x = loc_scale().measure(upper_.with_origin_error(point));
     const StandardPoint y = upper_.measure(point);
     if (std::signbit(x.z) || std::signbit(y.z)) {
-      return std::signbit(x.z) == (tail == Tail::lower) ? 0 : 1;
+      return std::signbit(x.z) == (tail == Tail::lower) ? -infinity : 0;
     }
     const double shortfall = !mean_      ? a_ * y.z - b_ * x.z
                              : x.z < y.z ? -a_ * mean_->from_lower.deviation(point, x.z)
                                          : b_ * mean_->from_upper.deviation(point, y.z);
     const LogTails tails = incomplete_beta(a_, b_, {x.z, x.log_z, y.z, y.log_z, shortfall});
-    return std::exp(tail == Tail::lower ? tails.lower : tails.upper);
+    return tail == Tail::lower ? tails.lower : tails.upper;
   }
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {

@@ -15,7 +15,7 @@ namespace relent::detail::inline families {
 namespace {
 
 constexpr Index least_tabulated_batch = 32;
-constexpr double greatest_tabulated_variance = 1e4;
+constexpr double greatest_tabulated_reach = 4096;
 
 }  // namespace
 
@@ -29,6 +29,13 @@ double require_whole(std::string_view owner, std::string_view name, double value
   return value;
 }
 
+double require_chance_of_success(std::string_view owner, double p) {
+  if (!(p >= 1e-20 && p <= 1)) {
+    refuse_value(owner, "p", "from 1e-20 to 1", p);
+  }
+  return p;
+}
+
 CountFamily::CountFamily(const Family& family, const Arguments& arguments)
     : UnivariateFamily(family, arguments),
       loc_(require_whole(family.name, "loc", arguments.back().number(), -largest_whole)) {}
@@ -38,15 +45,21 @@ Interval CountFamily::bounds() const {
 }
 
 bool CountFamily::is_tabulated(Index n) const {
-  return n >= least_tabulated_batch && count_moments().variance <= greatest_tabulated_variance;
+  return n >= least_tabulated_batch && reach() <= greatest_tabulated_reach;
+}
+
+// Bernstein's inequality, for a tail that falls by e over variance / mean counts if that is over 1.
+double CountFamily::reach() const {
+  const Moments moments = count_moments();
+  return 9 * std::sqrt(moments.variance) +
+         (moments.variance > moments.mean ? 42 * moments.variance / moments.mean : 28);
 }
 
 const CountFamily::Table& CountFamily::table() const {
   return table_.get([this] {
     const Moments moments = count_moments();
-    const double reach = 9 * std::sqrt(moments.variance) + 28;  // Bernstein's inequality.
-    const double first = std::max(count_bounds().lower, std::floor(moments.mean - reach));
-    const double last = std::min(count_bounds().upper, std::ceil(moments.mean + reach));
+    const double first = std::max(count_bounds().lower, std::floor(moments.mean - reach()));
+    const double last = std::min(count_bounds().upper, std::ceil(moments.mean + reach()));
     std::vector<double> logs(static_cast<Index>(last - first) + 1);
     for_each_piece(std::ssize(logs), batch_size, [&](Index start, Index size) {
       Batch counts;
@@ -97,14 +110,21 @@ void CountFamily::log_density_batch(const Column& points, Index n, double* out) 
 }
 
 double CountFamily::tail_probability(const Point& point, Tail tail) const {
+  return std::exp(log_tail_probability(point, tail));
+}
+
+double CountFamily::log_tail_probability(const Point& point, Tail tail) const {
   const double count = std::floor(point.x()) - loc_;
   const Interval range = count_bounds();
-  // Beyond 1e30 every mass is too small for a double.
+  // Beyond 1e30 every mass is too small for a double, and each is far below the last.
   if (count < range.lower || count >= std::min(range.upper, 1e30)) {
-    return (count < range.lower) == (tail == Tail::upper) ? 1 : 0;
+    double log_mass = 0;
+    log_masses(1, &count, &log_mass);
+    const bool is_whole = (count < range.lower) == (tail == Tail::upper);
+    return is_whole ? 0 : count < range.upper ? log_mass : -infinity;
   }
   const LogTails tails = count_tails(count);
-  return std::exp(tail == Tail::lower ? tails.lower : tails.upper);
+  return tail == Tail::lower ? tails.lower : tails.upper;
 }
 
 Point CountFamily::tail_quantile(double probability, Tail tail) const {

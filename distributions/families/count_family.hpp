@@ -7,6 +7,7 @@
 
 #include "distributions/kernels/alias_table.hpp"
 #include "distributions/kernels/cached_table.hpp"
+#include "distributions/model/tails.hpp"
 #include "distributions/model/univariate.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -19,23 +20,10 @@ inline constexpr double largest_whole = 0x1p53;
 double require_whole(std::string_view owner, std::string_view name, double value, double least,
                      double most = largest_whole);
 
-/// The least whole number in `range` from which on `is_reached` is true, or else the upper end. The
-/// cost is logarithmic in the error of the guess.
-template <class Predicate>
-double least_where(Interval range, double guess, const Predicate& is_reached) {
-  double below = range.lower - 1;
-  double above = range.upper;
-  double next = std::clamp(guess, range.lower, std::max(range.lower, above - 1));
-  for (double step = std::max(1.0, epsilon * next); below < next && next < above; step *= 2) {
-    const bool is_above = is_reached(next);
-    (is_above ? above : below) = next;
-    const double middle = std::floor(below + 0.5 * (above - below));
-    next = is_above ? std::max(middle, next - step) : std::min(middle, next + step);
-  }
-  return above;
-}
+/// Returns the p of a count of trials up to a success, or throws.
+double require_chance_of_success(std::string_view owner, double p);
 
-/// A Poisson or binomial count, plus `loc`, which is the last parameter.
+/// A Poisson, binomial or negative binomial count, plus `loc`, which is the last parameter.
 class CountFamily : public UnivariateFamily {
  public:
   [[nodiscard]] Space space_of(Index /*coordinate*/) const final { return Space::discrete; }
@@ -43,13 +31,16 @@ class CountFamily : public UnivariateFamily {
   [[nodiscard]] SharedMap cube_map() const final { return count_map(*this); }
   bool quantile(std::span<const double> probabilities, Points& out) const final;
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const final;
+  [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const final;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const final;
   [[nodiscard]] std::optional<Moments> moments_of(Index coordinate) const final;
-  [[nodiscard]] std::optional<double> known_entropy() const final;
+  [[nodiscard]] std::optional<double> known_entropy() const override;
 
  protected:
   CountFamily(const Family& family, const Arguments& arguments);
   [[nodiscard]] double loc() const { return loc_; }
+  /// All but 1e-18 of the mass is within this of the mean.
+  [[nodiscard]] double reach() const;
 
   [[nodiscard]] virtual Interval count_bounds() const = 0;  ///< The support of X - loc.
   [[nodiscard]] virtual Moments count_moments() const = 0;  ///< The moments of X - loc.

@@ -82,6 +82,14 @@ class DirichletModel final : public Model {
     return marginal_of(coordinate)->moments_of(0);
   }
 
+  [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
+    const std::vector<double>& shapes = arguments()[0].vector();
+    const double sum = std::accumulate(shapes.begin(), shapes.end(), 0.0);
+    return symmetric_matrix(dimension(), [&](Index i, Index j) {
+      return i == j ? moments(i).variance : -(shapes[i] / sum) * (shapes[j] / sum) / (sum + 1);
+    });
+  }
+
   // The gammas are a point and, independently, their sum s, with a Jacobian of s^(dimension - 1).
   [[nodiscard]] std::optional<double> known_entropy() const override {
     const double total = kernels_.total();

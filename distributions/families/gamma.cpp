@@ -11,6 +11,7 @@
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
 #include "distributions/kernels/precise_centre.hpp"
+#include "distributions/model/quantile_table.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -108,15 +109,24 @@ class GammaModel final : public ContinuousFamily {
 
   [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
 
+  bool quantile(std::span<const double> probabilities, Points& out) const override {
+    quantile_table().quantile(probabilities, out);
+    return true;
+  }
+
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
+    return std::exp(log_tail_probability(point, tail));
+  }
+
+  [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const override {
     const StandardPoint at = units_.measure(point);
     if (std::signbit(at.z)) {
-      return tail == Tail::lower ? 0 : 1;
+      return tail == Tail::lower ? -infinity : 0;
     }
     const double u = centre_ ? centre_->deviation(point, at.z) : 1;
     const double shortfall = std::abs(u) < 0.5 ? -a_ * u : a_ - at.z;
     const LogTails tails = incomplete_gamma(a_, {at.z, at.log_z, shortfall});
-    return std::exp(tail == Tail::lower ? tails.lower : tails.upper);
+    return tail == Tail::lower ? tails.lower : tails.upper;
   }
 
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {

@@ -184,11 +184,8 @@ class GeneralizedExtremeModel final : public ContinuousFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    Point copy = point;
-    double x = point.x();
     double level = 0;
-    levels({Column::Form::anchored_with_log, &x, &copy.origin, &copy.offset, &copy.log_offset}, 1,
-           &level);
+    levels(OnePoint(point).column(), 1, &level);
     return probability_at(level, tail);
   }
 

@@ -111,6 +111,11 @@ class MultinomialModel final : public Model, public CubeMap {
     return Binomial(n_, p_[coordinate]).moments();
   }
 
+  [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
+    return symmetric_matrix(
+        dimension(), [this](Index i, Index j) { return n_ * p_[i] * ((i == j ? 1 : 0) - p_[j]); });
+  }
+
   [[nodiscard]] std::optional<double> known_entropy() const override {
     CompensatedSum sum;
     sum.add(poisson_log_mass(n_, n_));

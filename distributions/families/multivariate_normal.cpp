@@ -25,20 +25,11 @@ namespace {
 
 using Kind = ParameterValue::Kind;
 
-Index checked_dimension(const std::vector<double>& mean) {
-  require_count("multivariate_normal", "the length of mean", std::ssize(mean), 1,
-                limits::dimension);
-  for (std::size_t i = 0; i < mean.size(); ++i) {
-    require_finite("multivariate_normal", "mean[" + std::to_string(i) + "]", mean[i]);
-  }
-  return std::ssize(mean);
-}
-
 class MultivariateNormalModel final : public Model {
  public:
   MultivariateNormalModel(std::vector<double> centre, const ParameterValue& cov)
       : Model(multivariate_normal_family(), {std::move(centre), cov}),
-        covariance_(cov, checked_dimension(mean())),
+        covariance_(cov, checked_centre(family(), mean())),
         normals_(mean(), covariance_),
         first_marginal_(Normal(mean()[0], covariance_.factor(0, 0))) {}
 
@@ -54,15 +45,14 @@ class MultivariateNormalModel final : public Model {
   }
   [[nodiscard]] SharedModel joint_marginal_of(std::span<const Index> coordinates) const override {
     std::vector<double> centre;
-    std::vector<std::vector<double>> rows;
-    for (const Index a : coordinates) {
-      centre.push_back(mean()[a]);
-      std::ranges::transform(coordinates, std::back_inserter(rows.emplace_back()),
-                             [&](Index b) { return covariance_(a, b); });
-    }
-    return Access::built_in_model(MultivariateNormal(centre, rows));
+    std::ranges::transform(coordinates, std::back_inserter(centre),
+                           [this](Index c) { return mean()[c]; });
+    return Access::built_in_model(MultivariateNormal(centre, covariance_.part(coordinates)));
   }
   [[nodiscard]] bool is_product() const override { return covariance_.is_diagonal(); }
+  [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
+    return symmetric_matrix(dimension(), std::cref(covariance_));
+  }
 
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }
 
@@ -130,9 +120,7 @@ class MultivariateNormalModel final : public Model {
 
   void correlated_cdf(const Points& points, std::span<double> out) const {
     const auto deviation = [this](Index i) { return std::sqrt(covariance_(i, i)); };
-    const SquareMatrix correlation = SquareMatrix::of(dimension(), [&](Index i, Index j) {
-      return covariance_(i, j) / deviation(i) / deviation(j);
-    });
+    const SquareMatrix correlation = covariance_.correlation();
     std::vector<double> upper(dimension());
     for (Index k = 0; k < points.size(); ++k) {
       for (Index i = 0; i < dimension(); ++i) {
@@ -151,6 +139,22 @@ class MultivariateNormalModel final : public Model {
 
 }  // namespace
 
+Index checked_centre(const Family& family, const std::vector<double>& centre) {
+  const std::string name(family.parameters[0].name);
+  require_count(family.name, "the length of " + name, std::ssize(centre), 1, limits::dimension);
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    require_finite(family.name, name + "[" + std::to_string(i) + "]", centre[i]);
+  }
+  return std::ssize(centre);
+}
+
+std::vector<double> centre_for(const ParameterValue& centre, const ParameterValue& matrix) {
+  const std::size_t size = matrix.kind() == Kind::matrix   ? matrix.matrix().size()
+                           : matrix.kind() == Kind::vector ? matrix.vector().size()
+                                                           : 1;
+  return centre.kind() == Kind::vector ? centre.vector() : std::vector(size, centre.number());
+}
+
 const Covariance& covariance_of(const Model& model) {
   return static_cast<const MultivariateNormalModel&>(model).covariance();
 }
@@ -161,10 +165,11 @@ const Model& first_normal_marginal(const Model& model) {
 
 const Family& multivariate_normal_family() {
   static const Family family{.name = "multivariate_normal",
-                             .parameters = {{"mean", {}, {Kind::vector}},
+                             .parameters = {{"mean", 0, {Kind::number, Kind::vector}},
                                             {"cov", 1, {Kind::number, Kind::vector, Kind::matrix}}},
                              .make = [](const Arguments& arguments) -> AnyDistribution {
-                               return MultivariateNormal(arguments[0].vector(), arguments[1]);
+                               return MultivariateNormal(centre_for(arguments[0], arguments[1]),
+                                                         arguments[1]);
                              }};
   return family;
 }

@@ -54,6 +54,14 @@ class NormalModel final : public SymmetricFamily {
     stream.normal(z);
   }
 
+  void measure_scores(const Column& points, Index n, double* scores) const override {
+    loc_scale().measure(points, n, scores);
+  }
+
+  void place_scores(Index n, const double* scores, Column& out) const override {
+    loc_scale().place(n, scores, out);
+  }
+
   void standard_cdf(Index n, const double* z, double* out) const override {
     normal_cdf_each(n, z, out);
   }

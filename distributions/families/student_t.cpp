@@ -6,6 +6,7 @@
 #include <span>
 
 #include "distributions/families/prelude.hpp"
+#include "distributions/model/forwarding.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -226,7 +227,9 @@ const Family& student_t_family() {
 }  // namespace detail::inline families
 
 StudentT::StudentT(double df, double loc, double scale)
-    : Handle(std::make_shared<const detail::StudentTModel>(df, loc, scale)) {}
+    : Handle(df == detail::infinity
+                 ? detail::renamed(detail::student_t_family(), {df, loc, scale}, Normal(loc, scale))
+                 : std::make_shared<const detail::StudentTModel>(df, loc, scale)) {}
 
 }  // namespace relent
 #endif

@@ -95,6 +95,77 @@ FitRules::Found estimate_exponential(const FitSample& data, FitValues& values) {
   return FitRules::Found::maximum;
 }
 
+/// Starts from the shape and the scale that give the median and the upper quartile (Pickands,
+/// 1975).
+FitRules::Found estimate_generalized_pareto(const FitSample& data, FitValues& values) {
+  const FitSample excess = data.distances_from(values.loc.value_or(0));
+  const double median = excess.quantile(0.5);
+  const double by_quartiles = std::log2(excess.quantile(0.75) / median - 1);
+  const double c =
+      fill(values.shapes[0], std::isfinite(by_quartiles) ? std::max(by_quartiles, -0.7) : 0);
+  const double scale = median * (std::abs(c) < 1e-9 ? 1 / log_two : c / std::expm1(c * log_two));
+  fill(values.scale, std::max(scale, -1.01 * c * excess.most()));
+  return FitRules::Found::start;
+}
+
+/// The mean of e^(side z) is 1 at the maximum, which gives loc from a start for the scale.
+template <int side>
+FitRules::Found estimate_gumbel(const FitSample& data, FitValues& values) {
+  const double scale = fill(
+      values.scale, data.deviation_about(values.loc.value_or(data.mean())) * std::sqrt(6.0) / pi);
+  const double extreme = side > 0 ? data.most() : data.least();
+  fill(values.loc, extreme + side * scale * std::log(data.mean_of([=](double x) {
+                               return std::exp(side * (x - extreme) / scale);
+                             })));
+  return FitRules::Found::start;
+}
+
+FitRules::Found estimate_half_normal(const FitSample& data, FitValues& values) {
+  fill(values.scale, data.deviation_about(fill(values.loc, data.least())));
+  return FitRules::Found::maximum;
+}
+
+FitRules::Found estimate_inverse_gamma(const FitSample& data, FitValues& values) {
+  if (!values.loc || data.least() == *values.loc) {
+    return FitRules::Found::start;
+  }
+  std::vector<double> reciprocals;
+  std::ranges::transform(data.values(), std::back_inserter(reciprocals),
+                         [&](double x) { return 1 / (x - *values.loc); });
+  FitValues gamma{values.shapes, 0, values.scale ? std::optional(1 / *values.scale) : std::nullopt};
+  const FitRules::Found found =
+      estimate_gamma(FitSample(std::move(reciprocals), data.weights()), gamma);
+  values.shapes = gamma.shapes;
+  fill(values.scale, 1 / gamma.scale.value_or(1));
+  return found;
+}
+
+/// Free edges lie on the extreme points, a rounding outside if need be.
+FitRules::Found estimate_log_uniform(const FitSample& data, FitValues& values) {
+  if (!values.loc || (!values.scale && (values.shapes[0] || values.shapes[1]))) {
+    return FitRules::Found::start;
+  }
+  const double scale = fill(values.scale, 1);
+  const double slack = *values.loc == 0 && std::exp2(std::ilogb(scale)) == scale ? 0 : 2 * epsilon;
+  fill(values.shapes[0], (data.least() - *values.loc) / scale * (1 - slack));
+  fill(values.shapes[1], (data.most() - *values.loc) / scale * (1 + slack));
+  return FitRules::Found::maximum;
+}
+
+/// Starts from the moments, away from a = 0, where the likelihood is always level.
+FitRules::Found estimate_skew_normal(const FitSample& data, FitValues& values) {
+  const double mean = data.mean();
+  const double deviation = data.deviation_about(mean);
+  const double skewness =
+      data.mean_of([=](double x) { return std::pow((x - mean) / deviation, 3); });
+  const double ratio = std::cbrt(std::clamp(std::abs(skewness), 0.02, 0.95) / (2 - pi / 2));
+  const double delta = std::copysign(std::sqrt(pi / 2) * ratio / std::hypot(1.0, ratio), skewness);
+  const double a = fill(values.shapes[0], delta / std::sqrt(1 - delta * delta));
+  const double shift = std::sqrt(2 / pi) * a / std::hypot(1.0, a);
+  fill(values.loc, mean - shift * fill(values.scale, deviation / std::sqrt(1 - shift * shift)));
+  return FitRules::Found::start;
+}
+
 FitRules::Found estimate_inverse_gauss(const FitSample& data, FitValues& values) {
   if (!values.loc) {
     return FitRules::Found::start;
@@ -290,16 +361,28 @@ FitRules fit_rules(const Family& family) {
        {.estimate = estimate_generalized_extreme,
         .fixed_by_default = Names{},
         .signed_shapes = {"c"}}},
+      {generalized_pareto_family,
+       {.estimate = estimate_generalized_pareto,
+        .fixed_by_default = Names{"loc"},
+        .signed_shapes = {"c"},
+        .has_loc_on_least_point = true}},
+      {gumbel_l_family, {estimate_gumbel<1>}},
+      {gumbel_r_family, {estimate_gumbel<-1>}},
+      {half_normal_family, {estimate_half_normal}},
+      {inverse_gamma_family, {estimate_inverse_gamma}},
       {inverse_gauss_family, {estimate_inverse_gauss}},
       {laplace_family, {estimate_laplace}},
       {levy_family, {estimate_levy}},
+      {log_uniform_family, {.estimate = estimate_log_uniform, .signed_shapes = {"a", "b"}}},
       {logistic_family, {estimate_logistic}},
       {lognormal_family, {estimate_lognormal}},
       {maxwell_family, {estimate_chi<3>}},
       {normal_family, {estimate_normal}},
       {pareto_family, {estimate_pareto}},
       {rayleigh_family, {estimate_chi<2>}},
+      {skew_normal_family, {.estimate = estimate_skew_normal, .signed_shapes = {"a"}}},
       {student_t_family, {.estimate = estimate_student_t, .has_limit_in_shape = true}},
+      {triangular_family, {.estimate = estimate_triangular, .fixed_by_default = Names{}}},
       {truncated_normal_family,
        {.estimate = estimate_truncated_normal,
         .fixed_by_default = Names{"a", "b"},

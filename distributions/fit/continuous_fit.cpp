@@ -8,6 +8,8 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "distributions/composite/composite.hpp"
+#include "distributions/families/families.hpp"
 #include "distributions/fit/fit.hpp"
 #include "distributions/fit/fit_rules.hpp"
 #include "distributions/fit/likelihood_search.hpp"
@@ -34,20 +36,10 @@ Interval standard_edges(const Family& family, const FitRules& rules, const Argum
   return Access::model(family.make(standard)).support_of(0).value_or(Interval{-infinity, infinity});
 }
 
-FitValues fixed_values(const Model& model, const FitRules& rules, Interval support,
-                       const FixedParameters& fixed) {
-  std::vector<std::string_view> usual;
-  if (std::isfinite(support.lower)) {
-    usual.emplace_back("loc");
-    if (std::isfinite(support.upper)) {
-      usual.emplace_back("scale");
-    }
-  }
-  usual = rules.fixed_by_default.value_or(usual);
+FitValues fixed_values(const Model& model, const FixedParameters& fixed) {
   std::vector<std::optional<double>> values;
   for (const ParameterInfo& parameter : model.family().parameters) {
-    const bool by_default = std::count(usual.begin(), usual.end(), parameter.name) > 0;
-    values.push_back(fixed.contains(parameter.name, by_default)
+    values.push_back(fixed.contains(parameter.name, is_fixed_by_default(model, parameter.name))
                          ? std::optional(model.arguments()[values.size()].number())
                          : std::nullopt);
   }
@@ -173,11 +165,27 @@ std::optional<std::string> degeneracy_of(const FitSample& data, Interval edges,
 
 }  // namespace
 
+bool is_fixed_by_default(const Model& model, std::string_view name) {
+  const Family& family = model.family();
+  if (model.is_of(affine_family()) || model.is_of(truncated_family())) {
+    return name != "base";
+  }
+  if (family.parameters.back().name != "scale") {
+    return (name == "loc" && model.space() == Space::discrete) ||
+           (name == "n" && !model.is_of(negative_binomial_family()));
+  }
+  if (const auto names = fit_rules(family).fixed_by_default) {
+    return std::ranges::count(*names, name) > 0;
+  }
+  return std::isfinite(model.support().lower) &&
+         (name == "loc" || (name == "scale" && std::isfinite(model.support().upper)));
+}
+
 AnyDistribution fit_continuous(const Model& model, const Observations& data,
                                const FixedParameters& fixed) {
   const Family& family = model.family();
   FitProblem problem{&family, fit_rules(family)};
-  const FitValues given = fixed_values(model, problem.rules, model.support(), fixed);
+  const FitValues given = fixed_values(model, fixed);
   problem.edges = standard_edges(family, problem.rules, model.arguments(), given);
   const FitSample sample(data.column(0), {data.weights.begin(), data.weights.end()});
   require_reachable(family, problem.edges, sample, given);

@@ -1,9 +1,7 @@
-// A copula's theta is found by a scan and then golden sections, because the maximum may be at the
-// end of theta's range, or next to values at which a point leaves the support and the likelihood is
-// 0.
+// A copula joint is fitted in two stages, the marginals and then the copula, and is then refined.
 #include <array>
 #include <cmath>
-#include <numbers>
+#include <numeric>
 #include <string>
 
 #include "core/cancellation.hpp"
@@ -12,7 +10,9 @@
 #include "core/text.hpp"
 #include "distributions/copulas/copula_model.hpp"
 #include "distributions/fit/fit.hpp"
+#include "distributions/fit/refinement.hpp"
 #include "math/arrays.hpp"
+#include "math/maximise.hpp"
 #include "relent/composite.hpp"
 
 namespace relent::detail::inline fit {
@@ -37,7 +37,7 @@ std::vector<RankedBatch> rank_all(const std::vector<AnyDistribution>& marginals,
       const std::span<double> values = points.values();
       const Interval support = marginals[k].support();
       for (Index i = 0; i < n; ++i) {
-        values[i] = data.values[2 * (start + i) + k];
+        values[i] = data.values[data.dimension * (start + i) + k];
         if (values[i] < support.lower || values[i] > support.upper) {
           refuse("fit: " + format_number(values[i]) + " is outside the support of " +
                  marginals[k].spec());
@@ -71,7 +71,7 @@ double log_likelihood(const Copula& copula, const std::vector<RankedBatch>& batc
   return std::isfinite(sum.value()) ? sum.value() : -infinity;
 }
 
-/// The copula of greatest likelihood for these two marginals.
+/// The Archimedean copula of greatest likelihood for the first two marginals.
 Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& marginals,
                  const Observations& data) {
   const std::string name(kind.family.name);
@@ -79,39 +79,11 @@ Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& mar
   const std::vector<RankedBatch> batches = rank_all(marginals, data);
   const auto copula_at = [&](double x) {
     const double theta = kind.theta_at(x);
-    return kind.make(theta == 0 ? smallest_normal : theta);
+    return kind.make({theta == 0 ? smallest_normal : theta});
   };
   const auto height = [&](double x) { return log_likelihood(copula_at(x), batches); };
 
-  constexpr double step = 0.5;
-  double best = kind.search_from;
-  double best_height = height(best);
-  const auto improves = [&](double x) {
-    const double value = height(x);
-    if (value <= best_height) {
-      return false;
-    }
-    best = x;
-    best_height = value;
-    return true;
-  };
-  for (int i = 0; CopulaKind::search_to - i * step > kind.search_from; ++i) {
-    improves(CopulaKind::search_to - i * step);
-  }
-  Interval bracket{std::max(best - step, kind.search_from),
-                   std::min(best + step, CopulaKind::search_to)};
-  while (bracket.upper - bracket.lower > 1e-9) {
-    const double from = best;
-    const bool upwards = bracket.upper - from > from - bracket.lower;
-    double& ahead = upwards ? bracket.upper : bracket.lower;
-    double& behind = upwards ? bracket.lower : bracket.upper;
-    const double x = from + (2 - std::numbers::phi) * (ahead - from);
-    if (improves(x)) {
-      behind = from;
-    } else {
-      ahead = x;
-    }
-  }
+  const double best = golden_section_maximum(height, {kind.search_from, CopulaKind::search_to});
   constexpr double margin = 1e-3;
   if (best > CopulaKind::search_to - margin ||
       (best < kind.search_from + margin && !kind.may_end_at_start)) {
@@ -122,14 +94,66 @@ Copula fit_theta(const CopulaKind& kind, const std::vector<AnyDistribution>& mar
   return copula_at(best);
 }
 
+/// The correlations of the normal scores, as a value of the same kind as `corr`.
+ParameterValue score_correlations(const std::vector<AnyDistribution>& marginals,
+                                  const Observations& data, const ParameterValue& corr) {
+  const Index d = data.dimension;
+  require_count("fit", "the number of points to fit corr", data.size(), d + 1, limits::samples);
+  const double extreme = 1 / static_cast<double>(data.size() + 1);
+  Matrix scores;
+  for (Index c = 0; c < d; ++c) {
+    std::vector<double>& z = scores.emplace_back(marginals[c].cdf(data.column(c)));
+    for (Index i = 0; i < data.size(); ++i) {
+      z[i] = normal_quantile(z[i] > 0 && z[i] < 1 ? z[i] : std::clamp(z[i], extreme, 1 - extreme)) *
+             std::sqrt(data.weight(i));
+    }
+    const double length = std::sqrt(std::inner_product(z.begin(), z.end(), z.begin(), 0.0));
+    std::ranges::for_each(z, [=](double& each) { each /= length; });
+  }
+  double sum = 0;
+  const Matrix found = symmetric_matrix(d, [&](Index i, Index j) {
+    const double r = std::inner_product(scores[i].begin(), scores[i].end(), scores[j].begin(), 0.0);
+    sum += i == j ? 0 : 2 * r;
+    return i == j ? 1 : r;
+  });
+  return corr.kind() == ParameterValue::Kind::matrix ? ParameterValue(found)
+                                                     : sum / static_cast<double>(d * (d - 1));
+}
+
+/// The second stage, or for more than two coordinates or a t copula a start for it.
+Copula fit_copula(const Copula& given, const std::vector<AnyDistribution>& marginals,
+                  const Observations& data, const FixedParameters& fixed) {
+  const CopulaModel& copula = given.detail_model();
+  Arguments arguments = copula.arguments();
+  if (!copula.is_elliptical()) {
+    if (fixed.contains("theta")) {
+      return given;
+    }
+    const Copula found = fit_theta(copula.kind(), marginals, data);
+    const double least = copula.kind().may_end_at_start ? 1.05 : 0.05;
+    return data.dimension == 2
+               ? found
+               : copula.kind().make({std::max(found.detail_model().theta(), least)});
+  }
+  if (!fixed.contains("corr")) {
+    arguments[0] = score_correlations(marginals, data, arguments[0]);
+  }
+  if (arguments.size() > 1 && !fixed.contains("df")) {
+    const auto likelihood = [&](double log_df) {
+      return mean_log_likelihood(JointCopula(marginals, TCopula(arguments[0], std::exp(log_df))),
+                                 data);
+    };
+    arguments[1] = std::exp(golden_section_maximum(likelihood, {-1, 6}));
+  }
+  return copula.kind().make(arguments);
+}
+
 }  // namespace
 
-// In two stages, each by maximum likelihood: the marginals, and then theta.
 AnyDistribution fit_joint_copula(const Model& model, const Observations& data,
                                  const FixedParameters& fixed) {
-  const Copula& copula = model.arguments()[1].copula();
   std::vector<AnyDistribution> marginals;
-  for (Index i = 0; i < 2; ++i) {
+  for (Index i = 0; i < data.dimension; ++i) {
     const std::vector<double> column = data.column(i);
     try {
       marginals.push_back(fit_marginal(model.arguments()[0].distributions()[i],
@@ -138,9 +162,10 @@ AnyDistribution fit_joint_copula(const Model& model, const Observations& data,
       refuse("joint_copula: marginals[" + std::to_string(i) + "]: " + error.what());
     }
   }
-  const bool keeps_theta = fixed.within("copula").contains("theta");
-  return JointCopula(
-      marginals, keeps_theta ? copula : fit_theta(copula.detail_model().kind(), marginals, data));
+  const AnyDistribution staged = JointCopula(
+      marginals,
+      fit_copula(model.arguments()[1].copula(), marginals, data, fixed.within("copula")));
+  return refine_fit(staged, data, fixed).value_or(staged);
 }
 
 }  // namespace relent::detail::inline fit

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "distributions/families/count_family.hpp"
 #include "distributions/fit/fit.hpp"
+#include "math/maximise.hpp"
 #include "relent/discrete.hpp"
 #include "relent/multivariate.hpp"
 
@@ -27,16 +28,17 @@ double mean_above(const Observations& data, double origin) {
 }
 
 /// Fits loc, with the other parameters from `fitted_at(loc, mean count)`. No count may exceed
-/// `greatest`.
+/// `greatest`, or be below `smallest`.
 AnyDistribution fit_counts(const Model& model, const Observations& data,
                            const FixedParameters& fixed, double greatest,
-                           const std::function<AnyDistribution(double, double)>& fitted_at) {
+                           const std::function<AnyDistribution(double, double)>& fitted_at,
+                           double smallest = 0) {
   const std::string owner = "fit of " + std::string(model.family().name);
   const bool loc_is_fixed = fixed.contains("loc", true);
   const auto [least, most] = std::minmax_element(data.values.begin(), data.values.end());
-  const double highest_loc = loc_is_fixed ? model.arguments().back().number() : *least;
+  const double highest_loc = loc_is_fixed ? model.arguments().back().number() : *least - smallest;
   for (const double value : data.values) {
-    require_whole(owner, "each number in the data", value, std::floor(highest_loc),
+    require_whole(owner, "each number in the data", value, std::floor(highest_loc) + smallest,
                   highest_loc + greatest);
   }
   const auto below_by = [&](double shift) {
@@ -72,6 +74,44 @@ AnyDistribution fit_binomial(const Model& model, const Observations& data,
   const double p = model.arguments()[1].number();
   return fit_counts(model, data, fixed, n, [&](double loc, double mean_count) {
     return Binomial(n, fixed.contains("p") || n == 0 ? p : std::fmin(1, mean_count / n), loc);
+  });
+}
+
+AnyDistribution fit_bernoulli(const Model& model, const Observations& data,
+                              const FixedParameters& fixed) {
+  return fit_counts(model, data, fixed, 1, [&](double loc, double mean_count) {
+    return Bernoulli(fixed.contains("p") ? model.arguments()[0].number() : std::fmin(1, mean_count),
+                     loc);
+  });
+}
+
+AnyDistribution fit_geometric(const Model& model, const Observations& data,
+                              const FixedParameters& fixed) {
+  const auto fitted_at = [&](double loc, double mean_count) {
+    return Geometric(
+        fixed.contains("p") ? model.arguments()[0].number() : std::fmin(1, 1 / mean_count), loc);
+  };
+  return fit_counts(model, data, fixed, infinity, fitted_at, 1);
+}
+
+// Data that vary no more than a Poisson's lead n to its limit, where the two cannot be told apart.
+AnyDistribution fit_negative_binomial(const Model& model, const Observations& data,
+                                      const FixedParameters& fixed) {
+  return fit_counts(model, data, fixed, infinity, [&](double loc, double mean_count) {
+    const auto with_n = [&](double n) {
+      return NegativeBinomial(
+          n, fixed.contains("p") ? model.arguments()[1].number() : n / (n + mean_count), loc);
+    };
+    if (fixed.contains("n") || mean_count == 0) {
+      return with_n(model.arguments()[0].number());
+    }
+    const double highest = std::log(1e8 * (1 + mean_count));
+    const double log_n = golden_section_maximum(
+        [&](double at) {
+          return mean_above({with_n(std::exp(at)).log_pdf(data.values), 1, data.weights}, 0);
+        },
+        {std::log(mean_count) - 40, highest});
+    return with_n(std::exp(log_n));
   });
 }
 

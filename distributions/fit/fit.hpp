@@ -14,7 +14,8 @@ namespace relent::detail::inline fit {
 struct Observations {
   std::span<const double> values;
   Index dimension = 1;
-  std::span<const double> weights{};  ///< Positive, with a mean of 1. Empty if all are equal.
+  std::span<const double> weights{};   ///< Positive, with a mean of 1. Empty if all are equal.
+  std::span<const double> censored{};  ///< As FitOptions::censored. Only `refine_fit` reads it.
 
   [[nodiscard]] double weight(Index point) const { return weights.empty() ? 1 : weights[point]; }
   [[nodiscard]] Index size() const { return std::ssize(values) / dimension; }
@@ -39,6 +40,9 @@ class FixedParameters {
   std::optional<std::vector<std::string>> paths_;
 };
 
+/// Whether a parameter is fixed when the user has not said what is.
+bool is_fixed_by_default(const Model& model, std::string_view name);
+
 /// Finds the distribution of greatest likelihood among those that share the family and the fixed
 /// parameters of `model`. The data are finite, not empty, and of its dimension. Throws, with the
 /// reason, if there is none.
@@ -47,9 +51,10 @@ using FamilyFit = AnyDistribution(const Model& model, const Observations& data,
 
 /// The maximum likelihood fit of any family with loc and scale, by its FitRules.
 FamilyFit fit_continuous;
-FamilyFit fit_binomial, fit_categorical, fit_multinomial, fit_poisson;  ///< Maximum likelihood.
-FamilyFit fit_dirichlet, fit_multivariate_normal;  ///< Maximum likelihood fits.
-FamilyFit fit_joint_copula;
+FamilyFit fit_bernoulli, fit_binomial, fit_categorical, fit_geometric, fit_multinomial,
+    fit_negative_binomial, fit_poisson;
+FamilyFit fit_dirichlet, fit_multivariate_normal, fit_multivariate_t;
+FamilyFit fit_affine, fit_joint_copula, fit_truncated;
 /// Fits a mixture by maximum likelihood. Every component must be normal, or be fixed whole.
 FamilyFit fit_mixture;
 

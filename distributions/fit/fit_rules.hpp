@@ -80,6 +80,8 @@ struct FitRules {
   /// Whether a shape that grows without end leads to a distribution, as df leads to the normal. If
   /// the likelihood rises all the way, data cannot tell the fit from that limit.
   bool has_limit_in_shape = false;
+  /// Whether the support starts at loc, and the likelihood rises with loc up to the least point.
+  bool has_loc_on_least_point = false;
 };
 
 /// The rules of a family with loc and scale. One that is not listed gets the defaults.
@@ -87,6 +89,8 @@ FitRules fit_rules(const Family& family);
 
 /// FitRules::estimate for the generalized extreme value family: fills in missing `values`.
 FitRules::Found estimate_generalized_extreme(const FitSample& data, FitValues& values);
+/// FitRules::estimate for the triangular family: fills in missing `values`.
+FitRules::Found estimate_triangular(const FitSample& data, FitValues& values);
 /// FitRules::estimate for the truncated normal family: fills in missing `values`.
 FitRules::Found estimate_truncated_normal(const FitSample& data, FitValues& values);
 

@@ -415,6 +415,10 @@ double mean_log_likelihood(const Family& family, std::span<const double> numbers
 FitOutcome search_likelihood(const FitProblem& problem, const FitSample& data,
                              const FitValues& fixed) {
   FitValues guess = fixed;
+  if (problem.rules.has_loc_on_least_point && !fixed.loc) {
+    guess.loc = data.least();
+    return search_likelihood(problem, data, guess);
+  }
   const FitRules::Found found = problem.rules.estimate != nullptr
                                     ? problem.rules.estimate(data, guess)
                                     : FitRules::Found::start;

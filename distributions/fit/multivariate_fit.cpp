@@ -1,4 +1,4 @@
-// Maximum likelihood for the Dirichlet and the multivariate normal.
+// Maximum likelihood for the Dirichlet, and the multivariate normal and t.
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -7,7 +7,9 @@
 #include "core/checks.hpp"
 #include "core/compensated_sum.hpp"
 #include "distributions/fit/fit.hpp"
+#include "distributions/fit/refinement.hpp"
 #include "distributions/kernels/dirichlet_kernels.hpp"
+#include "math/maximise.hpp"
 #include "math/scalar.hpp"
 #include "math/special/functions.hpp"
 #include "relent/multivariate.hpp"
@@ -164,6 +166,51 @@ AnyDistribution fit_multivariate_normal(const Model& model, const Observations& 
                        "double, so no covariance fits them (") +
            error.what() + ")");
   }
+}
+
+// ECME (Liu and Rubin, 1995): each point is weighted by its expected precision, and then df climbs
+// the likelihood itself.
+AnyDistribution fit_multivariate_t(const Model& model, const Observations& data,
+                                   const FixedParameters& fixed) {
+  const auto d = static_cast<double>(data.dimension);
+  std::vector<std::string> held;
+  for (const auto& [own, normals] : {std::pair{"loc", "mean"}, {"shape", "cov"}}) {
+    held.insert(held.end(), fixed.contains(own) ? 1 : 0, normals);
+  }
+  AnyDistribution normal = MultivariateNormal(model.arguments()[0].vector(), model.arguments()[1]);
+  double df = fixed.contains("df") ? model.arguments()[2].number() : 4;
+  const auto current = [&](double freedom) {
+    const Arguments& arguments = Access::model(normal).arguments();
+    return MultivariateT(arguments[0].vector(), arguments[1], freedom);
+  };
+  std::vector<double> weights(data.weights.begin(), data.weights.end());
+  double reached = -infinity;
+  for (int step = 0; step < 5000; ++step) {
+    normal = fit_multivariate_normal(Access::model(normal), {data.values, data.dimension, weights},
+                                     FixedParameters(held));
+    if (!fixed.contains("df")) {
+      const auto height = [&](double log_df) {
+        return mean_log_likelihood(current(std::exp(log_df)), data);
+      };
+      df = std::exp(
+          golden_section_maximum(height, {std::log(df) - 1, std::min(std::log(df) + 1, 25.0)}));
+    }
+    const double height = mean_log_likelihood(current(df), data);
+    if (!(height > reached + 1e-13) || std::isinf(df)) {
+      return current(df);
+    }
+    reached = height;
+    const double peak = normal.log_pdf(Access::model(normal).arguments()[0].vector())[0];
+    weights = normal.log_pdf(data.values);
+    for (Index i = 0; i < data.size(); ++i) {
+      weights[i] = data.weight(i) * (df + d) / (df + 2 * (peak - weights[i]));
+    }
+    // At the maximum their mean is 1, and making it so at once is faster (Kent, Tyler and Vardi,
+    // 1994).
+    const double mean = mean_of({weights});
+    std::ranges::for_each(weights, [=](double& each) { each /= mean; });
+  }
+  refuse("fit: the likelihood of multivariate_t still rises after 5000 steps");
 }
 
 }  // namespace relent::detail::inline fit

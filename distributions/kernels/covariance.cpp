@@ -1,5 +1,6 @@
 #include "distributions/kernels/covariance.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <string>
@@ -14,27 +15,24 @@
 namespace relent::detail::inline kernels {
 namespace {
 
-constexpr std::string_view owner = "multivariate_normal";
-
 /// In units of a correlation. It admits a matrix that was computed, as by an inversion.
 constexpr double symmetry_tolerance = 1e-10;
 
 std::string subscript(Index i) { return "[" + std::to_string(i) + "]"; }
 
-std::string entry_name(Index row, Index column) {
-  return "cov" + subscript(row) + subscript(column);
-}
-
-void require_size(const std::string& name, std::string_view items, Index count, Index size) {
+void require_size(const CovarianceNames& names, const std::string& name, std::string_view items,
+                  Index count, Index size) {
   if (count != size) {
-    refuse(std::string(owner) + ": " + name + " must have as many " + std::string(items) +
-           " as mean has numbers, which is " + std::to_string(size) + ", but it has " +
+    refuse(names.owner + ": " + name + " must have as many " + std::string(items) + " as " +
+           names.size_from + " has numbers, which is " + std::to_string(size) + ", but it has " +
            std::to_string(count));
   }
 }
 
-[[noreturn]] void refuse_matrix(std::string_view requirement, const std::string& fault) {
-  refuse(std::string(owner) + ": cov must be " + std::string(requirement) + ", but " + fault);
+[[noreturn]] void refuse_matrix(const CovarianceNames& names, std::string_view requirement,
+                                const std::string& fault) {
+  refuse(names.owner + ": " + names.matrix + " must be " + std::string(requirement) + ", but " +
+         fault);
 }
 
 /// |L^-1 x|^2, which is inf, and not NaN, where overflows have met.
@@ -51,33 +49,38 @@ double blend(double p, double q, double alpha) {
 
 }  // namespace
 
-Covariance::Covariance(const ParameterValue& cov, Index size) : variances_(size) {
+Covariance::Covariance(const ParameterValue& cov, Index size, const CovarianceNames& names)
+    : variances_(size) {
   if (cov.kind() == ParameterValue::Kind::matrix) {
-    read_matrix(cov.matrix());
+    read_matrix(cov.matrix(), names);
   } else if (cov.kind() == ParameterValue::Kind::vector) {
-    require_size("cov", "numbers", std::ssize(cov.vector()), size);
+    require_size(names, names.matrix, "numbers", std::ssize(cov.vector()), size);
     for (Index i = 0; i < size; ++i) {
-      variances_[i] = require_positive(owner, "cov" + subscript(i), cov.vector()[i]);
+      variances_[i] = require_positive(names.owner, names.matrix + subscript(i), cov.vector()[i]);
     }
   } else {
-    variances_.assign(size, require_positive(owner, "cov", cov.number()));
+    variances_.assign(size, require_positive(names.owner, names.matrix, cov.number()));
   }
 }
 
-void Covariance::read_matrix(const Matrix& rows) {
-  require_size("cov", "rows", std::ssize(rows), size());
+void Covariance::read_matrix(const Matrix& rows, const CovarianceNames& names) {
+  const auto entry_name = [&](Index i, Index j) {
+    return names.matrix + subscript(i) + subscript(j);
+  };
+  require_size(names, names.matrix, "rows", std::ssize(rows), size());
   bool diagonal = true;
   for (Index i = 0; i < size(); ++i) {
-    require_size("cov" + subscript(i), "numbers", std::ssize(rows[i]), size());
+    require_size(names, names.matrix + subscript(i), "numbers", std::ssize(rows[i]), size());
     for (Index j = 0; j < size(); ++j) {
       if (!std::isfinite(rows[i][j])) {
-        refuse_value(owner, entry_name(i, j), "finite", rows[i][j]);
+        refuse_value(names.owner, entry_name(i, j), "finite", rows[i][j]);
       }
       diagonal = diagonal && (i == j || rows[i][j] == 0);
     }
     variances_[i] = rows[i][i];
     if (variances_[i] <= 0) {
-      refuse_matrix("positive definite", entry_name(i, i) + " is " + format_number(rows[i][i]));
+      refuse_matrix(names, "positive definite",
+                    entry_name(i, i) + " is " + format_number(rows[i][i]));
     }
   }
   if (diagonal) {
@@ -86,14 +89,16 @@ void Covariance::read_matrix(const Matrix& rows) {
   matrix_ = SquareMatrix::of(size(), [&](Index i, Index j) {
     const double unit = std::sqrt(variances_[i]) * std::sqrt(variances_[j]);
     if (std::abs(rows[i][j] - rows[j][i]) > symmetry_tolerance * unit) {
-      refuse_matrix("symmetric", entry_name(i, j) + " is " + format_number(rows[i][j]) + " and " +
-                                     entry_name(j, i) + " is " + format_number(rows[j][i]));
+      refuse_matrix(names, "symmetric",
+                    entry_name(i, j) + " is " + format_number(rows[i][j]) + " and " +
+                        entry_name(j, i) + " is " + format_number(rows[j][i]));
     }
     return i > j ? std::midpoint(rows[i][j], rows[j][i]) : std::midpoint(rows[j][i], rows[i][j]);
   });
   std::optional<SquareMatrix> lower = cholesky(matrix_);
   if (!lower) {
-    refuse_matrix("positive definite", "it has an eigenvalue that is negative or rounds to 0");
+    refuse_matrix(names, "positive definite",
+                  "it has an eigenvalue that is negative or rounds to 0");
   }
   factor_ = std::move(*lower);
 }
@@ -104,6 +109,21 @@ double Covariance::operator()(Index row, Index column) const {
 
 double Covariance::factor(Index row, Index column) const {
   return is_diagonal() ? std::sqrt((*this)(row, column)) : factor_(row, column);
+}
+
+Matrix Covariance::part(std::span<const Index> coordinates) const {
+  Matrix rows;
+  for (const Index a : coordinates) {
+    std::ranges::transform(coordinates, std::back_inserter(rows.emplace_back()),
+                           [&](Index b) { return (*this)(a, b); });
+  }
+  return rows;
+}
+
+SquareMatrix Covariance::correlation() const {
+  return SquareMatrix::of(size(), [this](Index i, Index j) {
+    return (*this)(i, j) / std::sqrt(variances_[i]) / std::sqrt(variances_[j]);
+  });
 }
 
 SquareMatrix Covariance::dense_factor() const {

@@ -89,13 +89,13 @@ class RoundedNormal final : public CubeMap {
 
 }  // namespace
 
-SharedMap count_map(const Model& model) {
+SharedMap count_map(const Model& model, bool allows_weights) {
   const double first = model.tail_quantile(least_uniform, Tail::lower).x();
   const double size = model.tail_quantile(least_uniform, Tail::upper).x() - first + 1;
   if (size <= longest_table) {
     return std::make_shared<CountTable>(model, first, static_cast<Index>(size));
   }
-  const std::optional<Moments> moments = model.moments_of(0);
+  const std::optional<Moments> moments = allows_weights ? model.moments_of(0) : std::nullopt;
   const bool is_nearly_normal =
       model.has_smooth_masses() && moments && std::abs(moments->skewness) < 1e-3;
   return is_nearly_normal ? std::make_shared<RoundedNormal>(model, *moments) : quantile_map(model);

@@ -42,7 +42,7 @@ SharedMap quantile_map(const Model& model);
 /// many times a draw. It falls back on `quantile_map`.
 SharedMap spline_quantile_map(const Model& model);
 /// A fast inversion for a discrete univariate family. It falls back on `quantile_map`.
-SharedMap count_map(const Model& model);
+SharedMap count_map(const Model& model, bool allows_weights = true);
 
 struct IndependentFactor;
 /// Returns the map of a product distribution: each factor maps its own coordinates of the cube.

@@ -8,7 +8,8 @@
 
 #include "core/cancellation.hpp"
 #include "core/checks.hpp"
-#include "distributions/model/model.hpp"
+#include "distributions/model/forwarding.hpp"
+#include "distributions/model/tails.hpp"
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
@@ -93,6 +94,39 @@ std::vector<double> collect(Index dimension, Index total, const Fill& fill) {
   return result;
 }
 
+void require_univariate(const Distribution& distribution, std::string_view name) {
+  if (distribution.dimension() != 1) {
+    refuse(std::string(name) + " needs a univariate distribution, but this one has dimension " +
+           std::to_string(distribution.dimension()));
+  }
+}
+
+/// A shared pointer with no owner borrows.
+SharedModel borrowed(const Distribution& distribution) {
+  return adopt({std::shared_ptr<void>(), &distribution});
+}
+
+std::vector<double> tails_at(const Distribution& distribution, std::string_view name, Values x,
+                             Tail tail, bool as_logs) {
+  require_univariate(distribution, name);
+  if (!borrowed(distribution)->has_tail_probability()) {
+    refuse_absent(distribution, "cdf");
+  }
+  const SharedModel model = with_tails(borrowed(distribution));
+  const double least = is_all_built_in(*model) ? 0 : least_accurate_tail(*model, tail);
+  return evaluate(distribution, name, x, [&](const Points& points, std::span<double> out) {
+    for (Index i = 0; i < points.size(); ++i) {
+      const Point point = exactly(points.values()[i]);
+      out[i] =
+          as_logs ? model->log_tail_probability(point, tail) : model->tail_probability(point, tail);
+      if (!as_logs && out[i] < least) {
+        out[i] = std::exp(model->log_tail_probability(point, tail));
+      }
+    }
+    return true;
+  });
+}
+
 }  // namespace
 }  // namespace detail::inline model
 
@@ -139,10 +173,7 @@ double Distribution::icdf(double probability) const {
 }
 
 std::vector<double> Distribution::icdf(Values probabilities) const {
-  if (dimension() != 1) {
-    detail::refuse("icdf needs a univariate distribution, but this one has dimension " +
-                   std::to_string(dimension()));
-  }
+  detail::require_univariate(*this, "icdf");
   for (const double probability : probabilities) {
     detail::require_probability("icdf", "the probability", probability);
   }
@@ -151,6 +182,51 @@ std::vector<double> Distribution::icdf(Values probabilities) const {
       detail::refuse_absent(*this, "icdf");
     }
   });
+}
+
+double Distribution::sf(double x) const { return sf(Values(&x, 1)).front(); }
+
+std::vector<double> Distribution::sf(Values x) const {
+  return detail::tails_at(*this, "sf", x, detail::Tail::upper, /*as_logs=*/false);
+}
+
+double Distribution::log_cdf(double x) const { return log_cdf(Values(&x, 1)).front(); }
+
+std::vector<double> Distribution::log_cdf(Values x) const {
+  if (dimension() == 1) {
+    return detail::tails_at(*this, "log_cdf", x, detail::Tail::lower, /*as_logs=*/true);
+  }
+  std::vector<double> values = cdf(x);
+  detail::log_abs_each(std::ssize(values), values.data(), values.data());
+  return values;
+}
+
+double Distribution::log_sf(double x) const { return log_sf(Values(&x, 1)).front(); }
+
+std::vector<double> Distribution::log_sf(Values x) const {
+  return detail::tails_at(*this, "log_sf", x, detail::Tail::upper, /*as_logs=*/true);
+}
+
+double Distribution::isf(double probability) const { return isf(Values(&probability, 1)).front(); }
+
+std::vector<double> Distribution::isf(Values probabilities) const {
+  using detail::Tail;
+  detail::require_univariate(*this, "isf");
+  const detail::SharedModel model = detail::borrowed(*this);
+  std::vector<double> x;
+  for (const double p : probabilities) {
+    detail::cancellation_point();
+    if (detail::require_probability("isf", "the probability", p) == 0 || p > 0.5) {
+      x.push_back(icdf(1 - p));
+    } else if (p < 1e-9 && !model->is_built_in() && model->has_tail_probability() &&
+               space() == Space::continuous) {
+      // A user's quantile takes 1 - p, which has lost the digits of p.
+      x.push_back(invert_log_tail(*model, std::log(p), Tail::upper, icdf(0.5), 1).x());
+    } else {
+      x.push_back(model->tail_quantile(p, Tail::upper).x());
+    }
+  }
+  return x;
 }
 
 double Distribution::log_pdf_slope(double x) const { return log_pdf_slope(Values(&x, 1)).front(); }
@@ -176,26 +252,23 @@ Moments Distribution::moments(Index coordinate) const {
                        "known moments");
 }
 
+Matrix Distribution::covariance() const {
+  return detail::known(detail::borrowed(*this)->covariance_matrix(), *this, "known covariance");
+}
+
 double Distribution::entropy() const {
   return detail::known(known_entropy(), *this, "known entropy");
 }
 
 Parameters Distribution::get_parameters() const {
   const detail::Model& model = detail::require_built_in(*this, "get_parameters");
-  Parameters parameters;
-  for (std::size_t i = 0; i < model.arguments().size(); ++i) {
-    parameters.emplace(model.family().parameters[i].name, model.arguments()[i]);
-  }
-  return parameters;
+  return detail::by_name(model.family(), model.arguments());
 }
 
 AnyDistribution Distribution::with_parameters(const Parameters& changes) const {
   const detail::Model& model = detail::require_built_in(*this, "with_parameters");
-  detail::Arguments arguments = model.arguments();
-  for (const auto& [name, value] : changes) {
-    arguments[detail::find_parameter(model.family(), name)] = value;
-  }
-  return detail::make_checked(model.family(), arguments);
+  return detail::make_checked(model.family(),
+                              detail::with_changes(model.family(), model.arguments(), changes));
 }
 
 bool Distribution::cumulative(const Points& /*points*/, std::span<double> /*out*/) const {

@@ -30,6 +30,29 @@ AnyDistribution make_checked(const Family& family, const Arguments& arguments) {
   return family.make(arguments);
 }
 
+Parameters by_name(const Family& family, const Arguments& arguments) {
+  Parameters parameters;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    parameters.emplace(family.parameters[i].name, arguments[i]);
+  }
+  return parameters;
+}
+
+Arguments with_changes(const Family& family, Arguments arguments, const Parameters& changes) {
+  for (const auto& [name, value] : changes) {
+    arguments[find_parameter(family, name)] = value;
+  }
+  return arguments;
+}
+
+std::span<const AnyDistribution> parts_of(const ParameterValue& value) {
+  if (value.kind() == ParameterValue::Kind::distribution) {
+    return {&value.distribution(), 1};
+  }
+  return value.kind() == ParameterValue::Kind::distributions ? value.distributions()
+                                                             : std::span<const AnyDistribution>();
+}
+
 std::size_t find_parameter(const Family& family, std::string_view name) {
   const std::string folded = fold_name(name);
   std::vector<std::string_view> names;
@@ -44,7 +67,7 @@ std::size_t find_parameter(const Family& family, std::string_view name) {
 
 std::string describe(ParameterValue::Kind kind) {
   constexpr std::array names{"a number", "a list of numbers", "a matrix", "a list of distributions",
-                             "a copula"};
+                             "a copula", "a distribution"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -53,6 +53,13 @@ Family loc_scale_family(std::initializer_list<std::string_view> names, Shapes...
 /// Builds a distribution by `family.make`, after checking the kind of each argument.
 AnyDistribution make_checked(const Family& family, const Arguments& arguments);
 
+Parameters by_name(const Family& family, const Arguments& arguments);
+/// The arguments with those that `changes` names replaced.
+Arguments with_changes(const Family& family, Arguments arguments, const Parameters& changes);
+
+/// The distributions that a parameter holds, which are none for a number, a list or a copula.
+std::span<const AnyDistribution> parts_of(const ParameterValue& value);
+
 /// The index of `name` in `family.parameters`. If absent, throws and suggests the nearest name.
 std::size_t find_parameter(const Family& family, std::string_view name);
 

@@ -232,12 +232,8 @@ LocScale LocScale::at(double z, double unit) const {
 }
 
 StandardPoint LocScale::measure(const Point& point) const {
-  Point copy = point;
-  double x = point.x();
-  const Column column{Column::Form::anchored_with_log, &x, &copy.origin, &copy.offset,
-                      &copy.log_offset};
   StandardPoint standard;
-  measure(column, 1, &standard.z, &standard.log_z);
+  measure(OnePoint(point).column(), 1, &standard.z, &standard.log_z);
   return standard;
 }
 

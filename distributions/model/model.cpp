@@ -4,16 +4,15 @@
 #include <span>
 
 #include "core/checks.hpp"
+#include "distributions/model/quantile_table.hpp"
 
 namespace relent::detail::inline model {
 namespace {
 
 std::optional<double> cdf_by_hook(const Distribution& distribution, const Point& point) {
-  PointBuffer buffer(1, 1);
-  Points points = buffer.first(1);
-  set_point(points.detail_columns()[0], 0, point);
+  OnePoint one(point);
   double cdf = 0;
-  return distribution.cumulative(points, {&cdf, 1}) ? std::optional(cdf) : std::nullopt;
+  return distribution.cumulative(one.points(), {&cdf, 1}) ? std::optional(cdf) : std::nullopt;
 }
 
 std::optional<Point> quantile_by_hook(const Distribution& distribution, double probability) {
@@ -26,18 +25,44 @@ std::optional<Point> quantile_by_hook(const Distribution& distribution, double p
 }
 
 bool are_equal(const ParameterValue& a, const ParameterValue& b) {
-  if (a.kind() != ParameterValue::Kind::distributions ||
-      b.kind() != ParameterValue::Kind::distributions) {
-    return a.spec() == b.spec();
-  }
-  return std::ranges::equal(a.distributions(), b.distributions(), are_identical, Access::model,
-                            Access::model);
+  return parts_of(a).empty() ? a.spec() == b.spec()
+                             : std::ranges::equal(parts_of(a), parts_of(b), are_identical,
+                                                  Access::model, Access::model);
 }
 
 }  // namespace
 
 Points IndependentFactor::coordinates(const Points& points) const {
   return {points.detail_columns().subspan(start, model->dimension()), points.size()};
+}
+
+Model::~Model() { delete table_.load(); }
+
+const QuantileTable& Model::quantile_table() const {
+  // A user's functions are seldom smooth to the last digits.
+  return made_once(table_, [this] {
+    return std::make_unique<QuantileTable>(*this, is_all_built_in(*this) ? 1e-13 : 1e-9);
+  });
+}
+
+void Model::measure_scores(const Column& points, Index n, double* scores) const {
+  quantile_table().measure(points, n, scores);
+}
+
+void Model::place_scores(Index n, const double* scores, Column& out) const {
+  quantile_table().place(n, scores, out);
+}
+
+std::optional<Matrix> Model::covariance_matrix() const {
+  std::vector<double> variances;
+  for (Index c = 0; c < dimension(); ++c) {
+    const std::optional<Moments> moments = moments_of(c);
+    if (!moments || !is_product()) {
+      return std::nullopt;
+    }
+    variances.push_back(moments->variance);
+  }
+  return symmetric_matrix(dimension(), [&](Index i, Index j) { return i == j ? variances[i] : 0; });
 }
 
 std::string Model::spec() const {
@@ -78,11 +103,9 @@ std::optional<TailExpansion> Model::tail_expansion(double /*at*/, Tail /*directi
 
 Lockstep Model::lockstep() const {
   for (const ParameterValue& argument : arguments_) {
-    if (argument.kind() == ParameterValue::Kind::distributions) {
-      for (const AnyDistribution& part : argument.distributions()) {
-        if (const Lockstep found = Access::model(part).lockstep()) {
-          return found;
-        }
+    for (const AnyDistribution& part : parts_of(argument)) {
+      if (const Lockstep found = Access::model(part).lockstep()) {
+        return found;
       }
     }
   }
@@ -98,6 +121,44 @@ const Model& require_built_in(const Distribution& distribution, std::string_view
            std::string(feature));
   }
   return *model;
+}
+
+bool is_all_built_in(const Model& model) {
+  return model.is_built_in() &&
+         std::ranges::all_of(model.arguments(), [](const ParameterValue& value) {
+           return std::ranges::all_of(parts_of(value), is_all_built_in, Access::model);
+         });
+}
+
+double log_density_at(const Model& model, const Point& point) {
+  OnePoint one(point);
+  double value = 0;
+  model.log_density(one.points(), {&value, 1});
+  return value;
+}
+
+Matrix symmetric_matrix(Index size, const std::function<double(Index, Index)>& entry) {
+  Matrix matrix(size, std::vector<double>(size));
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      matrix[i][j] = matrix[j][i] = entry(i, j);
+    }
+  }
+  return matrix;
+}
+
+SupportSet interval_union(std::vector<Interval> intervals, Space space) {
+  std::ranges::sort(intervals, {}, &Interval::lower);
+  const double step = space == Space::discrete ? 1 : 0;
+  SupportSet set;
+  for (const Interval& next : intervals) {
+    if (!set.empty() && next.lower <= set.back().upper + step) {
+      set.back().upper = std::max(set.back().upper, next.upper);
+    } else {
+      set.push_back(next);
+    }
+  }
+  return set;
 }
 
 bool are_identical(const Model& a, const Model& b) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -17,11 +18,21 @@
 namespace relent::detail::inline model {
 
 class LocScale;
+class QuantileTable;
 
 /// A support as sorted disjoint intervals. On a discrete coordinate, the whole numbers in them.
 using SupportSet = std::vector<Interval>;
 
+/// The union of the intervals, as disjoint intervals in increasing order.
+SupportSet interval_union(std::vector<Interval> intervals, Space space);
+
 enum class Tail { lower, upper };  ///< A side of a distribution: towards -inf or towards +inf.
+
+inline Tail opposite(Tail tail) { return tail == Tail::lower ? Tail::upper : Tail::lower; }
+inline double sign_of(Tail tail) { return tail == Tail::lower ? -1 : 1; }
+inline double end_of(Interval range, Tail tail) {
+  return tail == Tail::lower ? range.lower : range.upper;
+}
 
 /// Runs `body(i)` for each i below `count`, as coroutines on the calling thread.
 using Lockstep = void (*)(Index count, const std::function<void(Index)>& body);
@@ -47,6 +58,10 @@ struct IndependentFactor {
 /// nothing) or is derived from the public hooks. A hook takes at most `batch_size` points.
 class Model : public Distribution {
  public:
+  ~Model() override;
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+
   /// Whether the model has a family and arguments, which a user's own class does not.
   [[nodiscard]] bool is_built_in() const { return family_ != nullptr; }
   [[nodiscard]] bool is_of(const Family& family) const { return family_ == &family; }
@@ -55,6 +70,8 @@ class Model : public Distribution {
   [[nodiscard]] std::string spec() const override;
   /// The user's own object if this model wraps one, and otherwise the model itself.
   [[nodiscard]] virtual const Distribution& as_given() const { return *this; }
+  /// The model of another family that this one is only a new name for, or else the model itself.
+  [[nodiscard]] virtual const Model& canonical() const { return *this; }
 
   /// A mixture's components of positive weight. The weights sum to 1.
   [[nodiscard]] virtual std::span<const Component> mixture_components() const { return {}; }
@@ -71,6 +88,8 @@ class Model : public Distribution {
   }
   /// Whether the coordinates are known to be independent.
   [[nodiscard]] virtual bool is_product() const { return dimension() == 1; }
+  /// By default it is known only for independent coordinates.
+  [[nodiscard]] virtual std::optional<Matrix> covariance_matrix() const;
   /// Where a coordinate has mass, if that is known.
   [[nodiscard]] virtual std::optional<SupportSet> support_set(Index coordinate) const;
 
@@ -83,9 +102,17 @@ class Model : public Distribution {
   [[nodiscard]] virtual bool has_tail_quantile() const;     ///< Is univariate, with a quantile.
   /// P(X <= x) or P(X > x), each to its own relative accuracy.
   [[nodiscard]] virtual double tail_probability(const Point& point, Tail tail) const;
+  /// Its logarithm, which is right where it underflows. By default that is by integration.
+  [[nodiscard]] virtual double log_tail_probability(const Point& point, Tail tail) const;
   /// The least x with P(X <= x) >= probability, or with P(X > x) <= probability. The probability is
   /// in (0, 1/2].
   [[nodiscard]] virtual Point tail_quantile(double probability, Tail tail) const;
+  /// Writes the normal score Φ^-1(F(x)) of each point of a continuous model.
+  virtual void measure_scores(const Column& points, Index n, double* scores) const;
+  /// Writes the points that have those scores.
+  virtual void place_scores(Index n, const double* scores, Column& out) const;
+  /// A fast form of a continuous model's two tails and their quantiles, made on first use.
+  [[nodiscard]] const QuantileTable& quantile_table() const;
   /// The asymptotic form of the log density as x rises (Tail::upper) or falls to `at` through the
   /// support. `at` may be infinite.
   [[nodiscard]] virtual std::optional<TailExpansion> tail_expansion(double at,
@@ -113,6 +140,7 @@ class Model : public Distribution {
  private:
   const Family* family_ = nullptr;
   Arguments arguments_;
+  mutable std::atomic<const QuantileTable*> table_ = nullptr;
 };
 
 /// The library's way into the private parts of the public classes.
@@ -128,6 +156,15 @@ struct Access {
 
 /// Returns a built-in distribution's model. For a user's class, throws that it has no `feature`.
 const Model& require_built_in(const Distribution& distribution, std::string_view feature);
+
+/// Whether no class of a user's own is anywhere inside the model.
+bool is_all_built_in(const Model& model);
+
+/// The log density at one point of a univariate model.
+double log_density_at(const Model& model, const Point& point);
+
+/// A symmetric matrix from `entry(row, column)`, which is asked only for the lower triangle.
+Matrix symmetric_matrix(Index size, const std::function<double(Index, Index)>& entry);
 
 /// Whether a and b are one object, or are of one family with equal arguments.
 bool are_identical(const Model& a, const Model& b);

@@ -75,6 +75,10 @@ const std::vector<AnyDistribution>& ParameterValue::distributions() const {
 
 const Copula& ParameterValue::copula() const { return contents<Copula>(Kind::copula); }
 
+const AnyDistribution& ParameterValue::distribution() const {
+  return contents<std::vector<AnyDistribution>>(Kind::distribution).front();
+}
+
 std::string ParameterValue::spec() const {
   switch (kind_) {
     case Kind::number:
@@ -85,6 +89,8 @@ std::string ParameterValue::spec() const {
       return format_list(matrix(), format_vector);
     case Kind::distributions:
       return format_list(distributions(), [](const AnyDistribution& item) { return item.spec(); });
+    case Kind::distribution:
+      return distribution().spec();
     case Kind::copula:
       break;
   }

@@ -17,6 +17,14 @@ double Point::x() const {
   return 2 * (origin / 2 + std::copysign(std::exp(log_offset - log_two), offset));
 }
 
+Point anchored_at(double origin, const Point& point) {
+  if (point.origin == origin || std::isinf(point.offset)) {
+    return {origin, point.offset, point.log_offset};
+  }
+  const double offset = (point.origin - origin) + point.offset;
+  return {origin, offset, std::log(std::abs(offset))};
+}
+
 Point point_at(const Column& column, Index i) {
   if (column.form == Column::Form::plain) {
     return exactly(column.x[i]);

@@ -22,6 +22,14 @@ struct Point {
 /// A plain double as a Point: the sum x + 0, with no offset to add precision.
 inline Point exactly(double x) { return {.origin = x}; }
 
+/// The point anchor + side * e^t.
+inline Point at_log_distance(double anchor, double side, double t) {
+  return {anchor, side * std::exp(t), t};
+}
+
+/// The same point as an offset from another origin.
+Point anchored_at(double origin, const Point& point);
+
 Point point_at(const Column& column, Index i);
 
 /// Writes point i, and makes the form of the whole column `anchored_with_log`. The other points
@@ -36,6 +44,23 @@ inline Column shifted(const Column& column, Index start) {
   return {column.form, column.x + start, column.origin + start, column.offset + start,
           column.log_offset + start};
 }
+
+/// One point as a batch, for the functions that take one.
+class OnePoint {
+ public:
+  explicit OnePoint(const Point& point = {}) : point_(point), x_(point.x()) {}
+  OnePoint(const OnePoint&) = delete;
+  OnePoint& operator=(const OnePoint&) = delete;
+
+  [[nodiscard]] Column& column() { return column_; }
+  [[nodiscard]] Points points() { return {{&column_, 1}, 1}; }
+
+ private:
+  Point point_;
+  double x_;
+  Column column_{Column::Form::anchored_with_log, &x_, &point_.origin, &point_.offset,
+                 &point_.log_offset};
+};
 
 /// How many points of this dimension make a batch: a power of two, at most `batch_size`.
 Index points_per_batch(Index dimension);

@@ -70,6 +70,32 @@ void subtract_shifted_power(TailExpansion& sum, long double shift, long double s
   }
 }
 
+// A term's power of the logarithm is at most 2, and at most 1 beside a power of t, which is then 1.
+// So log((t - shift) / scale) may be taken for log t - log scale.
+TailExpansion substituted(const TailExpansion& terms, long double shift, long double scale) {
+  TailExpansion sum;
+  for (const TailTerm& term : terms) {
+    TailExpansion powers;
+    subtract_shifted_power(powers, shift, scale, term.power);
+    if (term.power == 1 && term.log_power > 0) {
+      powers.push_back({.coefficient = shift / scale});
+    }
+    for (TailTerm part : powers) {
+      part.coefficient *= -term.coefficient;
+      part.rate = term.rate / scale;
+      part.log_factor += term.log_factor - part.rate * shift;
+      for (auto logs = static_cast<int>(term.log_power); logs >= 0; --logs) {
+        part.log_power = logs;
+        if (logs > 0 || part.power > 0 || part.rate > 0) {
+          sum.push_back(part);
+        }
+        part.coefficient *= -std::log(scale) * logs / (term.log_power - logs + 1);
+      }
+    }
+  }
+  return sum;
+}
+
 TailTerm leading_term(TailExpansion sum) {
   std::erase_if(sum, [](const TailTerm& term) { return term.coefficient == 0; });
   for (auto rest = sum.begin(); rest != sum.end();) {

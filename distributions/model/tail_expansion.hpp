@@ -35,6 +35,9 @@ void add_terms(TailExpansion& sum, const TailExpansion& terms, long double weigh
 /// terms. Later ones decide nothing: if those cancel in a sum of a few such series, so do the rest.
 void subtract_shifted_power(TailExpansion& sum, long double shift, long double scale, double power);
 
+/// The expansion in t of one that is written in (t - shift) / scale, for a positive scale.
+TailExpansion substituted(const TailExpansion& terms, long double shift, long double scale);
+
 /// The fastest term of a sum that does not cancel. Its coefficient is 0 if the sum is bounded.
 TailTerm leading_term(TailExpansion sum);
 

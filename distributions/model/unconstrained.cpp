@@ -44,7 +44,14 @@ bool UnconstrainedVariable::is_usable() const {
 void UnconstrainedVariable::measure(const Column& points, Index n, double* t) const {
   if (kind_ == Kind::centred) {
     LocScale("centre", origin_, scale_).measure(points, n, t);
-    std::transform(t, t + n, t, [](double z) { return std::asinh(z); });
+    // Half of |z| + sqrt(1 + z^2), whose logarithm gives asinh z in vector code.
+    Batch halves;
+    std::transform(t, t + n, +halves, [](double z) {
+      return std::abs(z) < 1e9 ? (std::abs(z) + std::sqrt(1 + z * z)) / 2 : std::abs(z);
+    });
+    log_abs_each(n, halves, halves);
+    std::transform(t, t + n, +halves, t,
+                   [](double z, double log_half) { return std::copysign(log_half + log_two, z); });
     return;
   }
   log_distances(points, n, origin_, sign_, t);
@@ -60,11 +67,8 @@ void UnconstrainedVariable::measure(const Column& points, Index n, double* t) co
 }
 
 double UnconstrainedVariable::measure(const Point& point) const {
-  Point copy = point;
-  double x = point.x();
   double t = 0;
-  measure({Column::Form::anchored_with_log, &x, &copy.origin, &copy.offset, &copy.log_offset}, 1,
-          &t);
+  measure(OnePoint(point).column(), 1, &t);
   return t;
 }
 

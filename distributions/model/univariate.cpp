@@ -84,4 +84,26 @@ std::optional<double> ContinuousFamily::known_entropy() const {
   return standard_entropy() + log_scale();
 }
 
+bool InvertedFamily::quantile(std::span<const double> probabilities, Points& out) const {
+  Batch uppers;
+  std::ranges::transform(probabilities, +uppers, [](double p) { return 1 - p; });
+  place_quantiles(out.size(), probabilities.data(), uppers, out.detail_columns()[0]);
+  return true;
+}
+
+Point InvertedFamily::tail_quantile(double probability, Tail tail) const {
+  const double lower = tail == Tail::lower ? probability : 1 - probability;
+  const double upper = tail == Tail::lower ? 1 - probability : probability;
+  OnePoint one;
+  place_quantiles(1, &lower, &upper, one.column());
+  return point_at(one.column(), 0);
+}
+
+void InvertedFamily::draw_batch(RandomStream& stream, Index n, Column& out) const {
+  Batch p;
+  stream.uniform(p.first(n));
+  Points points({&out, 1}, n);
+  quantile(p.first(n), points);
+}
+
 }  // namespace relent::detail::inline model

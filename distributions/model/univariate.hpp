@@ -27,7 +27,8 @@ class UnivariateFamily : public Model {
   [[nodiscard]] bool has_tail_quantile() const final { return true; }
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override = 0;
   [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override = 0;
-  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at, Tail direction) const final;
+  [[nodiscard]] std::optional<TailExpansion> tail_expansion(double at,
+                                                            Tail direction) const override;
 
  protected:
   using Model::Model;
@@ -74,6 +75,23 @@ class ContinuousFamily : public UnivariateFamily {
 
  private:
   LocScale loc_scale_;
+};
+
+/// A family whose draws and quantiles all come from one vector function of the two tails.
+class InvertedFamily : public ContinuousFamily {
+ public:
+  bool quantile(std::span<const double> probabilities, Points& out) const final;
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const final;
+
+ protected:
+  using ContinuousFamily::ContinuousFamily;
+
+  /// Writes the points with these lower and upper tails, of which the lesser is the accurate one.
+  virtual void place_quantiles(Index n, const double* lowers, const double* uppers,
+                               Column& out) const = 0;
+
+ private:
+  void draw_batch(RandomStream& stream, Index n, Column& out) const final;
 };
 
 }  // namespace relent::detail::inline model

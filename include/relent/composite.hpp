@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "relent/any_distribution.hpp"
@@ -21,10 +22,25 @@ class JointIndependent final : public detail::ShapedHandle<DistributionND> {
   explicit JointIndependent(std::vector<AnyDistribution> marginals);
 };
 
-/// Two continuous univariate marginals, each with a cdf and a quantile.
+/// Two or more continuous univariate marginals, each with a cdf and a quantile.
 class JointCopula final : public detail::ShapedHandle<DistributionND> {
  public:
   JointCopula(std::vector<AnyDistribution> marginals, const Copula& copula);
+};
+
+/// A univariate distribution, given that it lies from `lower` to `upper`, both included.
+class Truncated final : public detail::ShapedHandle<Distribution> {
+ public:
+  explicit Truncated(const AnyDistribution& base,
+                     double lower = -std::numeric_limits<double>::infinity(),
+                     double upper = std::numeric_limits<double>::infinity());
+};
+
+/// The distribution of loc + scale * X, for a univariate X. The scale may be negative. A discrete X
+/// must stay on neighbouring whole numbers, so it takes a whole loc and a scale of 1 or -1.
+class Affine final : public detail::ShapedHandle<Distribution> {
+ public:
+  explicit Affine(const AnyDistribution& base, double loc = 0, double scale = 1);
 };
 
 }  // namespace relent

@@ -39,6 +39,35 @@ class GeneralizedExtreme final : public detail::Handle<DistributionContinuous1D>
   explicit GeneralizedExtreme(double c, double loc = 0, double scale = 1);
 };
 
+/// From loc upwards. A negative c gives an upper edge, and 0 the exponential distribution.
+class GeneralizedPareto final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit GeneralizedPareto(double c, double loc = 0, double scale = 1);
+};
+
+/// The Gumbel distribution of minima. `Gumbel` is the copula.
+class GumbelL final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit GumbelL(double loc = 0, double scale = 1);
+};
+
+/// The Gumbel distribution of maxima.
+class GumbelR final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit GumbelR(double loc = 0, double scale = 1);
+};
+
+class HalfNormal final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit HalfNormal(double loc = 0, double scale = 1);
+};
+
+/// scale / (x - loc) has a gamma distribution of shape a.
+class InverseGamma final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit InverseGamma(double a, double loc = 0, double scale = 1);
+};
+
 /// The mean is loc + mu * scale.
 class InverseGauss final : public detail::Handle<DistributionContinuous1D> {
  public:
@@ -66,6 +95,12 @@ class Lognormal final : public detail::Handle<DistributionContinuous1D> {
   explicit Lognormal(double s, double loc = 0, double scale = 1);
 };
 
+/// On loc + a * scale to loc + b * scale, for 0 < a < b.
+class LogUniform final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  LogUniform(double a, double b, double loc = 0, double scale = 1);
+};
+
 class Maxwell final : public detail::Handle<DistributionContinuous1D> {
  public:
   explicit Maxwell(double loc = 0, double scale = 1);
@@ -87,9 +122,22 @@ class Rayleigh final : public detail::Handle<DistributionContinuous1D> {
   explicit Rayleigh(double loc = 0, double scale = 1);
 };
 
+/// A positive a gives a long upper tail, and 0 the normal distribution.
+class SkewNormal final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit SkewNormal(double a, double loc = 0, double scale = 1);
+};
+
+/// An infinite df gives the normal distribution.
 class StudentT final : public detail::Handle<DistributionContinuous1D> {
  public:
   explicit StudentT(double df, double loc = 0, double scale = 1);
+};
+
+/// On loc to loc + scale, with its mode at loc + c * scale.
+class Triangular final : public detail::Handle<DistributionContinuous1D> {
+ public:
+  explicit Triangular(double c, double loc = 0, double scale = 1);
 };
 
 /// On loc + a * scale to loc + b * scale. Either bound may be infinite.

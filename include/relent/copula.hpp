@@ -18,11 +18,15 @@ class CopulaModel;
 }  // namespace copulas
 }  // namespace detail
 
-/// The dependence between two coordinates: a distribution on the unit square whose marginals are
-/// uniform. It holds a copula of any kind by value.
+/// The dependence between coordinates: a distribution on the unit cube whose marginals are uniform.
+/// It holds a copula of any kind by value.
 class Copula {
  public:
-  /// `n` points of the unit square, one after another, each of two numbers.
+  /// The size of its correlation matrix. A copula with none has 2 here, and in a JointCopula as
+  /// many as there are marginals.
+  [[nodiscard]] Index dimension() const;
+
+  /// `n` points of the unit cube, one after another.
   [[nodiscard]] std::vector<double> rvs(Index n, std::uint64_t seed = fresh_seed()) const;
 
   /// Each takes points laid out as `rvs` returns them, and gives a value per point.
@@ -33,7 +37,7 @@ class Copula {
   [[nodiscard]] Parameters get_parameters() const;
   /// A copy with the named parameters changed: `Frank(2).with_parameters({{"theta", 3}})`.
   [[nodiscard]] Copula with_parameters(const Parameters& changes) const;
-  /// The copula of this kind of greatest likelihood, for points strictly inside the unit square.
+  /// The copula of this kind of greatest likelihood, for points strictly inside the unit cube.
   /// Throws, with the reason, if there is none.
   [[nodiscard]] Copula fit(Values points) const;
 
@@ -66,6 +70,18 @@ class Frank final : public Copula {
 class Gumbel final : public Copula {
  public:
   explicit Gumbel(double theta);
+};
+
+/// The copula of a multivariate normal. `corr` is a correlation Matrix, or one for every pair.
+class GaussianCopula final : public Copula {
+ public:
+  explicit GaussianCopula(const ParameterValue& corr);
+};
+
+/// The copula of a multivariate t, whose coordinates tend to be extreme together.
+class TCopula final : public Copula {
+ public:
+  TCopula(const ParameterValue& corr, double df);
 };
 
 }  // namespace relent

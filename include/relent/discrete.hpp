@@ -7,6 +7,11 @@
 // The discrete univariate families. Counts and `loc` are whole numbers held in doubles.
 namespace relent {
 
+class Bernoulli final : public detail::Handle<DistributionDiscrete1D> {
+ public:
+  explicit Bernoulli(double p, double loc = 0);
+};
+
 class Binomial final : public detail::Handle<DistributionDiscrete1D> {
  public:
   Binomial(double n, double p, double loc = 0);
@@ -16,6 +21,18 @@ class Binomial final : public detail::Handle<DistributionDiscrete1D> {
 class Categorical final : public detail::Handle<DistributionDiscrete1D> {
  public:
   explicit Categorical(std::vector<double> p);
+};
+
+/// The number of trials up to the first success, so it starts at loc + 1.
+class Geometric final : public detail::Handle<DistributionDiscrete1D> {
+ public:
+  explicit Geometric(double p, double loc = 0);
+};
+
+/// The number of failures before success number n, which need not be whole.
+class NegativeBinomial final : public detail::Handle<DistributionDiscrete1D> {
+ public:
+  NegativeBinomial(double n, double p, double loc = 0);
 };
 
 class Poisson final : public detail::Handle<DistributionDiscrete1D> {

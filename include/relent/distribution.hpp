@@ -62,6 +62,17 @@ class Distribution {
   /// The least x whose cdf reaches the probability; at 0, the lower end of the support.
   [[nodiscard]] double icdf(double probability) const;
   [[nodiscard]] std::vector<double> icdf(Values probabilities) const;
+  /// The survival function 1 - cdf, and the logarithms of both, which keep their digits in the
+  /// tails. All but `log_cdf` are univariate.
+  [[nodiscard]] double sf(double x) const;
+  [[nodiscard]] std::vector<double> sf(Values x) const;
+  [[nodiscard]] double log_cdf(double x) const;
+  [[nodiscard]] std::vector<double> log_cdf(Values x) const;
+  [[nodiscard]] double log_sf(double x) const;
+  [[nodiscard]] std::vector<double> log_sf(Values x) const;
+  /// The least x whose `sf` is at most the probability; at 1, the lower end of the support.
+  [[nodiscard]] double isf(double probability) const;
+  [[nodiscard]] std::vector<double> isf(Values probabilities) const;
   /// The derivative of `log_pdf`, which is 0 outside the support.
   [[nodiscard]] double log_pdf_slope(double x) const;
   [[nodiscard]] std::vector<double> log_pdf_slope(Values x) const;
@@ -70,6 +81,8 @@ class Distribution {
   [[nodiscard]] Space space(Index coordinate = 0) const;
   [[nodiscard]] Interval support(Index coordinate = 0) const;
   [[nodiscard]] Moments moments(Index coordinate = 0) const;
+  /// Of all the coordinates. Throws if it is not known.
+  [[nodiscard]] Matrix covariance() const;
   /// In nats, of the whole distribution.
   [[nodiscard]] double entropy() const;
 

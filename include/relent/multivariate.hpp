@@ -24,4 +24,11 @@ class MultivariateNormal final : public detail::ShapedHandle<DistributionND> {
   explicit MultivariateNormal(std::vector<double> mean, const ParameterValue& cov = 1);
 };
 
+/// `shape` is written as a MultivariateNormal's `cov`, which it is for an infinite df.
+class MultivariateT final : public detail::ShapedHandle<DistributionND> {
+ public:
+  explicit MultivariateT(const std::vector<double>& loc, const ParameterValue& shape = 1,
+                         double df = 1);
+};
+
 }  // namespace relent

@@ -13,6 +13,7 @@ namespace relent {
 
 class AnyDistribution;
 class Copula;
+class Distribution;
 
 /// A list of rows.
 using Matrix = std::vector<std::vector<double>>;
@@ -21,7 +22,7 @@ using Matrix = std::vector<std::vector<double>>;
 class ParameterValue {
  public:
   /// A later release may add kinds.
-  enum class Kind { number, vector, matrix, distributions, copula };
+  enum class Kind { number, vector, matrix, distributions, copula, distribution };
 
   ParameterValue(double number = 0) : number_(number) {}
   template <std::integral Whole>
@@ -32,6 +33,10 @@ class ParameterValue {
   ParameterValue(std::initializer_list<std::initializer_list<double>> rows);
   ParameterValue(std::vector<AnyDistribution> distributions);
   ParameterValue(const Copula& copula);
+  template <std::derived_from<Distribution> D, class Any = AnyDistribution>
+  ParameterValue(const D& distribution) : ParameterValue(std::vector<Any>{distribution}) {
+    kind_ = Kind::distribution;
+  }
 
   [[nodiscard]] Kind kind() const { return kind_; }
 
@@ -41,6 +46,7 @@ class ParameterValue {
   [[nodiscard]] const Matrix& matrix() const;
   [[nodiscard]] const std::vector<AnyDistribution>& distributions() const;
   [[nodiscard]] const Copula& copula() const;
+  [[nodiscard]] const AnyDistribution& distribution() const;
 
   /// As a spec writes it.
   [[nodiscard]] std::string spec() const;
@@ -61,11 +67,13 @@ struct FitOptions {
   /// The parameters that keep their present values. One inside another is named by its path, as in
   /// "marginals[1].loc" or "copula.theta", and a name covers everything inside it.
   ///
-  /// Left unset, it is what is usually known: `loc` for a family on a half-line and for Poisson and
-  /// Binomial, the ends of a Beta, the bounds of a TruncatedNormal, and a count `n`.
+  /// Left unset, it is what is usually known: `loc` for a family on a half-line or of counts, the
+  /// ends of a Beta, the bounds of a truncation, the map of an Affine, and a number of trials.
   std::optional<std::vector<std::string>> fixed{};
   /// One for each point, or none. A weight counts as that many points, and may be a fraction.
   std::vector<double> weights{};
+  /// One for each point, or none: 0 for an exact value, 1 for "at least" and -1 for "at most".
+  std::vector<double> censored{};
 };
 
 }  // namespace relent

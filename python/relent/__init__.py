@@ -10,14 +10,16 @@ A side may be a relent, SciPy, PyTorch or UQpy distribution, spec text, a list o
 
 from relent import _core, functional
 from relent._compare import ColumnEstimate, Comparison, EstimateWithPValue, compare
-from relent._copulas import Clayton, Copula, Frank, Gumbel
+from relent._copulas import Clayton, Copula, Frank, GaussianCopula, Gumbel, TCopula
 from relent._distribution import BuiltInDistribution, Distribution, Interval, Moments
 from relent._estimate import Divergence, entropy, estimate, f_divergence, kl_divergence
 from relent._families import (
-    Beta, Binomial, Categorical, Cauchy, ChiSquare, Dirichlet, Exponential, Gamma,
-    GeneralizedExtreme, InverseGauss, JointCopula, JointIndependent, Laplace, Levy, Logistic,
-    Lognormal, Maxwell, Mixture, Multinomial, MultivariateNormal, Normal, Pareto, Poisson, Rayleigh,
-    StudentT, TruncatedNormal, Uniform, Weibull,
+    Affine, Bernoulli, Beta, Binomial, Categorical, Cauchy, ChiSquare, Dirichlet, Exponential,
+    Gamma, GeneralizedExtreme, GeneralizedPareto, Geometric, GumbelL, GumbelR, HalfNormal,
+    InverseGamma, InverseGauss, JointCopula, JointIndependent, Laplace, Levy, LogUniform, Logistic,
+    Lognormal, Maxwell, Mixture, Multinomial, MultivariateNormal, MultivariateT, NegativeBinomial,
+    Normal, Pareto, Poisson, Rayleigh, SkewNormal, StudentT, Triangular, Truncated, TruncatedNormal,
+    Uniform, Weibull,
 )
 from relent._fit import Fit, Fits, fit
 from relent._information import mutual_information
@@ -31,13 +33,15 @@ from relent._study import Study, StudyRow, study
 __version__ = _core.version
 
 __all__ = [
-    "Beta", "Binomial", "BuiltInDistribution", "Categorical", "Cauchy", "ChiSquare", "Clayton",
-    "ColumnEstimate", "Comparison", "Copula", "Dirichlet", "Distribution", "Divergence", "Estimate",
-    "EstimateWarning", "EstimateWithPValue", "Exponential", "Fit", "Fits", "Frank", "Gamma",
-    "GeneralizedExtreme", "Gumbel", "Interval", "InverseGauss", "JointCopula", "JointIndependent",
-    "Laplace", "Levy", "LogRatioEstimator", "Logistic", "Lognormal", "Maxwell", "Mixture",
-    "Moments", "Multinomial", "MultivariateNormal", "Normal", "Pareto", "Poisson", "Rayleigh",
-    "Sample", "StudentT", "Study", "StudyRow", "Svg", "TruncatedNormal", "Uniform", "Weibull",
-    "as_distribution", "compare", "entropy", "estimate", "f_divergence", "fit", "functional",
-    "kl_divergence", "mutual_information", "study", "to_svg",
+    "Affine", "Bernoulli", "Beta", "Binomial", "BuiltInDistribution", "Categorical", "Cauchy",
+    "ChiSquare", "Clayton", "ColumnEstimate", "Comparison", "Copula", "Dirichlet", "Distribution",
+    "Divergence", "Estimate", "EstimateWarning", "EstimateWithPValue", "Exponential", "Fit", "Fits",
+    "Frank", "Gamma", "GaussianCopula", "GeneralizedExtreme", "GeneralizedPareto", "Geometric",
+    "Gumbel", "GumbelL", "GumbelR", "HalfNormal", "Interval", "InverseGamma", "InverseGauss",
+    "JointCopula", "JointIndependent", "Laplace", "Levy", "LogRatioEstimator", "LogUniform",
+    "Logistic", "Lognormal", "Maxwell", "Mixture", "Moments", "Multinomial", "MultivariateNormal",
+    "MultivariateT", "NegativeBinomial", "Normal", "Pareto", "Poisson", "Rayleigh", "Sample",
+    "SkewNormal", "StudentT", "Study", "StudyRow", "Svg", "TCopula", "Triangular", "Truncated",
+    "TruncatedNormal", "Uniform", "Weibull", "as_distribution", "compare", "entropy", "estimate",
+    "f_divergence", "fit", "functional", "kl_divergence", "mutual_information", "study", "to_svg",
 ]

@@ -11,7 +11,7 @@ import numpy as np
 
 from relent import _core
 from relent._arguments import Array, Seed, Shape, pointwise, seed_number, whole_number
-from relent._sample import as_sample
+from relent._sample import fit_data
 
 
 class Interval(NamedTuple):
@@ -113,6 +113,22 @@ class BuiltInDistribution(Distribution):
         """Returns the least x whose cdf reaches the probability."""
         return pointwise(self._model.icdf, probability, 1)
 
+    def sf(self, x: Any) -> Any:
+        """Returns the survival function 1 - cdf, which keeps its digits in the upper tail."""
+        return pointwise(self._model.sf, x, self.dimension)
+
+    def log_cdf(self, x: Any) -> Any:
+        """Returns the log of the cdf. In one dimension it is right where the cdf underflows."""
+        return pointwise(self._model.log_cdf, x, self.dimension)
+
+    def log_sf(self, x: Any) -> Any:
+        """Returns the log of `sf`, which is right where that underflows."""
+        return pointwise(self._model.log_sf, x, self.dimension)
+
+    def isf(self, probability: Any) -> Any:
+        """Returns the least x whose `sf` is at most the probability."""
+        return pointwise(self._model.isf, probability, 1)
+
     def log_pdf_slope(self, x: Any) -> Any:
         """Returns the derivative of `log_pdf`."""
         return pointwise(self._model.log_pdf_slope, x, 1)
@@ -125,19 +141,24 @@ class BuiltInDistribution(Distribution):
         """Returns the first four moments of each coordinate."""
         return Moments(*self._by_coordinate(self._model.moments))
 
+    def covariance(self) -> Array:
+        """Returns the covariance matrix of the coordinates."""
+        return np.array(self._model.covariance())
+
     def entropy(self) -> float:
         """Returns the entropy in nats."""
         return self._model.entropy()
 
-    def fit(self, data: Any, fixed: Sequence[str] | None = None) -> BuiltInDistribution:
+    def fit(self, data: Any, fixed: Sequence[str] | None = None, *, weights: Any = None,
+            censored: Any = None) -> BuiltInDistribution:
         """Returns the member of this family under which the data are most likely.
 
         The parameters named in `fixed` keep their present values. By default they are those that
-        are usually known, such as `loc` for a family on a half-line.
+        are usually known, such as `loc` for a family on a half-line. `weights` and `censored` are as
+        for `relent.fit`.
         """
-        sample = as_sample(data, "data", self.dimension)
-        weights = np.empty(0) if sample.weights is None else sample.weights
-        return wrap(self._model.fit(sample._numbers().ravel(), weights,
+        sample, counts, kinds = fit_data(data, weights, censored, self.dimension)
+        return wrap(self._model.fit(sample._numbers().ravel(), counts, kinds,
                                     [fixed] if isinstance(fixed, str) else fixed))
 
     def get_parameters(self) -> dict[str, Any]:

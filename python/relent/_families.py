@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +57,41 @@ class GeneralizedExtreme(Family, name="generalized_extreme"):
         self._set(c=c, loc=loc, scale=scale)
 
 
+class GeneralizedPareto(Family, name="generalized_pareto"):
+    """The survival function is (1 + c z)^(-1/c), from 0. A `c` of 0 gives the exponential."""
+
+    def __init__(self, c: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(c=c, loc=loc, scale=scale)
+
+
+class GumbelL(Family, name="gumbel_l"):
+    """The distribution of minima, with the survival function exp(-e^z)."""
+
+    def __init__(self, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(loc=loc, scale=scale)
+
+
+class GumbelR(Family, name="gumbel_r"):
+    """The distribution of maxima, with the cdf exp(-e^-z). `Gumbel` is the copula."""
+
+    def __init__(self, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(loc=loc, scale=scale)
+
+
+class HalfNormal(Family, name="half_normal"):
+    """z is the size of a standard normal."""
+
+    def __init__(self, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(loc=loc, scale=scale)
+
+
+class InverseGamma(Family, name="inverse_gamma"):
+    """1 / z has a gamma distribution of shape `a`."""
+
+    def __init__(self, a: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(a=a, loc=loc, scale=scale)
+
+
 class InverseGauss(Family, name="inverse_gauss"):
     """z is inverse Gaussian, with the mean `mu` and the shape 1."""
 
@@ -91,6 +127,15 @@ class Lognormal(Family, name="lognormal"):
         self._set(s=s, loc=loc, scale=scale)
 
 
+class LogUniform(Family, name="log_uniform"):
+    """log z is uniform, for z from `a` to `b`."""
+
+    def __init__(
+        self, a: ArrayLike, b: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1
+    ) -> None:
+        self._set(a=a, b=b, loc=loc, scale=scale)
+
+
 class Maxwell(Family, name="maxwell"):
     """The density is proportional to z^2 e^(-z^2/2), from 0."""
 
@@ -124,11 +169,25 @@ class Rayleigh(Family, name="rayleigh"):
         self._set(loc=loc, scale=scale)
 
 
+class SkewNormal(Family, name="skew_normal"):
+    """The density of z is 2 φ(z) Φ(a z)."""
+
+    def __init__(self, a: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(a=a, loc=loc, scale=scale)
+
+
 class StudentT(Family, name="student_t"):
     """z has Student's t distribution with `df` degrees of freedom."""
 
     def __init__(self, df: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
         self._set(df=df, loc=loc, scale=scale)
+
+
+class Triangular(Family, name="triangular"):
+    """z runs from 0 to 1, with its mode at `c`."""
+
+    def __init__(self, c: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(c=c, loc=loc, scale=scale)
 
 
 class TruncatedNormal(Family, name="truncated_normal"):
@@ -157,6 +216,13 @@ class Weibull(Family, name="weibull"):
         self._set(c=c, loc=loc, scale=scale)
 
 
+class Bernoulli(Family, name="bernoulli"):
+    """`loc` plus 1 with the probability `p`, and otherwise `loc`."""
+
+    def __init__(self, p: ArrayLike, loc: ArrayLike = 0) -> None:
+        self._set(p=p, loc=loc)
+
+
 class Binomial(Family, name="binomial"):
     """`loc` plus the successes in `n` trials, each with the probability `p`."""
 
@@ -169,6 +235,20 @@ class Categorical(Family, name="categorical", p=1):
 
     def __init__(self, p: ArrayLike) -> None:
         self._set(p=p)
+
+
+class Geometric(Family, name="geometric"):
+    """`loc` plus the number of trials up to the first success, which is at least 1."""
+
+    def __init__(self, p: ArrayLike, loc: ArrayLike = 0) -> None:
+        self._set(p=p, loc=loc)
+
+
+class NegativeBinomial(Family, name="negative_binomial"):
+    """`loc` plus the failures before success number `n`, which need not be whole."""
+
+    def __init__(self, n: ArrayLike, p: ArrayLike, loc: ArrayLike = 0) -> None:
+        self._set(n=n, p=p, loc=loc)
 
 
 class Poisson(Family, name="poisson"):
@@ -195,8 +275,31 @@ class Multinomial(Family, name="multinomial", p=1):
 class MultivariateNormal(Family, name="multivariate_normal", mean=1, cov=2):
     """`cov` is a matrix, its diagonal, or one variance for every coordinate."""
 
-    def __init__(self, mean: ArrayLike, cov: ArrayLike = 1) -> None:
+    def __init__(self, mean: ArrayLike = 0, cov: ArrayLike = 1) -> None:
         self._set(mean=mean, cov=cov)
+
+
+class MultivariateT(Family, name="multivariate_t", loc=1, shape=2):
+    """`shape` is written as the `cov` of a MultivariateNormal, which it is for an infinite `df`."""
+
+    def __init__(self, loc: ArrayLike = 0, shape: ArrayLike = 1, df: ArrayLike = 1) -> None:
+        self._set(loc=loc, shape=shape, df=df)
+
+
+class Truncated(Family, name="truncated"):
+    """A univariate distribution of any kind, given that it lies from `lower` to `upper`."""
+
+    def __init__(
+        self, base: Any, lower: ArrayLike = -math.inf, upper: ArrayLike = math.inf
+    ) -> None:
+        self._set(base=base, lower=lower, upper=upper)
+
+
+class Affine(Family, name="affine"):
+    """`loc` plus `scale` times a univariate distribution. The scale may be negative."""
+
+    def __init__(self, base: Any, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self._set(base=base, loc=loc, scale=scale)
 
 
 class Mixture(Family, name="mixture", weights=1):
@@ -218,7 +321,7 @@ class JointIndependent(Family, name="joint_independent"):
 
 
 class JointCopula(Family, name="joint_copula"):
-    """Two continuous marginals, each with a cdf and a quantile, joined by a copula."""
+    """Two or more continuous marginals, each with a cdf and a quantile, joined by a copula."""
 
     def __init__(self, marginals: Iterable[Any], copula: Copula) -> None:
         self._set(marginals=marginals, copula=copula)

@@ -54,6 +54,8 @@ class Family(BuiltInDistribution):
             if not isinstance(value, Copula):
                 raise TypeError(f"{label} must be a relent.Copula, but it is {value!r}")
             return value, 0
+        if name == "base":
+            return _sides.as_distribution(value), 0
         if name in ("components", "marginals"):
             parts = _sides.as_distribution(value) if isinstance(value, str) else value
             return [_sides.as_distribution(part) for part in parts], 0
@@ -73,6 +75,8 @@ class Family(BuiltInDistribution):
     def _column(self, value: Any, rank: int) -> Any:
         if isinstance(value, list):
             return [part._broadcast(self.shape) for part in value]
+        if isinstance(value, BuiltInDistribution):
+            return [value._broadcast(self.shape)]
         if isinstance(value, Copula):
             return value._copula
         return value if isinstance(value, float) else flattened(value, self.shape, rank)
@@ -117,6 +121,8 @@ def _is_short(value: Any) -> bool:
 def _to_python(argument: Any) -> Any:
     if isinstance(argument, _core.Copula):
         return wrap_copula(argument)
+    if isinstance(argument, _core.Model):
+        return wrap(argument)
     if isinstance(argument, list):
         is_parts = isinstance(argument[0], _core.Model)
         return [wrap(part) for part in argument] if is_parts else np.array(argument)

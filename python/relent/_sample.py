@@ -139,3 +139,15 @@ def in_order_of(p: Sample, q: Sample) -> Sample:
                              f"{', '.join(map(repr, unpaired))}")
     order = [q.columns.index(label) for label in p.columns]
     return _assemble(q.values[:, order], q.weights, p.columns, [q._categories[i] for i in order])
+
+
+def fit_data(data: Any, weights: Any, censored: Any,
+             dimension: int | None = None) -> tuple[Sample, Array, Array]:
+    """Returns the sample, its weights and its censoring, each of which is empty if not given."""
+    if isinstance(censored, str):
+        if censored not in getattr(data, "columns", ()) or isinstance(data, Sample):
+            raise ValueError(f"data has no column {censored!r} for censored")
+        data, censored = data.drop(columns=censored), data[censored]
+    sample = as_sample(data if weights is None else Sample(data, weights), "data", dimension)
+    return (sample, np.empty(0) if sample.weights is None else sample.weights,
+            np.empty(0) if censored is None else real_array("censored", censored).flatten())

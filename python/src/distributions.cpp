@@ -82,6 +82,9 @@ Side make_list(std::string_view name, const nb::list& arguments, Index count) {
     detail::cancellation_point();
     for (std::size_t k = 0; k < columns.size(); ++k) {
       values[k] = std::visit([i](const auto& column) { return item_of(column, i); }, columns[k]);
+      if (family.parameters[k].kinds[0] == ParameterValue::Kind::distribution) {
+        values[k] = ParameterValue(values[k].distributions().at(0));
+      }
     }
     try {
       list.push_back(detail::make_checked(family, values));
@@ -100,11 +103,55 @@ nb::object to_python(const ParameterValue& value) {
       return nb::cast(value.matrix());
     case ParameterValue::Kind::distributions:
       return nb::cast(value.distributions(), nb::rv_policy::copy);
+    case ParameterValue::Kind::distribution:
+      return nb::cast(value.distribution(), nb::rv_policy::copy);
     case ParameterValue::Kind::copula:
       return nb::cast(value.copula(), nb::rv_policy::copy);
     default:
       return nb::cast(value.number());
   }
+}
+
+nb::dict to_python(const Parameters& parameters) {
+  nb::dict named;
+  for (const auto& [name, value] : parameters) {
+    named[name.c_str()] = to_python(value);
+  }
+  return named;
+}
+
+/// From arrays with a first axis of length 1.
+Parameters parameters_of(const nb::dict& arrays) {
+  Parameters parameters;
+  for (const auto& [name, array] : arrays) {
+    parameters[nb::cast<std::string>(name)] = item_of(nb::cast<InArray>(array), 0);
+  }
+  return parameters;
+}
+
+using FixedNames = std::optional<std::vector<std::string>>;
+
+/// `start` is a model, or the parameters from which `build` makes one.
+nb::tuple fit_with_errors(nb::handle start, nb::handle build, const InArray& data,
+                          const InArray& weights, const InArray& censored, FixedNames fixed) {
+  const FitOptions options{std::move(fixed), copy_of(weights), copy_of(censored)};
+  const auto built = [&](const Parameters& parameters) {
+    const nb::gil_scoped_acquire gil;
+    const nb::object made = build(to_python(parameters));
+    if (made.is_none()) {
+      detail::refuse("fit: the parameters are not allowed");
+    }
+    return nb::cast<AnyDistribution>(made);
+  };
+  const bool has_builder = !build.is_none();
+  const Parameters given = has_builder ? parameters_of(nb::cast<nb::dict>(start)) : Parameters();
+  const AnyDistribution* model = has_builder ? nullptr : nb::cast<const AnyDistribution*>(start);
+  const Fit found = as_job([&] {
+    return has_builder ? maximum_likelihood(built, given, values_of(data), options)
+                       : maximum_likelihood(*model, values_of(data), options);
+  });
+  return nb::make_tuple(AnyDistribution(found.distribution), found.log_likelihood,
+                        to_python(found.parameters), to_python(found.std_errors));
 }
 
 /// Binds a method that gives a value for each point.
@@ -153,6 +200,11 @@ void bind_model(nb::module_& core) {
       .def("pdf", pointwise<Distribution>(&Distribution::pdf))
       .def("cdf", pointwise<Distribution>(&Distribution::cdf))
       .def("icdf", pointwise<Distribution>(&Distribution::icdf))
+      .def("sf", pointwise<Distribution>(&Distribution::sf))
+      .def("log_cdf", pointwise<Distribution>(&Distribution::log_cdf))
+      .def("log_sf", pointwise<Distribution>(&Distribution::log_sf))
+      .def("isf", pointwise<Distribution>(&Distribution::isf))
+      .def("covariance", [](Self self) { return as_job([&] { return self.covariance(); }); })
       .def("log_pdf_slope", pointwise<Distribution>(&Distribution::log_pdf_slope))
       .def("support",
            [](Self self, Index coordinate) {
@@ -167,19 +219,20 @@ void bind_model(nb::module_& core) {
       .def("entropy", [](Self self) { return as_job([&] { return self.entropy(); }); })
       .def(
           "fit",
-          [](Self self, const InArray& data, const InArray& weights,
-             std::optional<std::vector<std::string>> fixed) {
+          [](Self self, const InArray& data, const InArray& weights, const InArray& censored,
+             FixedNames fixed) {
             return as_job([&] {
-              return self.fit(values_of(data), {std::move(fixed), copy_of(weights)});
+              return self.fit(values_of(data),
+                              {std::move(fixed), copy_of(weights), copy_of(censored)});
             });
           },
-          nb::arg("data"), nb::arg("weights"), nb::arg("fixed").none());
+          nb::arg("data"), nb::arg("weights"), nb::arg("censored"), nb::arg("fixed").none());
 }
 
 void bind_copula(nb::module_& core) {
   nb::class_<Copula>(core, "Copula")
-      .def_prop_ro("theta",
-                   [](const Copula& self) { return self.get_parameters().at("theta").number(); })
+      .def_prop_ro("dimension", &Copula::dimension)
+      .def("parameters", [](const Copula& self) { return to_python(self.get_parameters()); })
       .def("spec", &Copula::spec)
       .def("rvs", draws_of<Copula>, nb::arg("n"), nb::arg("seed").none())
       .def("log_pdf", pointwise(&Copula::log_pdf))
@@ -188,9 +241,14 @@ void bind_copula(nb::module_& core) {
       .def("fit", [](const Copula& self, const InArray& points) {
         return as_job([&] { return self.fit(values_of(points)); });
       });
-  core.def("clayton", [](double theta) -> Copula { return Clayton(theta); });
-  core.def("frank", [](double theta) -> Copula { return Frank(theta); });
-  core.def("gumbel", [](double theta) -> Copula { return Gumbel(theta); });
+  core.def("make_copula", [](std::string_view name, const nb::dict& parameters) {
+    const auto kinds = detail::all_copula_kinds();
+    const detail::CopulaKind& found =
+        **std::ranges::find(kinds, name, [](const auto* each) { return each->family.name; });
+    return found.make(detail::with_changes(found.family,
+                                           detail::Arguments(found.family.parameters.size()),
+                                           parameters_of(parameters)));
+  });
 }
 
 void bind_side(nb::module_& core) {
@@ -240,6 +298,8 @@ void bind_distributions(nb::module_& core) {
   bind_model(core);
   bind_copula(core);
   bind_side(core);
+  core.def("fit_with_errors", fit_with_errors, nb::arg("start"), nb::arg("build").none(),
+           nb::arg("data"), nb::arg("weights"), nb::arg("censored"), nb::arg("fixed").none());
   core.def("parse_fit", [](std::string_view text, const Side& data) {
     FitPlan plan = parse_fit(text, data.sample().value());
     return std::tuple(plan.start, std::move(plan.options.fixed), plan.n_free,

@@ -102,10 +102,8 @@ void collect_user_classes(const Model& model, std::vector<const Model*>& found) 
     found.push_back(&model);
   }
   for (const ParameterValue& argument : model.arguments()) {
-    if (argument.kind() == ParameterValue::Kind::distributions) {
-      for (const AnyDistribution& part : argument.distributions()) {
-        collect_user_classes(Access::model(part), found);
-      }
+    for (const AnyDistribution& part : parts_of(argument)) {
+      collect_user_classes(Access::model(part), found);
     }
   }
 }

@@ -20,7 +20,9 @@ struct Function {
 constexpr std::array functions{
     Function{"log_pdf", &Distribution::log_pdf}, Function{"pdf", &Distribution::pdf},
     Function{"log_pmf", &Distribution::log_pmf}, Function{"pmf", &Distribution::pmf},
-    Function{"cdf", &Distribution::cdf},         Function{"icdf", &Distribution::icdf, true}};
+    Function{"cdf", &Distribution::cdf},         Function{"icdf", &Distribution::icdf, true},
+    Function{"log_cdf", &Distribution::log_cdf}, Function{"sf", &Distribution::sf},
+    Function{"log_sf", &Distribution::log_sf},   Function{"isf", &Distribution::isf, true}};
 
 Function find_function(std::string_view name) {
   std::vector<std::string_view> known;
@@ -71,18 +73,19 @@ void run_eval(const Arguments& arguments) {
 }  // namespace
 
 Command eval_command() {
-  return {.name = "eval",
-          .summary = "A density, cdf or quantile at each point, one to a line",
-          .parameters = {{.name = "SPEC", .help = "A distribution, or @FILE", .required = true},
-                         {.name = "FUNCTION",
-                          .help = "log_pdf, pdf, log_pmf, pmf, cdf or icdf",
-                          .required = true},
-                         {.name = "X",
-                          .help = "Points such as -1.5 or [1,2]; for icdf, probabilities",
-                          .required = true,
-                          .repeated = true}},
-          .examples = {"'normal(0, 2)' log_pdf -1.5 0 1.5", "'gamma(2.5)' icdf 0.025 0.975"},
-          .run = run_eval};
+  return {
+      .name = "eval",
+      .summary = "A density, cdf or quantile at each point, one to a line",
+      .parameters = {{.name = "SPEC", .help = "A distribution, or @FILE", .required = true},
+                     {.name = "FUNCTION",
+                      .help = "log_pdf, pdf, log_pmf, pmf, cdf, log_cdf, sf, log_sf, icdf or isf",
+                      .required = true},
+                     {.name = "X",
+                      .help = "Points such as -1.5 or [1,2]; for icdf and isf, probabilities",
+                      .required = true,
+                      .repeated = true}},
+      .examples = {"'normal(0, 2)' log_pdf -1.5 0 1.5", "'gamma(2.5)' icdf 0.025 0.975"},
+      .run = run_eval};
 }
 
 }  // namespace relent::cli

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <cmath>
 #include <iomanip>
-#include <numeric>
+#include <set>
 #include <sstream>
 
 #include "command.hpp"
@@ -28,35 +27,32 @@ void require_columns(Index wanted, const Sample& data) {
   }
 }
 
-double log_likelihood(const Distribution& distribution, const Sample& data) {
-  std::vector<double> logs = distribution.log_pdf(data.values());
-  std::ranges::transform(data.weights(), logs, logs.begin(),
-                         [](double weight, double x) { return weight == 0 ? 0 : weight * x; });
-  const auto sum = static_cast<double>(std::accumulate(logs.begin(), logs.end(), 0.0L));
-  if (!std::isfinite(sum)) {
-    throw std::invalid_argument("the density of " + quote(distribution.spec()) + " is " +
-                                (sum > 0 ? "infinite" : "0") + " at a point of the data");
-  }
-  return sum;
-}
-
 /// Returns the fits in order of AIC, and says on stderr why any family is left out.
-std::vector<Fitted> fit_each(const std::vector<std::string>& families, const Sample& data) {
+std::vector<Fitted> fit_each(const std::vector<std::string>& families, const Sample& data,
+                             Values censored) {
   std::vector<FitPlan> plans;
   plans.reserve(families.size());
   for (const std::string& family : families) {
     plans.push_back(
         with_context("FAMILY " + quote(family), [&] { return parse_fit(family, data); }));
+    plans.back().options.censored.assign(censored.begin(), censored.end());
   }
-  const auto warned =
-      std::ranges::max_element(plans, {}, [](const FitPlan& plan) { return plan.warnings.size(); });
-  std::ranges::for_each(warned->warnings, report_warning);
+  std::set<std::string> reported;
+  for (const FitPlan& plan : plans) {
+    for (const Warning& warning : plan.warnings) {
+      // Censored values pile up where the study ended.
+      if ((censored.empty() || warning.code != "point_mass") &&
+          reported.insert(warning.message).second) {
+        report_warning(warning);
+      }
+    }
+  }
   std::vector<Fitted> fits;
   for (std::size_t i = 0; i < plans.size(); ++i) {
     try {
       require_columns(plans[i].start.dimension(), data);
-      const AnyDistribution best = plans[i].start.fit(data.values(), plans[i].options);
-      fits.push_back({families[i], best, log_likelihood(best, data), plans[i].n_free});
+      fits.push_back({maximum_likelihood(plans[i].start, data.values(), plans[i].options),
+                      families[i], plans[i].n_free});
     } catch (const std::invalid_argument& error) {
       const std::string cause = "FAMILY " + quote(families[i]) + ": " + error.what();
       if (families.size() == 1) {
@@ -116,12 +112,20 @@ std::string draw(const std::vector<Fitted>& fits, const Sample& data, const std:
 void run_fit(const Arguments& arguments) {
   const std::unique_ptr<Output> plot = open_plot(arguments);
   FileReport file;
-  const Sample data = read_sample(arguments, file);
+  const bool is_censored = arguments.has("--censored");
+  const std::vector<Sample> parts =
+      is_censored ? read_parts("FILE", arguments, {"--censored"}, file, /*keeps_text=*/false)
+                  : std::vector{read_sample(arguments, file)};
+  const Sample& data = parts[0];
+  if (is_censored && (parts[1].dimension() > 1 || !parts[1].categories(0).empty())) {
+    throw std::invalid_argument("--censored needs one column of the numbers 0, 1 and -1");
+  }
   if (plot) {
     with_context("--plot", [&] { require_columns(1, data); });
   }
   std::ranges::for_each(file.warnings, report_warning);
-  const std::vector<Fitted> fits = fit_each(arguments.repeated, data);
+  const std::vector<Fitted> fits =
+      fit_each(arguments.repeated, data, is_censored ? parts[1].values() : Values());
   warn_if_incomparable(fits);
   print(arguments.has("--json") ? to_json(fits) : tabulate(fits));
   if (plot) {
@@ -133,21 +137,22 @@ void run_fit(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {
-      .name = "fit",
-      .summary = "Fit families to a sample file by maximum likelihood, best first by AIC",
-      .parameters = with_file_options({{.name = "FILE",
-                                        .help = "A table or a .npy file, or - for standard input",
-                                        .required = true},
-                                       {.name = "FAMILY",
-                                        .help = "A name, or a spec with ? for what to estimate",
-                                        .required = true,
-                                        .repeated = true},
-                                       {"--plot", "FILE.svg", "Draw the fits over a histogram"},
-                                       {"--json", "", "Print a JSON array"}}),
-      .examples = {"loads.csv gamma lognormal weibull --columns load --plot fits.svg",
-                   "loads.csv 'gamma(a=?, scale=2)' 'mixture(?, [normal, normal])' --json"},
-      .run = run_fit};
+  return {.name = "fit",
+          .summary = "Fit families to a sample file by maximum likelihood, best first by AIC",
+          .parameters = with_file_options(
+              {{.name = "FILE",
+                .help = "A table or a .npy file, or - for standard input",
+                .required = true},
+               {.name = "FAMILY",
+                .help = "A name, or a spec with ? for what to estimate",
+                .required = true,
+                .repeated = true},
+               {"--censored", "COLUMN", "0 for an exact value, 1 for at least, -1 for at most"},
+               {"--plot", "FILE.svg", "Draw the fits over a histogram"},
+               {"--json", "", "Print a JSON array, with standard errors"}}),
+          .examples = {"loads.csv gamma lognormal weibull --columns load --plot fits.svg",
+                       "loads.csv 'gamma(a=?, scale=2)' 'mixture(?, [normal, normal])' --json"},
+          .run = run_fit};
 }
 
 }  // namespace relent::cli

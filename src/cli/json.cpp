@@ -37,11 +37,30 @@ Json encode(const StudyRow& row) {
       {"rmse", encode(row.rmse)}, {"coverage", encode(row.coverage)}, {"seconds", row.seconds}};
 }
 
+/// A standard error, in the shape of its parameter, with null where there is none.
+Json encode_error(const ParameterValue& error) {
+  if (error.kind() == ParameterValue::Kind::number) {
+    return std::isnan(error.number()) ? Json() : encode(error.number());
+  }
+  Json items = Json::array();
+  if (error.kind() == ParameterValue::Kind::vector) {
+    std::ranges::transform(error.vector(), std::back_inserter(items), encode_error);
+  } else {
+    std::ranges::transform(error.matrix(), std::back_inserter(items), encode_error);
+  }
+  return items;
+}
+
 Json encode(const Fitted& fit) {
+  Json errors = Json::object();
+  for (const auto& [path, error] : fit.std_errors) {
+    errors[path] = encode_error(error);
+  }
   return {{"spec", fit.distribution.spec()},
           {"log_likelihood", encode(fit.log_likelihood)},
           {"aic", encode(fit.aic())},
-          {"n_free", fit.n_free}};
+          {"n_free", fit.n_free},
+          {"std_errors", errors}};
 }
 
 Json encode(const EstimateWithPValue& estimate) {

@@ -7,6 +7,7 @@
 
 #include "relent/any_distribution.hpp"
 #include "relent/compare.hpp"
+#include "relent/fit.hpp"
 #include "relent/spec.hpp"
 #include "relent/study.hpp"
 
@@ -27,11 +28,9 @@ struct Description {
 };
 
 /// One family's maximum-likelihood fit: a row of what `relent fit` prints.
-struct Fitted {
+struct Fitted : Fit {
   std::string family;  ///< The FAMILY argument, as it was written.
-  AnyDistribution distribution;
-  double log_likelihood = 0;
-  Index n_free = 0;  ///< The number of parameters that were fitted.
+  Index n_free = 0;    ///< The number of parameters that were fitted.
 
   [[nodiscard]] double aic() const { return 2 * (static_cast<double>(n_free) - log_likelihood); }
 };

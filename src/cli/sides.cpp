@@ -166,8 +166,9 @@ std::optional<AnyDistribution> read_spec_unless_file(const Arguments& arguments)
 }
 
 std::vector<Sample> read_parts(std::string_view operand, const Arguments& arguments,
-                               const std::vector<std::string>& options, FileReport& report) {
-  ReadOptions how = read_file_options(arguments, /*keeps_text=*/true);
+                               const std::vector<std::string>& options, FileReport& report,
+                               bool keeps_text) {
+  ReadOptions how = read_file_options(arguments, keeps_text);
   for (const std::string& option : options) {
     how.parts.push_back(arguments.get(option, parse_columns));
   }

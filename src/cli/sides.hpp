@@ -50,10 +50,11 @@ Sample read_sample(const Arguments& arguments, FileReport& report);
 /// The operand FILE as a distribution, or nothing if it is a sample file.
 std::optional<AnyDistribution> read_spec_unless_file(const Arguments& arguments);
 
-/// Reads a file, text columns included: first the data, and then the columns that each of `options`
+/// Reads a file: first the data, and then the columns that each of `options`
 /// names.
 std::vector<Sample> read_parts(std::string_view operand, const Arguments& arguments,
-                               const std::vector<std::string>& options, FileReport& report);
+                               const std::vector<std::string>& options, FileReport& report,
+                               bool keeps_text = true);
 
 Sample rows_of(const Sample& sample, const std::vector<Index>& rows);
 

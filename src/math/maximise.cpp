@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -231,6 +232,38 @@ class NewtonAscent {
 };
 
 }  // namespace
+
+double golden_section_maximum(const std::function<double(double)>& height, Interval range) {
+  constexpr double step = 0.5;
+  double best = range.lower;
+  double best_height = height(best);
+  const auto improves = [&](double x) {
+    const double value = height(x);
+    if (value <= best_height) {
+      return false;
+    }
+    best = x;
+    best_height = value;
+    return true;
+  };
+  for (int i = 0; range.upper - i * step > range.lower; ++i) {
+    improves(range.upper - i * step);
+  }
+  Interval bracket{std::max(best - step, range.lower), std::min(best + step, range.upper)};
+  while (bracket.upper - bracket.lower > 1e-9) {
+    const double from = best;
+    const bool upwards = bracket.upper - from > from - bracket.lower;
+    double& ahead = upwards ? bracket.upper : bracket.lower;
+    double& behind = upwards ? bracket.lower : bracket.upper;
+    const double x = from + (2 - std::numbers::phi) * (ahead - from);
+    if (improves(x)) {
+      behind = from;
+    } else {
+      ahead = x;
+    }
+  }
+  return best;
+}
 
 MaximiseResult maximise(const Objective& objective, std::vector<double> start) {
   return NewtonAscent(objective, std::move(start)).climb();

@@ -3,6 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "relent/types.hpp"
+
 namespace relent::detail::inline math {
 
 /// The function to maximise. It may return -inf, for a point that is not allowed, or +inf.
@@ -27,5 +29,9 @@ struct MaximiseResult {
 /// differences. A change of 1 should be large both in the function and in each variable, as it is
 /// in a mean log likelihood and in the logarithm of a scale. The place is then right to about 1e-9.
 MaximiseResult maximise(const Objective& objective, std::vector<double> start);
+
+/// Where a function of one variable is greatest in `range`, to 1e-9. It takes the best of a grid of
+/// steps of at most 1/2, and then golden sections, so the maximum may be at an end or next to -inf.
+double golden_section_maximum(const std::function<double(double)>& height, Interval range);
 
 }  // namespace relent::detail::inline math

@@ -1,5 +1,6 @@
 #include "math/scalar.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "math/constants.hpp"
@@ -13,6 +14,13 @@ double log_of_ratio(double a, double b) {
   }
   return std::isnormal(ratio) ? std::log(ratio) : std::log(a) - std::log(b);
 }
+
+double log_add_exp(double a, double b) {
+  const auto [lesser, greater] = std::minmax(a, b);
+  return std::isfinite(lesser) ? greater + std::log1p(std::exp(lesser - greater)) : greater;
+}
+
+double log1mexp(double x) { return x > -0.7 ? std::log(-std::expm1(x)) : std::log1p(-std::exp(x)); }
 
 double expm1mx(double x) {
   if (!(std::abs(x) < 0.5)) {

@@ -50,8 +50,8 @@ Arguments read_arguments(const Family& family, Syntax call) {
 
 Copula bind_copula(Syntax call) {
   const CopulaKind& kind = find_copula(call);
-  const double theta = read_arguments(kind.family, call)[0].number();
-  return with_location(call, [&] { return kind.make(theta); });
+  const Arguments arguments = read_arguments(kind.family, call);
+  return with_location(call, [&] { return kind.make(arguments); });
 }
 
 }  // namespace
@@ -63,6 +63,10 @@ const Family& find_family(Syntax call) {
   static const FamilyIndex index = index_families();
   const auto found = index.by_folded_name.find(fold_name(call.name()));
   if (found == index.by_folded_name.end()) {
+    if (fold_name(call.name()) == "gumbel") {
+      call.refuse(
+          "gumbel is a copula; the distribution is gumbel_r for maxima, or gumbel_l for minima");
+    }
     call.refuse(unknown_name_message("family", call.name(), index.names));
   }
   return *found->second;
@@ -70,8 +74,8 @@ const Family& find_family(Syntax call) {
 
 const CopulaKind& find_copula(Syntax call) {
   std::vector<std::string_view> names;
-  for (const CopulaKind* kind : {&clayton_kind(), &frank_kind(), &gumbel_kind()}) {
-    if (kind->family.name == fold_name(call.name())) {
+  for (const CopulaKind* kind : all_copula_kinds()) {
+    if (fold_name(kind->family.name) == fold_name(call.name())) {
       return *kind;
     }
     names.push_back(kind->family.name);
@@ -94,6 +98,9 @@ ParameterValue read_value(const Family& family, std::size_t parameter, Syntax va
   }
   if (value.kind() == SyntaxKind::call && takes(Kind::copula)) {
     return bind_copula(value);
+  }
+  if (value.kind() == SyntaxKind::call && takes(Kind::distribution)) {
+    return bind_distribution(value);
   }
   const std::string what = parameter_label(family, parameter);
   if (value.kind() == SyntaxKind::list) {

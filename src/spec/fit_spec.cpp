@@ -35,7 +35,12 @@ struct BareNameRule {
 };
 
 BareNameRule bare_name_rule(const Family& family) {
-  constexpr std::array<BareNameRule, 7> rules{{
+  constexpr std::array<BareNameRule, 12> rules{{
+      {"affine", {}, {}, "affine(gamma, scale=-1)"},
+      {"bernoulli", {}, {"loc"}},
+      {"log_uniform", {}, {"loc", "scale"}},
+      {"generalized_pareto", {}, {"loc"}},
+      {"truncated", {}, {}, "truncated(weibull, lower=1)"},
       {"beta", {}, {"loc", "scale"}},
       {"binomial", {"n"}, {"loc"}, "binomial(n=10)"},
       {"multinomial", {"n"}},
@@ -67,7 +72,11 @@ bool is_unknown(Syntax value) {
 
 /// A value for a parameter that is still to be fitted, valid whatever the others are.
 double placeholder(std::string_view parameter) {
-  return parameter == "loc" ? 0 : parameter == "p" ? 0.5 : 1;
+  return parameter == "loc"     ? 0
+         : parameter == "p"     ? 0.5
+         : parameter == "lower" ? -infinity
+         : parameter == "upper" ? infinity
+                                : 1;
 }
 
 std::vector<double> placeholder_list(std::string_view parameter, Index length) {
@@ -116,9 +125,9 @@ class CallBinder {
 
   FitPlan bind() {
     const bool bare = is_bare();
-    // The last comes first, since a mixture's components give the number of its weights.
-    for (std::size_t i = values_.size(); i-- > 0;) {
-      bind_parameter(i, bare);
+    // A mixture's components give the number of its weights, so they come first.
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      bind_parameter(family_.name == "mixture" ? 1 - i : i, bare);
     }
     widen_placeholder_support();
     AnyDistribution start = with_location(call_, [&] { return family_.make(arguments_); });
@@ -140,7 +149,7 @@ class CallBinder {
   }
 
   static bool is_nested(const ParameterInfo& parameter) {
-    return parameter.kinds[0] == Kind::distributions || parameter.kinds[0] == Kind::copula;
+    return parameter.kinds[0] >= Kind::distributions;
   }
 
   [[nodiscard]] bool is_bare() const {
@@ -167,8 +176,9 @@ class CallBinder {
                    std::string(parameter.name) + "=? to estimate it");
     }
     if (value && is_nested(parameter)) {
-      arguments_[i] = parameter.kinds[0] == Kind::copula ? bind_free_copula(i, *value)
-                                                         : bind_components(i, *value);
+      arguments_[i] = parameter.kinds[0] == Kind::copula         ? bind_free_copula(i, *value)
+                      : parameter.kinds[0] == Kind::distribution ? bind_base(*value)
+                                                                 : bind_components(i, *value);
     } else if (value ? is_unknown(*value) : bare && !has(rule_.fixed, parameter.name)) {
       is_free_[i] = true;
       arguments_[i] = value && value->kind() == SyntaxKind::list ? placeholder_like(i, *value)
@@ -202,11 +212,12 @@ class CallBinder {
     if (parameter.kinds.back() == Kind::matrix) {
       return identity(dimension());
     }
-    return placeholder_list(
-        parameter.name, family_.name == "mixture"       ? std::ssize(arguments_[1].distributions())
-                        : family_.name == "categorical" ? count_categories()
-                        : family_.name == "multivariate_normal" ? dimension()
-                                                                : std::max<Index>(dimension(), 2));
+    return placeholder_list(parameter.name, family_.name == "mixture"
+                                                ? std::ssize(arguments_[1].distributions())
+                                            : family_.name == "categorical" ? count_categories()
+                                            : family_.name.starts_with("multivariate_")
+                                                ? dimension()
+                                                : std::max<Index>(dimension(), 2));
   }
 
   /// The length of a list that the call gives, or else all the coordinates that are left.
@@ -232,6 +243,10 @@ class CallBinder {
     if (family_.parameters.back().name == "scale" && is_free_.back()) {
       arguments_.back() = std::max(1.0, std::abs(arguments_.end()[-2].number()) / 1024);
     }
+    if (family_.name == "log_uniform") {
+      arguments_[0] = is_free_[0] ? arguments_[1].number() / 2 : arguments_[0];
+      arguments_[1] = is_free_[1] ? arguments_[0].number() * 2 : arguments_[1];
+    }
     if (family_.name == "truncated_normal") {
       arguments_[0] = is_free_[0] ? -infinity : arguments_[0];
       arguments_[1] = is_free_[1] ? infinity : arguments_[1];
@@ -248,15 +263,8 @@ class CallBinder {
     std::vector<AnyDistribution> starts;
     for (const Syntax item : list) {
       const FitPlan part = CallBinder(item, data_, left).bind();
-      const std::string path =
-          std::string(family_.parameters[i].name) + "[" + std::to_string(starts.size()) + "]";
-      for (const std::string& name : part.options.fixed.value_or(std::vector<std::string>{})) {
-        fixed_.push_back(std::string(path).append(".").append(name));
-      }
-      if (part.n_free == 0) {
-        fixed_.push_back(path);
-      }
-      n_free_ += part.n_free;
+      take_over(part, std::string(family_.parameters[i].name) + "[" +
+                          std::to_string(starts.size()) + "]");
       starts.push_back(part.start);
       if (is_joint) {
         left = {left.first + part.start.dimension(), left.count - part.start.dimension() + 1};
@@ -265,17 +273,50 @@ class CallBinder {
     return starts;
   }
 
-  ParameterValue bind_free_copula(std::size_t i, Syntax call) {
-    if (call.kind() == SyntaxKind::call) {
-      const CopulaKind& kind = find_copula(call);
-      const std::optional<Syntax> theta = match_arguments(kind.family, call)[0];
-      if (!theta || theta->kind() == SyntaxKind::unknown) {
-        ++n_free_;
-        return kind.make(2);
+  /// Adds the fixed and the free parameters of a part, which has this path.
+  void take_over(const FitPlan& part, const std::string& path) {
+    for (const std::string& name : part.options.fixed.value_or(std::vector<std::string>{})) {
+      fixed_.push_back(std::string(path).append(".").append(name));
+    }
+    if (part.n_free == 0) {
+      fixed_.push_back(path);
+    }
+    n_free_ += part.n_free;
+  }
+
+  ParameterValue bind_base(Syntax call) {
+    const FitPlan part = CallBinder(call, data_, coordinates_).bind();
+    take_over(part, "base");
+    if (family_.name == "truncated" && part.start.dimension() == 1 &&
+        coordinates_.first < data_.dimension()) {
+      try {
+        return part.start.fit(column_of(data_, coordinates_.first), part.options);
+      } catch (const std::invalid_argument&) {
+        // The fit was only to give the placeholder some mass in the interval.
       }
     }
-    fixed_.emplace_back(family_.parameters[i].name);
-    return read_value(family_, i, call);
+    return part.start;
+  }
+
+  /// A parameter that is left out or marked is free. `corr` then has a row for each marginal.
+  ParameterValue bind_free_copula(std::size_t i, Syntax call) {
+    if (call.kind() != SyntaxKind::call) {
+      return read_value(family_, i, call);
+    }
+    const CopulaKind& kind = find_copula(call);
+    const Index size = std::max<Index>(std::ssize(arguments_[0].distributions()), 2);
+    Arguments arguments;
+    for (const std::optional<Syntax>& value : match_arguments(kind.family, call)) {
+      const std::string_view name = kind.family.parameters[arguments.size()].name;
+      if (value && !is_unknown(*value)) {
+        fixed_.push_back("copula." + std::string(name));
+        arguments.push_back(read_value(kind.family, arguments.size(), *value));
+      } else {
+        n_free_ += name == "corr" ? size * (size - 1) / 2 : 1;
+        arguments.push_back(name == "corr" ? ParameterValue(identity(size)) : 2);
+      }
+    }
+    return with_location(call, [&] { return kind.make(arguments); });
   }
 
   Syntax call_;
@@ -306,6 +347,13 @@ FitPlan parse_fit(std::string_view text, const Sample& data) {
           {"point_mass", mass->describe(data, column, "the data") +
                              ", which no density describes. It may stand for a missing value."});
     }
+  }
+  if (plan.n_free == 0) {
+    plan.warnings.push_back(
+        {"nothing_estimated",
+         "Every parameter of " + plan.start.spec() +
+             " is fixed, so nothing is estimated. Write ? for each one to estimate, "
+             "as in gamma(a=2, scale=?), or the family's name alone."});
   }
   return plan;
 }

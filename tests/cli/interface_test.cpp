@@ -71,7 +71,7 @@ TEST_CASE("the commands and their flags") {
       {"eval", ""},
       {"describe", "--json"},
       {"sample", "--samples --seed --output"},
-      {"fit", file + "--plot --json"}};
+      {"fit", file + "--censored --plot --json"}};
   std::string commands;
   for (const auto& each : flags) {
     CAPTURE(each.first);

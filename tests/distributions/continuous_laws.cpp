@@ -52,10 +52,6 @@ double value_at(Point point, const Hook& hook) {
   return value;
 }
 
-double log_density_at(const Model& model, const Point& point) {
-  return value_at(point, [&](const Points& points, auto out) { model.log_density(points, out); });
-}
-
 double slope_at(const Model& model, const Point& point) {
   return value_at(point,
                   [&](const Points& points, auto out) { model.log_density_slope(points, out); });

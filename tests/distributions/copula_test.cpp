@@ -14,9 +14,17 @@ namespace relent::test {
 
 std::vector<detail::Arguments> joint_copula_arguments(RandomStream& stream) {
   const std::vector<AnyDistribution> marginals{Normal(1, 2), Gamma(log_uniform(0.1, 10, stream))};
+  const std::vector<AnyDistribution> four{Beta(2, 0.7), marginals[1], Triangular(0.2, 1, 2),
+                                          GumbelL()};
   return {{marginals, Clayton(log_uniform(1e-9, 1e9, stream))},
           {marginals, Frank(-log_uniform(1e-9, 1e9, stream))},
-          {marginals, Gumbel(log_uniform(1, 1e9, stream))}};
+          {marginals, Gumbel(log_uniform(1, 1e9, stream))},
+          {marginals, GaussianCopula(1 - log_uniform(1e-6, 1.9, stream))},
+          {four, GaussianCopula(-0.3)},
+          {four, TCopula(0.6, log_uniform(0.3, 100, stream))},
+          {four, Clayton(log_uniform(1e-3, 100, stream))},
+          {four, Frank(log_uniform(1e-3, 1000, stream))},
+          {four, Gumbel(log_uniform(1, 100, stream))}};
 }
 
 namespace {

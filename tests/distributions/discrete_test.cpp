@@ -39,6 +39,20 @@ std::vector<Arguments> binomial_arguments(RandomStream& stream) {
   return sets;
 }
 
+std::vector<Arguments> bernoulli_arguments(RandomStream& stream) {
+  return {{0.3, 0}, {0, 2}, {1, 0}, {log_uniform(1e-12, 1, stream), -3}};
+}
+
+std::vector<Arguments> geometric_arguments(RandomStream& stream) {
+  return {{0.3, 0}, {1, 2}, {1e-9, 0}, {log_uniform(1e-6, 1, stream), -1}};
+}
+
+std::vector<Arguments> negative_binomial_arguments(RandomStream& stream) {
+  return {{2.5, 0.3, 0},    {3, 1, 2},
+          {1e9, 0.5, 0},    {1e6, 1 - 1e-6, 0},
+          {0.01, 0.001, 0}, {log_uniform(0.1, 1e3, stream), log_uniform(1e-7, 1, stream), -4}};
+}
+
 std::vector<Arguments> categorical_arguments(RandomStream& stream) {
   return {{random_probabilities(4, 0.1, stream)},
           {random_probabilities(30, 1e-12, stream)},

@@ -36,5 +36,15 @@ std::vector<detail::Arguments> joint_independent_arguments(RandomStream& stream)
 std::vector<detail::Arguments> mixture_arguments(RandomStream& stream);
 std::vector<detail::Arguments> generalized_extreme_arguments(RandomStream& stream);
 std::vector<detail::Arguments> truncated_normal_arguments(RandomStream& stream);
+std::vector<detail::Arguments> affine_arguments(RandomStream& stream);
+std::vector<detail::Arguments> bernoulli_arguments(RandomStream& stream);
+std::vector<detail::Arguments> generalized_pareto_arguments(RandomStream& stream);
+std::vector<detail::Arguments> geometric_arguments(RandomStream& stream);
+std::vector<detail::Arguments> log_uniform_arguments(RandomStream& stream);
+std::vector<detail::Arguments> multivariate_t_arguments(RandomStream& stream);
+std::vector<detail::Arguments> negative_binomial_arguments(RandomStream& stream);
+std::vector<detail::Arguments> skew_normal_arguments(RandomStream& stream);
+std::vector<detail::Arguments> triangular_arguments(RandomStream& stream);
+std::vector<detail::Arguments> truncated_arguments(RandomStream& stream);
 
 }  // namespace relent::test

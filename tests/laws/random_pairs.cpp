@@ -86,7 +86,7 @@ class SideWriter {
     if (domain == Domain::mixed_vectors || chance(0.25)) {
       return call("joint_independent", {list(d, marginal)});
     }
-    if (d > 2 || chance(0.6)) {
+    if (chance(d > 2 ? 0.8 : 0.6)) {
       return normal_vector();
     }
     // A draw of a copula joint needs quantiles, and those of a mixture are slow.
@@ -123,7 +123,45 @@ class SideWriter {
     return list(n, [&](int i) { return text(weights[i] / total); });
   }
 
+  /// A family of input models, or another under a truncation or a reflection.
+  std::string for_inputs() {
+    constexpr std::array plain{"gumbel_r", "gumbel_l", "half_normal"};
+    const int kind = pick(stream_, 11);
+    const double size = positive();
+    switch (kind) {
+      case 3:
+        return call("triangular", {text(chance(0.2) ? 0 : 1 / (1 + size)), loc(), scale()});
+      case 4:
+        return call("generalized_pareto",
+                    {text(jittered(between(stream_, -2, 2))), loc(), scale()});
+      case 5:
+        return call("inverse_gamma", {shape(), loc(), scale()});
+      case 6:
+        return call("log_uniform", {text(size), text(size * (1 + positive())), loc(), scale()});
+      case 7:
+        return call("skew_normal", {text(chance(0.5) ? size : -size), loc(), scale()});
+      case 8:
+        return call("affine",
+                    {call(chance(0.5) ? "gamma" : "lognormal", {shape()}), loc(), "-" + scale()});
+      case 9:
+      case 10: {
+        const std::string base =
+            kind == 9 ? call("weibull", {text(1 / (0.3 + size))}) : call("student_t", {shape()});
+        const double lower = jittered(between(stream_, 0, 3));
+        return call(
+            "affine",
+            {call("truncated", {base, text(lower), chance(0.4) ? "inf" : text(lower + positive())}),
+             loc(), scale()});
+      }
+      default:
+        return call(plain[kind], {loc(), scale()});
+    }
+  }
+
   std::string continuous() {
+    if (chance(0.3)) {
+      return for_inputs();
+    }
     constexpr std::array plain{"normal",  "laplace",     "logistic", "cauchy",  "normal",
                                "uniform", "exponential", "levy",     "maxwell", "rayleigh"};
     constexpr std::array shaped{"gamma",  "chi_square", "inverse_gauss", "lognormal",
@@ -148,7 +186,13 @@ class SideWriter {
   }
 
   std::string discrete() {
-    const int kind = pick(stream_, 5);
+    const int kind = pick(stream_, 8);
+    if (kind > 4) {
+      const std::string p = text(1 / (1 + positive()));
+      return kind == 5   ? call("negative_binomial", {shape(), p})
+             : kind == 6 ? call(chance(0.3) ? "bernoulli" : "geometric", {p})
+                         : call("truncated", {call("poisson", {shape()}), text(pick(stream_, 4))});
+    }
     if (kind < 2) {
       return call("poisson", {text(positive(3) * positive()), text(chance(0.1) ? 1 : 0)});
     }
@@ -174,13 +218,20 @@ class SideWriter {
         return text(deviations[i] * deviations[j] * std::pow(rho, std::abs(i - j)));
       });
     };
-    return call("multivariate_normal", {list(d, [&](int) { return loc(false); }), list(d, row)});
+    const std::string centre = list(d, [&](int) { return loc(false); });
+    return chance(0.2) ? call("multivariate_t", {centre, list(d, row), shape()})
+                       : call("multivariate_normal", {centre, list(d, row)});
   }
 
   std::string copula() {
     const double theta = jittered(std::pow(10, between(stream_, -1.3, 1)));
-    const bool is_negative = chance(0.3);
-    const int kind = pick(stream_, 3);
+    const bool is_negative = chance(0.3) && setting_.dimension == 2;
+    const int kind = pick(stream_, 5);
+    if (kind > 2) {
+      const std::string corr = text((is_negative ? -theta : theta) / (1 + theta));
+      return kind == 3 ? call("gaussian_copula", {corr})
+                       : call("t_copula", {corr, text(1 + positive(3))});
+    }
     return kind == 0   ? call("clayton", {text(is_negative ? -theta / (1 + theta) : theta)})
            : kind == 1 ? call("frank", {text(is_negative ? -theta : theta)})
                        : call("gumbel", {text(1 + theta)});

@@ -92,7 +92,7 @@ def test_a_frozen_family_keeps_its_density(name, shapes):
     (stats.norm, "normal"),
     (stats.gamma(scale=3, a=2), "gamma(2, 0, 3)"),
     (stats.t(math.inf, 1), "normal(1)"),
-    (stats.bernoulli(0.25), "binomial(1, 0.25)"),
+    (stats.bernoulli(0.25), "bernoulli(0.25)"),
     (stats.poisson(2, 1), "poisson(2, 1)"),
     (stats.multivariate_normal(cov=[[2, 1], [1, 2]]), "multivariate_normal([0,0], [[2,1],[1,2]])"),
     (stats.dirichlet([1, 2]), "dirichlet([1, 2])"),

@@ -18,18 +18,16 @@ double evaluate(const std::string& spec, const std::string& function,
                 const std::vector<double>& x) {
   const AnyDistribution distribution = parse_distribution(spec);
   REQUIRE(std::ssize(x) == distribution.dimension());
-  if (function == "log_pdf") {
-    return distribution.log_pdf(x).at(0);
-  }
-  if (function == "cdf") {
-    return distribution.cdf(x).at(0);
-  }
-  REQUIRE(function == "icdf");
-  return distribution.icdf(x).at(0);
+  using Method = std::vector<double> (Distribution::*)(Values) const;
+  const std::map<std::string, Method> methods{
+      {"log_pdf", &Distribution::log_pdf}, {"cdf", &Distribution::cdf},
+      {"icdf", &Distribution::icdf},       {"sf", &Distribution::sf},
+      {"log_cdf", &Distribution::log_cdf}, {"log_sf", &Distribution::log_sf},
+      {"isf", &Distribution::isf}};
+  return (distribution.*methods.at(function))(x).at(0);
 }
 
-TEST_CASE("log_pdf, cdf and icdf are within the tolerances of pointwise.tsv") {
-  const std::vector<ReferenceRow> rows = read_reference_table("pointwise.tsv");
+void check_rows(const std::vector<ReferenceRow>& rows) {
   REQUIRE(!rows.empty());
   for_each_target([&] {
     for (const ReferenceRow& row : rows) {
@@ -39,6 +37,14 @@ TEST_CASE("log_pdf, cdf and icdf are within the tolerances of pointwise.tsv") {
       CHECK((value == right || std::abs(value - right) <= row.number("tolerance")));
     }
   });
+}
+
+TEST_CASE("log_pdf, cdf and icdf are within the tolerances of pointwise.tsv") {
+  check_rows(read_reference_table("pointwise.tsv"));
+}
+
+TEST_CASE("both tails are within the tolerances of tails.tsv") {
+  check_rows(read_table(fixture_path("tails.tsv")));
 }
 
 TEST_CASE("the densities, cdfs and quantiles of reported.tsv are right to a relative 1e-12") {

@@ -9,7 +9,7 @@ import numpy as np
 
 from relent._arguments import real_array
 from relent._distribution import BuiltInDistribution, common_shape, stack
-from relent._families import Uniform
+from relent._families import Affine, Uniform
 
 
 def each_item(
@@ -20,6 +20,14 @@ def each_item(
     arrays = {name: np.broadcast_to(value, shape) for name, value in parameters.items()}
     return stack([single(**{name: array[index] for name, array in arrays.items()})
                   for index in np.ndindex(shape)], shape)
+
+
+def affine(base: BuiltInDistribution, loc: Any, scale: Any) -> BuiltInDistribution:
+    """Returns loc + scale * base, in the base's own family where that holds it."""
+    own = base.get_parameters() if type(base) is not BuiltInDistribution else {}
+    if "scale" in own and np.all(scale > 0):
+        return base.with_parameters(loc=loc + scale * own["loc"], scale=scale * own["scale"])
+    return Affine(base, loc, scale)
 
 
 def uniform_between(low: Any, high: Any) -> Uniform:

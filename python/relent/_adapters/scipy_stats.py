@@ -11,22 +11,22 @@ import numpy as np
 from scipy import stats
 
 import relent
-from relent._adapters.items import each_item, uniform_between
+from relent._adapters.items import affine, each_item, uniform_between
 from relent._callback import Methods
 from relent._core import Space
 from relent._distribution import BuiltInDistribution
 
 
-def _student_t(df: Any, **place: Any) -> BuiltInDistribution | None:
-    if np.isinf(df).any():
-        return relent.Normal(**place) if np.ndim(df) == 0 and df > 0 else None
-    return relent.StudentT(df, **place)
+def _flipped(family: Any, loc: Any = 0, scale: Any = 1, **shapes: Any) -> BuiltInDistribution:
+    if not np.all(np.greater(scale, 0)):
+        raise ValueError(f"scale must be positive, but it is {scale}")
+    return relent.Affine(family(**shapes), loc, np.negative(scale))
 
 
 #: The built-in form of a family, from SciPy's parameters by name.
 _FAMILIES: dict[str, Callable[..., BuiltInDistribution | None]] = {
     "arcsine": functools.partial(relent.Beta, 0.5, 0.5),
-    "bernoulli": functools.partial(relent.Binomial, 1),
+    "bernoulli": relent.Bernoulli,
     "beta": relent.Beta,
     "binom": relent.Binomial,
     "cauchy": relent.Cauchy,
@@ -35,24 +35,35 @@ _FAMILIES: dict[str, Callable[..., BuiltInDistribution | None]] = {
     "expon": relent.Exponential,
     "gamma": relent.Gamma,
     "genextreme": relent.GeneralizedExtreme,
+    "genpareto": relent.GeneralizedPareto,
+    "geom": relent.Geometric,
     "gibrat": functools.partial(relent.Lognormal, 1),
-    "gumbel_r": functools.partial(relent.GeneralizedExtreme, 0),
-    "halfnorm": functools.partial(relent.TruncatedNormal, 0, math.inf),
+    "gumbel_l": relent.GumbelL,
+    "gumbel_r": relent.GumbelR,
+    "halfnorm": relent.HalfNormal,
+    "invgamma": relent.InverseGamma,
     "invgauss": relent.InverseGauss,
     "laplace": relent.Laplace,
     "levy": relent.Levy,
+    "levy_l": functools.partial(_flipped, relent.Levy),
     "logistic": relent.Logistic,
     "lognorm": relent.Lognormal,
+    "loguniform": relent.LogUniform,
     "maxwell": relent.Maxwell,
+    "nbinom": relent.NegativeBinomial,
     "norm": relent.Normal,
     "pareto": relent.Pareto,
     "poisson": relent.Poisson,
     "powerlaw": functools.partial(relent.Beta, b=1),
     "rayleigh": relent.Rayleigh,
-    "t": _student_t,
+    "reciprocal": relent.LogUniform,
+    "skewnorm": relent.SkewNormal,
+    "t": relent.StudentT,
+    "triang": relent.Triangular,
     "truncnorm": relent.TruncatedNormal,
     "uniform": relent.Uniform,
     "wald": functools.partial(relent.InverseGauss, 1),
+    "weibull_max": functools.partial(_flipped, relent.Weibull),
     "weibull_min": relent.Weibull,
 }
 
@@ -151,10 +162,11 @@ def _built_in_variable(variable: Any) -> BuiltInDistribution | None:
     # SciPy has no public way to the parts of the others. Without these names they are just called.
     if kind == "ShiftedScaledDistribution" and hasattr(variable, "_dist"):
         base = _built_in_variable(variable._dist)
-        own = base.get_parameters() if base else {}
-        if base and "scale" in own and (variable.scale > 0).all():
-            return base.with_parameters(loc=variable.loc + variable.scale * own["loc"],
-                                        scale=variable.scale * own["scale"])
+        if base:
+            return affine(base, variable.loc, variable.scale)
+    if kind == "TruncatedDistribution" and hasattr(variable, "_dist"):
+        if base := _built_in_variable(variable._dist):
+            return relent.Truncated(base, variable.lb, variable.ub)
     if kind == "CustomDistribution":
         for formula in ("_logpdf_formula", "_pdf_formula", "_logpmf_formula", "_pmf_formula"):
             family = getattr(getattr(variable, formula, None), "__self__", None)
@@ -168,6 +180,8 @@ def _multivariate(source: Any) -> BuiltInDistribution:
     kind = type(source).__name__
     if kind == "multivariate_normal_frozen":
         return relent.MultivariateNormal(source.mean, source.cov)
+    if kind == "multivariate_t_frozen":
+        return relent.MultivariateT(source.loc, source.shape, source.df)
     if kind == "dirichlet_frozen":
         return relent.Dirichlet(source.alpha)
     if kind == "multinomial_frozen":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from torch import distributions as td
 
 import relent
-from relent._adapters.items import uniform_between
+from relent._adapters.items import affine, uniform_between
 from relent._adapters.torch_callbacks import called, given_name
 from relent._arguments import Array, real_array
 from relent._distribution import BuiltInDistribution
@@ -70,6 +69,14 @@ def _binomial(source: Any) -> Found:
     return relent.Binomial(_read(source, "total_count"), masses[..., 1])
 
 
+def _failures(n: Any, source: Any, stopping_outcome: int) -> Found:
+    """The count of one outcome of a trial before the other has come n times."""
+    masses = _probabilities(source, is_binary=True)
+    if masses is None or masses.min() < 1e-7 or np.min(n) <= 0:
+        return None
+    return relent.NegativeBinomial(n, masses[..., stopping_outcome])
+
+
 def _lognormal(mean: Array, deviation: Array) -> Found:
     return None if np.abs(mean).max() > 700 else relent.Lognormal(deviation, scale=np.exp(mean))
 
@@ -112,7 +119,7 @@ def _mixture(source: Any) -> Found:
 
 
 def _transformed(source: Any) -> Found:
-    """Knows a shift and a positive scale of any family, and the exponential of a normal."""
+    """Knows a shift and a scale of any family, and the exponential of a normal."""
     if source.event_shape or type(source.base_dist) not in _FAMILIES:
         return None
     found = _FAMILIES[type(source.base_dist)](source.base_dist)
@@ -120,10 +127,8 @@ def _transformed(source: Any) -> Found:
         own = found.get_parameters() if found else {}
         if not found or "scale" not in own:
             return None
-        if type(step) is td.AffineTransform and (_read(step, "scale") > 0).all():
-            factor = _read(step, "scale")
-            found = found.with_parameters(loc=_read(step, "loc") + factor * own["loc"],
-                                          scale=factor * own["scale"])
+        if type(step) is td.AffineTransform:
+            found = affine(found, _read(step, "loc"), _read(step, "scale"))
         elif type(step) is td.ExpTransform and isinstance(found, relent.Normal):
             found = _lognormal(own["loc"], own["scale"])
         else:
@@ -142,15 +147,19 @@ _FAMILIES: dict[type, Callable[[Any], Found]] = {
     td.Dirichlet: _same(relent.Dirichlet, "concentration"),
     td.Exponential: lambda d: relent.Exponential(scale=1 / _read(d, "rate")),
     td.Gamma: lambda d: relent.Gamma(_read(d, "concentration"), scale=1 / _read(d, "rate")),
-    td.Gumbel: lambda d: relent.GeneralizedExtreme(0, _read(d, "loc"), _read(d, "scale")),
-    td.HalfNormal: lambda d: relent.TruncatedNormal(0, math.inf, scale=_read(d, "scale")),
+    td.GeneralizedPareto: _same(relent.GeneralizedPareto, "concentration", "loc", "scale"),
+    td.Geometric: lambda d: _failures(1, d, 1),
+    td.Gumbel: lambda d: relent.GumbelR(_read(d, "loc"), _read(d, "scale")),
+    td.HalfNormal: lambda d: relent.HalfNormal(scale=_read(d, "scale")),
     td.Independent: _independent,
+    td.InverseGamma: lambda d: relent.InverseGamma(_read(d, "concentration"), 0, _read(d, "rate")),
     td.Laplace: _same(relent.Laplace, "loc", "scale"),
     td.LogNormal: lambda d: _lognormal(_read(d, "loc"), _read(d, "scale")),
     td.LowRankMultivariateNormal: _multivariate_normal,
     td.MixtureSameFamily: _mixture,
     td.Multinomial: lambda d: _multinomial(d.total_count, d._categorical),
     td.MultivariateNormal: _multivariate_normal,
+    td.NegativeBinomial: lambda d: _failures(_read(d, "total_count"), d, 0),
     td.Normal: _same(relent.Normal, "loc", "scale"),
     td.OneHotCategorical: lambda d: _multinomial(1, d._categorical),
     td.OneHotCategoricalStraightThrough: lambda d: _multinomial(1, d._categorical),

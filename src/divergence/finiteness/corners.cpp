@@ -61,7 +61,13 @@ std::optional<double> fall_at(const Model& model, double x, double y) {
     return std::abs(x) + std::abs(y);
   }
   if (const CopulaModel* copula = copula_of(model)) {
-    return copula->kind().corner_fall(copula->theta(), x, y);
+    return copula->corner_fall(x, y);
+  }
+  if (&model.canonical() != &model) {
+    return fall_at(model.canonical(), x, y);
+  }
+  if (model.is_of(multivariate_t_family())) {
+    return TCopula(0, model.arguments()[2].number()).detail_model().corner_fall(x, y);
   }
   if (model.is_of(multivariate_normal_family())) {
     const Covariance& covariance = covariance_of(model);

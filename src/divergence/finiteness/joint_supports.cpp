@@ -24,6 +24,7 @@ bool fills_its_box(const Model& model) {
   if (!factors.empty()) {
     return std::ranges::all_of(factors, [](const IndependentFactor& factor) {
       return factor.model->is_product() || factor.model->is_of(multivariate_normal_family()) ||
+             factor.model->is_of(multivariate_t_family()) ||
              (copula_of(*factor.model) != nullptr && !has_hole(*factor.model));
     });
   }

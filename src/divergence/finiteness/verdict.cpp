@@ -8,6 +8,9 @@
 
 #include "core/text.hpp"
 #include "distributions/closed_forms/closed_forms.hpp"
+#include "distributions/composite/composite.hpp"
+#include "distributions/composite/marginals.hpp"
+#include "distributions/families/families.hpp"
 #include "divergence/finiteness/corners.hpp"
 #include "divergence/finiteness/curved_edge.hpp"
 #include "divergence/finiteness/joint_supports.hpp"
@@ -154,6 +157,29 @@ Verdict check_common_factors(const Pair& pair, Source source, Growth growth) {
   return verdict;
 }
 
+/// The verdicts on pairs of coordinates, whose corners are searched only in two dimensions.
+Verdict check_coordinate_pairs(const Pair& pair, Source source, Growth growth) {
+  Verdict verdict;
+  const Index d = pair.p.dimension();
+  const bool has_copula = copula_of(pair.p) != nullptr || copula_of(pair.q) != nullptr ||
+                          pair[source].is_of(multivariate_t_family());
+  // In many dimensions only near neighbours are taken.
+  for (Index j = 1; has_copula && d > 2 && !growth.linear && j < std::min<Index>(d, 64); ++j) {
+    for (Index i = std::max<Index>(j - 1 - 64 / d, 0); i < j; ++i) {
+      const std::optional<AnyDistribution> p = marginal_over(pair.p, std::array{i, j});
+      const std::optional<AnyDistribution> q = marginal_over(pair.q, std::array{i, j});
+      Verdict own = p && q
+                        ? check_multivariate({Access::model(*p), Access::model(*q)}, source, growth)
+                        : Verdict{};
+      if (own.why_infinite) {
+        return own;
+      }
+      verdict.variance = std::max(verdict.variance, own.variance);
+    }
+  }
+  return verdict;
+}
+
 // A divergence is at least that of any marginal, so one marginal can show that it is infinite.
 // Marginals show that it is finite only if both sides are their products.
 Verdict check_multivariate(const Pair& pair, Source source, Growth growth) {
@@ -180,11 +206,13 @@ Verdict check_multivariate(const Pair& pair, Source source, Growth growth) {
                                                   : divergent_tail(source, "")};
   }
   if (mean == Finiteness::unknown) {
-    Verdict factors = check_common_factors(pair, source, growth);
-    if (factors.why_infinite) {
-      return factors;
+    for (const auto check : {check_common_factors, check_coordinate_pairs}) {
+      Verdict parts = check(pair, source, growth);
+      if (parts.why_infinite) {
+        return parts;
+      }
+      variance = std::max(variance, parts.variance);
     }
-    variance = std::max(variance, factors.variance);
     for (const Model* component : flattened_components(pair[source])) {
       const InfiniteMoment moment = by_component(*component, pair[opposite(source)], growth);
       if (moment == InfiniteMoment::mean) {

@@ -139,7 +139,7 @@ class TailProbe {
     }();
     const auto [lowest, highest] = std::ranges::minmax(std::span(x, draws));
     const bool is_discrete = part.space_of(0) == Space::discrete;
-    if (is_discrete && part.is_built_in() && !part.has_smooth_masses()) {
+    if (is_discrete && is_all_built_in(part) && !part.has_smooth_masses()) {
       return false;
     }
     const double range = is_discrete ? std::max(highest - lowest, 2.0) : highest - lowest;

@@ -40,7 +40,7 @@ std::vector<Point> empirical_quantile_grid(const Model& leaf) {
 
 std::vector<Point> quantile_grid(const Model& leaf) {
   // A user's class may have several modes, which a few quantiles would not show.
-  if (!leaf.is_built_in() || !leaf.has_tail_quantile()) {
+  if (!is_all_built_in(leaf) || !leaf.has_tail_quantile()) {
     std::vector<Point> quantiles = empirical_quantile_grid(leaf);
     if (leaf.has_tail_quantile()) {
       quantiles.insert(quantiles.begin(), leaf.tail_quantile(tail_probabilities[0], Tail::lower));
@@ -55,12 +55,6 @@ std::vector<Point> quantile_grid(const Model& leaf) {
   }
   quantiles[tail_probabilities.size()] = leaf.tail_quantile(0.5, Tail::lower);
   return quantiles;
-}
-
-bool is_all_built_in(const Model& model) {
-  const auto is_whole = [](const auto& part) { return is_all_built_in(*part.model); };
-  return model.is_built_in() && std::ranges::all_of(model.mixture_components(), is_whole) &&
-         std::ranges::all_of(model.independent_factors(), is_whole);
 }
 
 std::vector<double> edges_and_kinks(const Model& model) {

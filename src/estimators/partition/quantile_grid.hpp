@@ -10,9 +10,6 @@ namespace relent::detail::inline partition {
 /// the middle. A user's class gets the empirical quantiles of draws with a fixed seed.
 std::vector<Point> quantile_grid(const Model& leaf);
 
-/// Whether no component or factor of a model is of a user's class.
-bool is_all_built_in(const Model& model);
-
 /// The finite edges and kinks of a univariate model, in any order.
 std::vector<double> edges_and_kinks(const Model& model);
 

@@ -18,7 +18,7 @@ Interval bounds_of(const Model& leaf) {
 
 /// The length that holds nearly all of a component's mass.
 double extent_of(const Model& leaf) {
-  if (!leaf.is_built_in()) {
+  if (!is_all_built_in(leaf)) {
     return infinity;
   }
   const Point lower = leaf.tail_quantile(1e-9, Tail::lower);

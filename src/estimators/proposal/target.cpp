@@ -20,7 +20,7 @@ std::vector<double> grid_of(const Pair& marginals) {
     const std::size_t count = std::min(components.size(), most_components);
     for (std::size_t k = 0; k < count; ++k) {
       const Model& component = *components[k * components.size() / count];
-      for (std::size_t i = 0; i < probabilities.size() && component.is_built_in(); ++i) {
+      for (std::size_t i = 0; i < probabilities.size() && is_all_built_in(component); ++i) {
         x.insert(x.end(), {component.tail_quantile(probabilities[i], Tail::lower).x(),
                            component.tail_quantile(probabilities[i], Tail::upper).x()});
       }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "distributions/fit/free_parameters.hpp"
+
+// A local search of the likelihood, and its curvature, for any distribution and any data.
+namespace relent::detail::inline fit {
+
+/// It allows for censoring, and is -inf in place of NaN.
+double mean_log_likelihood(const AnyDistribution& distribution, const Observations& data);
+
+/// The numbers at a local maximum, or nothing if no point with a finite likelihood is found.
+/// `is_converged` tells whether the search came to rest.
+std::optional<FreeParameters::Numbers> climb_likelihood(FreeParameters& free,
+                                                        const Observations& data,
+                                                        bool& is_converged);
+
+/// The local maximum near `start`. Nothing if none is found, or if the parameters are too many.
+std::optional<AnyDistribution> refine_fit(const AnyDistribution& start, const Observations& data,
+                                          const FixedParameters& fixed);
+
+/// The refinement of the first start that leads to a maximum. Throws, with the reason, if there is
+/// none.
+AnyDistribution first_refinement(const std::vector<std::function<AnyDistribution()>>& starts,
+                                 const Observations& data, const FixedParameters& fixed);
+
+/// The inverse of the observed information of `count` points, with NaN for numbers that have none.
+/// It is empty if it would take too long.
+Matrix covariance_of_estimates(FreeParameters& free, const FreeParameters::Numbers& at,
+                               const Observations& data, double count);
+
+}  // namespace relent::detail::inline fit
