@@ -24,8 +24,8 @@ struct AnchoredMap {
     double from = 0;
     double to = 0;
     double from_error = 0;  ///< The true anchor less `from`.
-    double to_error =
-        0;  ///< The same for `to`, but 0 at an edge, whose offsets are from the true edge.
+    /// The same for `to`, but 0 at an edge, whose offsets are from the true edge.
+    double to_error = 0;
     bool is_edge = false;
   };
 
@@ -37,7 +37,9 @@ struct AnchoredMap {
   void apply(const Column& in, Index n, Column& out) const {
     Batch distances;
     Batch logs;
-    bool needs_logs = in.form == Column::Form::anchored_with_log;
+    // A density near an edge reads the logs, and its bits must not depend on a point's neighbours.
+    bool needs_logs = in.form == Column::Form::anchored_with_log ||
+                      std::ranges::any_of(anchors, &Anchor::is_edge);
     for (Index i = 0; i < n; ++i) {
       const bool is_plain = in.form == Column::Form::plain;
       const double origin = is_plain ? in.x[i] : in.origin[i];

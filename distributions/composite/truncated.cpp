@@ -49,8 +49,9 @@ class TruncatedModel final : public UnivariateFamily {
         cut.log_inside = base_->log_tail_probability(exactly(cut.at), opposite(end));
       }
     }
-    log_mass_ =
-        cuts_[0].is_active ? log_mass_to(exactly(cuts_[1].at), Tail::lower) : cuts_[1].log_inside;
+    log_mass_ = cuts_[0].is_active && cuts_[1].is_active
+                    ? log_mass_to(exactly(cuts_[1].at), Tail::lower)
+                    : cuts_[0].log_inside + cuts_[1].log_inside;
   }
   ~TruncatedModel() override {
     delete sampler_.load();

@@ -81,7 +81,11 @@ class LogUniformModel final : public InvertedFamily {
   }
 
   [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    const double distance = (tail == Tail::lower ? bottom_ : top_).measure(point).z;
+    const auto [distance, log_distance] = (tail == Tail::lower ? bottom_ : top_).measure(point);
+    const double log_share = log_distance - std::log(end_of(edges_, tail));
+    if (!std::signbit(distance) && distance < smallest_normal && log_share < -40) {
+      return std::exp(log_share) / span_;
+    }
     if (distance <= 0 || point.x() < edges_.lower || point.x() > edges_.upper) {
       return distance > 0 ? 1 : 0;
     }
@@ -89,6 +93,15 @@ class LogUniformModel final : public InvertedFamily {
     const double log_ratio = distance / lesser < infinity ? std::log1p(distance / lesser)
                                                           : log_of_ratio(distance, lesser);
     return std::min(log_ratio / span_, 1.0);
+  }
+
+  // The density is flat over a distance from the edge that is small enough to underflow.
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override {
+    const double edge = end_of(edges_, tail);
+    const double share = probability * span_;
+    return share < epsilon && share * edge < smallest_normal
+               ? at_log_distance(edge, -sign_of(tail), std::log(share) + std::log(edge))
+               : InvertedFamily::tail_quantile(probability, tail);
   }
 
   [[nodiscard]] std::optional<TailExpansion> expansion_at_end(Tail /*end*/) const override {

@@ -108,7 +108,7 @@ class SkewNormalModel final : public ContinuousFamily {
     const double a = std::abs(a_);
     const double h = std::abs(z);
     if (h > 1e100) {
-      return (z < 0) == is_short ? -(h * h + (is_short ? square(a * h) : 0)) / 2 : 0;
+      return (z < 0) == is_short ? -(h * h + (is_short && a > 0 ? square(a * h) : 0)) / 2 : 0;
     }
     // Both without the factor φ(h).
     const double log_short =

@@ -145,7 +145,9 @@ class FitData {
                              const std::vector<double>& numbers) const {
     const double log_likelihood = count_ * mean_log_likelihood(best, all_);
     if (!std::isfinite(log_likelihood)) {
-      refuse("the density of " + quote(best.spec()) + " is 0 or infinite at a point of the data");
+      refuse("the density of " + quote(best.spec()) + " is " +
+             (std::ranges::count(best.log_pdf(all_.values), infinity) > 0 ? "infinite" : "0") +
+             " at a point of the data");
     }
     return {best, log_likelihood, free.values(numbers),
             free.std_errors(covariance_of_estimates(free, numbers, all_, count_))};

@@ -175,7 +175,7 @@ Point invert_log_tail(const Model& model, double log_probability, Tail tail, dou
   OutwardPath path{end_of(support, opposite(tail)), end_of(support, tail), sign_of(tail)};
   if (support.lower < centre && centre < support.upper) {
     const double at_centre = model.log_tail_probability(exactly(centre), tail);
-    if (at_centre == log_probability) {
+    if (std::abs(at_centre - log_probability) < 4 * epsilon) {
       return exactly(centre);
     }
     (at_centre > log_probability ? path.inner : path.outer) = centre;
@@ -192,7 +192,8 @@ Point invert_log_tail(const Model& model, double log_probability, Tail tail, dou
     const double hazard =
         std::exp(log_density_at(model, point) + path.log_speed(t, point) - log_tail);
     const double step = std::log(log_tail / log_probability) * log_tail / hazard;
-    if (std::abs(log_tail - log_probability) < 1e-8 + 64 * epsilon * -log_probability) {
+    if (std::abs(log_tail - log_probability) <
+        (std::abs(step) < 1e-3 ? 1e-8 : 0) + 64 * epsilon * -log_probability) {
       return std::abs(step) < 1e-3 ? path.at(t + step) : point;
     }
     if (t + step > bracket.lower && t + step < bracket.upper && std::abs(step) < reach &&

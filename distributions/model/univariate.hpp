@@ -81,7 +81,7 @@ class ContinuousFamily : public UnivariateFamily {
 class InvertedFamily : public ContinuousFamily {
  public:
   bool quantile(std::span<const double> probabilities, Points& out) const final;
-  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const final;
+  [[nodiscard]] Point tail_quantile(double probability, Tail tail) const override;
 
  protected:
   using ContinuousFamily::ContinuousFamily;

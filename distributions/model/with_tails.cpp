@@ -44,6 +44,9 @@ class CompletedModel final : public ForwardingModel {
       return given_.tail_probability(point, tail);
     }
     const double x = point.x();
+    if (std::isinf(x)) {
+      return (x > 0) == (tail == Tail::lower) ? 1 : 0;
+    }
     if (space_of(0) == Space::discrete) {
       const double first = std::min(std::floor(x), breaks_.back() + 1e6);
       const double cdf =
@@ -54,7 +57,7 @@ class CompletedModel final : public ForwardingModel {
     const auto above = std::ranges::upper_bound(breaks_, x) - breaks_.begin();
     const Index k = tail == Tail::lower ? above - 1 : above;
     if (k < 0 || k == std::ssize(breaks_)) {
-      return std::isinf(x) ? 0 : mass_beyond(x, tail);
+      return mass_beyond(x, tail);
     }
     if (above == 0 || above == std::ssize(breaks_)) {
       return 1 - tail_probability(point, opposite(tail));

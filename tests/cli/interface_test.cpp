@@ -118,7 +118,7 @@ TEST_CASE("the fields of each JSON output") {
       {{"describe", "dirichlet([1, 2])"},
        "spec support[][] mean[] variance[] skewness[] excess_kurtosis[] entropy"},
       {{"fit", folder.write("few.csv", "1\n2\n4\n"), "normal"},
-       "[].spec [].log_likelihood [].aic [].n_free"}};
+       "[].spec [].log_likelihood [].aic [].n_free [].std_errors.loc [].std_errors.scale"}};
   for (auto [arguments, fields] : cases) {
     arguments.emplace_back("--json");
     CHECK(sorted(paths_in(nlohmann::json::parse(output_of(arguments)))) == sorted(fields));

@@ -122,7 +122,7 @@ TEST_CASE("describe") {
 
   const json all = json_of({"describe"});
   REQUIRE(all.size() == families().size());
-  CHECK(all[0] == json{{"name", "beta"},
+  CHECK(all[2] == json{{"name", "beta"},
                        {"signature", "beta(a, b, loc=0, scale=1)"},
                        {"aliases", json::array()}});
 }

@@ -190,8 +190,16 @@ void the_slope_integrates_to_the_log_density(const Model& model, RandomStream& /
     const double rise = log_density_at(model, segment.inner) - log_density_at(model, segment.outer);
     const double tolerance =
         (1 + std::abs(rise)) * (1e-9 + resolution(segment.outer) / segment.width());
+    // The slope jumps at a kink, so the integral is in two parts there.
+    double middle = segment.inner.log_offset;
+    for (const double kink : model.kinks()) {
+      if ((kink < segment.inner.x()) != (kink < segment.outer.x())) {
+        middle = anchored_at(segment.inner.origin, exactly(kink)).log_offset;
+      }
+    }
     const double integral =
-        integrate(derivative, segment.outer.log_offset, segment.inner.log_offset, tolerance / 100);
+        integrate(derivative, segment.outer.log_offset, middle, tolerance / 100) +
+        integrate(derivative, middle, segment.inner.log_offset, tolerance / 100);
     CHECK(std::abs(integral - rise) <= tolerance);
   }
 }

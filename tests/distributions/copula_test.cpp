@@ -160,7 +160,7 @@ TEST_CASE("copulas refuse bad input by name") {
   CHECK_REFUSES(Frank(0), "frank: theta");
   CHECK_REFUSES(Gumbel(2).with_parameters({{"theta", 0.5}}), "gumbel: theta");
   CHECK_REFUSES(parse_distribution("joint_copula([normal, normal], gumble(2))"), "gumbel");
-  CHECK_REFUSES(parse_distribution("joint_copula([normal], frank(2))"), "two distributions");
+  CHECK_REFUSES(parse_distribution("joint_copula([normal], frank(2))"), "two or more");
   CHECK_REFUSES(Frank(1).fit({0.2, 0.2, 0.7, 0.7}), "no maximum");
   CHECK_REFUSES(Frank(1).fit({0.2, 0.2, 0.7, 1.5}), "between 0 and 1");
 }

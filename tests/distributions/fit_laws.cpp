@@ -41,6 +41,12 @@ bool survive_rounding(const Model& model, std::vector<double> draws) {
 bool may_have_no_maximum(const Model& member, std::string_view refusal) {
   const double shape = member.arguments().front().number();
   const std::string_view name = member.family().name;
+  // A sample that looks half-normal is best fitted by an infinite a (Azzalini 1985), and below
+  // c = -1 a generalized Pareto's density is infinite at its upper edge.
+  if ((name == "skew_normal" && std::abs(shape) > 20) ||
+      (name == "generalized_pareto" && shape < -0.8)) {
+    return refusal.find("the likelihood") != std::string_view::npos;
+  }
   // Beyond c = 1 the density is infinite at the edge, which can be put on a point (Smith 1985).
   return name == "generalized_extreme" && shape > 0.8 &&
          refusal.find("the likelihood is unbounded") != std::string_view::npos;

@@ -68,7 +68,7 @@ TEST_CASE("closed forms of renamed and mapped families agree with quadrature") {
   for (const std::array<std::string, 2>& specs : std::vector<std::array<std::string, 2>>{
            {"gumbel_r(1, 2)", "gumbel_r(0, 2)"},
            {"gumbel_l(1, 2)", "gumbel_l(0, 2)"},
-           {"half_normal", "truncated_normal(0, inf)"},
+           {"half_normal", "truncated_normal(0, inf, 0, 2)"},
            {"inverse_gamma(3, 1, 2)", "inverse_gamma(2, 1, 1.5)"},
            {"bernoulli(0.2)", "binomial(1, 0.6)"},
            {"geometric(0.3)", "geometric(0.2)"},

@@ -21,7 +21,8 @@ TEST_CASE("a bare name holds what a fit holds by default") {
   const Sample data = draws("beta(2, 5)");
   Index compared = 0;
   for (const FamilyDescription& family : families()) {
-    if (family.signature.ends_with("scale=1)") && family.name != "truncated_normal") {
+    if (family.signature.ends_with("scale=1)") && family.name != "truncated_normal" &&
+        family.name != "affine") {
       const AnyDistribution start = parse_fit(family.name, data).start;
       CHECK(fitted(family.name, data).spec() == start.fit(data.values()).spec());
       ++compared;

@@ -123,7 +123,8 @@ TEST_CASE("a message stays short however long the text is") {
                                   "normal " + name, "[" + name, "@" + name, "0." + digits}) {
     const std::string message = refusal(text);
     CHECK(message != "accepted");
-    CHECK(message.size() < 600);
+    // The longest of short texts' messages lists the families.
+    CHECK(message.size() < refusal("xxx").size() + 100);
   }
 }
 

@@ -91,7 +91,7 @@ def test_a_frozen_family_keeps_its_density(name, shapes):
 @pytest.mark.parametrize("source, spec", [
     (stats.norm, "normal"),
     (stats.gamma(scale=3, a=2), "gamma(2, 0, 3)"),
-    (stats.t(math.inf, 1), "normal(1)"),
+    (stats.t(math.inf, 1), "t(inf, 1)"),
     (stats.bernoulli(0.25), "bernoulli(0.25)"),
     (stats.poisson(2, 1), "poisson(2, 1)"),
     (stats.multivariate_normal(cov=[[2, 1], [1, 2]]), "multivariate_normal([0,0], [[2,1],[1,2]])"),

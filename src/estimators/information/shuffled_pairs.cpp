@@ -117,8 +117,7 @@ void add_fine_structure(const Formula& formula, const PooledRows& rows,
   const double gap = by_neighbors->value -
                      one_step_estimate(Divergence::kl().detail_formula(), rows, log_ratios).value;
   // The gap is shrunk as by James and Stein, so that its noise seldom moves the value.
-  const double doubt = 1.5 * by_neighbors->noise;
-  const double trusted = std::max(1 - square(doubt / gap), 0.0);
+  const double trusted = std::max(1 - square(1.5 * by_neighbors->noise / gap), 0.0);
   const bool is_dependent = trusted > 0 || result.value > 2 * result.std_error;
   if (!(gap > 0) || !is_dependent || !std::isfinite(result.value)) {
     return;
@@ -136,7 +135,7 @@ void add_fine_structure(const Formula& formula, const PooledRows& rows,
   const double gain = std::min(with_term, formula.range().upper) - result.value;
   if (gain > 0) {
     result.value += trusted * gain;
-    result.std_error = std::hypot(result.std_error, gain / 3, gain * doubt / gap);
+    result.std_error = std::hypot(result.std_error, gain / 3, gain * by_neighbors->noise / gap);
   }
 }
 
