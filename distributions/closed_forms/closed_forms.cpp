@@ -5,6 +5,8 @@
 #include "distributions/composite/composite.hpp"
 #include "distributions/copulas/copula_model.hpp"
 #include "distributions/families/families.hpp"
+#include "math/constants.hpp"
+#include "math/scalar.hpp"
 #include "relent/continuous.hpp"
 #include "relent/multivariate.hpp"
 
@@ -20,6 +22,13 @@ bool same_loc_and_scale(const Model& p, const Model& q) {
   return same_loc(p, q) && same_scale(p, q);
 }
 bool both_gumbel(const Model& p, const Model& q) { return shape_of(p) == 0 && shape_of(q) == 0; }
+/// Two half-normals with one edge have the density ratio of the two whole normals.
+bool both_halves(const Model& p, const Model& q) {
+  const auto is_half = [](const Model& model) {
+    return shape_of(model) == 0 && model.arguments()[1].number() == infinity;
+  };
+  return is_half(p) && is_half(q) && same_loc(p, q);
+}
 bool same_count_loc(const Model& p, const Model& q) {
   return p.arguments().back().number() == q.arguments().back().number();
 }
@@ -41,6 +50,8 @@ Row find_row(const Model& p, const Model& q) {
   static const Row table[] = {
       // symmetric.cpp
       {&normal_family(), &normal_family(), always, kl_normal, log_affinity_normal, tv_normal},
+      {&truncated_normal_family(), &truncated_normal_family(), both_halves, kl_normal,
+       log_affinity_normal, tv_normal},
       {&laplace_family(), &laplace_family(), always, kl_laplace, log_affinity_laplace, tv_laplace},
       {&logistic_family(), &logistic_family(), same_scale, kl_logistic, log_affinity_logistic},
       {&cauchy_family(), &cauchy_family(), always, kl_cauchy, log_affinity_cauchy, tv_cauchy},
@@ -93,8 +104,8 @@ Row find_row(const Model& p, const Model& q) {
        log_affinity_joint},
   };
   for (const Row& row : table) {
-    if (p.is_of(*row.p) && q.is_of(*row.q)) {
-      return row.applies(p, q) ? row : Row{};
+    if (p.is_of(*row.p) && q.is_of(*row.q) && row.applies(p, q)) {
+      return row;
     }
   }
   return {};
@@ -111,6 +122,25 @@ std::optional<AnyDistribution> latent_normal(const Model& model) {
   return model.is_product() ? std::optional<AnyDistribution>(
                                   MultivariateNormal(std::vector<double>(model.dimension())))
                             : std::nullopt;
+}
+
+/// An independent joint of normals as one multivariate normal, if `other` is such a one.
+std::optional<AnyDistribution> joined_normals(const Model& model, const Model& other) {
+  if (!model.is_of(joint_independent_family()) || !other.is_of(multivariate_normal_family())) {
+    return std::nullopt;
+  }
+  std::vector<double> means;
+  std::vector<double> variances;
+  for (Index c = 0; c < model.dimension(); ++c) {
+    const SharedModel marginal = model.marginal_of(c);
+    if (!marginal || !marginal->is_of(normal_family()) ||
+        !std::isnormal(square(scale_of(*marginal)))) {
+      return std::nullopt;
+    }
+    means.push_back(loc_of(*marginal));
+    variances.push_back(square(scale_of(*marginal)));
+  }
+  return MultivariateNormal(means, variances);
 }
 
 bool have_same_marginals(const Model& p, const Model& q) {
@@ -143,6 +173,12 @@ std::optional<double> look_up(const Model& given_p, const Model& given_q, const 
     const std::optional<AnyDistribution> a = latent_normal(p);
     const std::optional<AnyDistribution> b = latent_normal(q);
     return a && b ? instead(*a, *b) : std::nullopt;
+  }
+  if (const std::optional<AnyDistribution> joined = joined_normals(p, q)) {
+    return look_up(Access::model(*joined), q, form);
+  }
+  if (const std::optional<AnyDistribution> joined = joined_normals(q, p)) {
+    return look_up(p, Access::model(*joined), form);
   }
   return form(find_row(p, q), p, q);
 }

@@ -21,14 +21,14 @@ using Numbers = std::vector<double>;
 /// The search and the curvature both take time in proportion to the square of the count.
 constexpr std::size_t most_refined_numbers = 160;
 
-/// The mean log likelihood as a function of the free numbers.
+/// A height, such as the mean log likelihood, as a function of the free numbers.
 class Surface {
  public:
-  Surface(FreeParameters& free, const Observations& data) : free_(&free), data_(&data) {}
+  Surface(FreeParameters& free, Height height) : free_(&free), height_(std::move(height)) {}
 
   double operator()(const Numbers& numbers) const {
     const std::optional<AnyDistribution> built = free_->build(numbers);
-    const double value = built ? mean_log_likelihood(*built, *data_) : -infinity;
+    const double value = built ? height_(*built) : -infinity;
     return std::isfinite(value) ? value : -infinity;
   }
 
@@ -63,14 +63,22 @@ class Surface {
 
  private:
   FreeParameters* free_;
-  const Observations* data_;
+  Height height_;
 };
+
+Height likelihood_of(const Observations& data) {
+  return [&data](const AnyDistribution& each) { return mean_log_likelihood(each, data); };
+}
 
 class Climber {
  public:
-  Climber(FreeParameters& free, const Observations& data)
-      : free_(&free), surface_(free, data), at_(free.start()), height_(surface_(at_)) {
-    widen_until_possible(1 / static_cast<double>(data.size()));
+  Climber(FreeParameters& free, const Height& height, double widening, double tolerance)
+      : free_(&free),
+        surface_(free, height),
+        tolerance_(tolerance),
+        at_(free.start()),
+        height_(surface_(at_)) {
+    widen_until_possible(widening);
   }
 
   [[nodiscard]] const Numbers& at() const { return at_; }
@@ -85,7 +93,7 @@ class Climber {
         return true;
       }
       move_singly();
-      if (height_ - before < 1e-10) {
+      if (height_ - before < 1e-10 + tolerance_) {
         return true;
       }
     }
@@ -194,11 +202,12 @@ class Climber {
       const double promised = inner(move, slopes);
       double length = std::min(1.0, 3 / std::sqrt(inner(move, move)));
       int halvings = 0;
-      for (; promised > 1e-16 && halvings < 20 && !try_point(displaced(move, length)); ++halvings) {
+      for (; promised > tolerance_ && halvings < 20 && !try_point(displaced(move, length));
+           ++halvings) {
         length /= 2;
       }
-      if (!(promised > 1e-16) || halvings == 20) {
-        return promised < 1e-12 * (1 + std::abs(height_)) && step < 6 + 3 * size;
+      if (!(promised > tolerance_) || halvings == 20) {
+        return promised < tolerance_ + 1e-12 * (1 + std::abs(height_)) && step < 6 + 3 * size;
       }
       Numbers change = std::exchange(slopes, gradient());
       for (std::size_t k = 0; k < slopes.size(); ++k) {
@@ -236,6 +245,7 @@ class Climber {
 
   FreeParameters* free_;
   Surface surface_;
+  double tolerance_;
   Numbers at_;
   double height_;
   std::vector<Variable> smooth_;
@@ -274,11 +284,17 @@ double mean_log_likelihood(const AnyDistribution& distribution, const Observatio
   return std::isnan(sum.value()) ? -infinity : sum.value() / static_cast<double>(data.size());
 }
 
-std::optional<Numbers> climb_likelihood(FreeParameters& free, const Observations& data,
-                                        bool& is_converged) {
-  Climber climber(free, data);
+std::optional<Numbers> climb(FreeParameters& free, const Height& height, double widening,
+                             double tolerance, bool& is_converged) {
+  Climber climber(free, height, widening, tolerance);
   is_converged = climber.is_possible() && climber.climb();
   return climber.is_possible() ? std::optional(climber.at()) : std::nullopt;
+}
+
+std::optional<Numbers> climb_likelihood(FreeParameters& free, const Observations& data,
+                                        bool& is_converged) {
+  return climb(free, likelihood_of(data), 1 / static_cast<double>(data.size()), 1e-16,
+               is_converged);
 }
 
 std::optional<AnyDistribution> refine_fit(const AnyDistribution& start, const Observations& data,
@@ -317,7 +333,7 @@ Matrix covariance_of_estimates(FreeParameters& free, const Numbers& at, const Ob
       static_cast<double>(at.size() * at.size() * data.values.size()) > 2e9) {
     return {};
   }
-  const Surface surface(free, data);
+  const Surface surface(free, likelihood_of(data));
   const double height = surface(at);
   const double fine = std::max(4e-4 / count, 1e-9 * (1 + std::abs(height)));
   std::vector<std::size_t> kept;

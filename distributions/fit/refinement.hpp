@@ -8,8 +8,15 @@ namespace relent::detail::inline fit {
 /// It allows for censoring, and is -inf in place of NaN.
 double mean_log_likelihood(const AnyDistribution& distribution, const Observations& data);
 
-/// The numbers at a local maximum, or nothing if no point with a finite likelihood is found.
+/// What a search maximises. A change of 1 should be large in it.
+using Height = std::function<double(const AnyDistribution&)>;
+
+/// The numbers at a local maximum, to within `tolerance` of its height, or nothing if no finite
+/// height is found. A start without one has its scales widened, at first by the part `widening`.
 /// `is_converged` tells whether the search came to rest.
+std::optional<FreeParameters::Numbers> climb(FreeParameters& free, const Height& height,
+                                             double widening, double tolerance, bool& is_converged);
+/// The same for the mean log likelihood.
 std::optional<FreeParameters::Numbers> climb_likelihood(FreeParameters& free,
                                                         const Observations& data,
                                                         bool& is_converged);

@@ -14,6 +14,7 @@ class UnconstrainedVariable {
 
   /// False if the origin or the scale is too near the limits of doubles.
   [[nodiscard]] bool is_usable() const;
+  [[nodiscard]] bool is_logit() const { return kind_ == Kind::between; }
   /// Writes the points x(t), and adds log(dx/dt) to `log_slopes`. That is -inf where sinh(t) would
   /// overflow.
   void place(Index n, const double* t, double* log_slopes, Column& out) const;

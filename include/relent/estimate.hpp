@@ -32,6 +32,7 @@ enum class Method {
   knn_textbook,  ///< Nearest neighbours as published by Wang, Kulkarni and Verdú (2009).
   counts,        ///< Frequencies with their bias corrected, for a sample of a discrete quantity.
   classifier,    ///< Models of the log ratio, each scored on rows of a sample that it has not seen.
+  smc,           ///< Tempering and then importance sampling, when a side is an Unnormalized.
 };
 
 /// How the pairs of two lists are combined.
@@ -102,7 +103,8 @@ using ProgressCallback = std::function<bool(const Progress&)>;
 
 struct EstimateOptions {
   Method method = Method::automatic;
-  /// Draws per pair. The default is 2^20. With a tolerance it is the cap, by default 1e10.
+  /// Draws per pair. The default is 2^20. With a tolerance it is the cap, by default 1e10. For an
+  /// Unnormalized it is the budget of evaluations, and the defaults are 100,000 and 1e7.
   std::optional<Index> n_samples{};
   /// The default is a fresh one.
   std::optional<std::uint64_t> seed{};
@@ -138,5 +140,13 @@ Estimate entropy(const Sample& sample, const EstimateOptions& options = {});
 
 /// Exact where it is known, and otherwise by Method::mc.
 Estimate entropy(const Distribution& distribution, const EstimateOptions& options = {});
+
+/// The log of the integral of a target's density, which for a posterior is the log evidence.
+Estimate log_normalizer(const Unnormalized& target, const EstimateOptions& options = {});
+
+/// `n` different draws of a target, with weights that are equal or nearly so. Any warnings go to
+/// `warnings`, or if that is null the first is thrown as std::runtime_error.
+Sample draw(const Unnormalized& target, Index n, const EstimateOptions& options = {},
+            std::vector<Warning>* warnings = nullptr);
 
 }  // namespace relent

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "relent/any_distribution.hpp"
+#include "relent/approximate.hpp"
 #include "relent/autodiff.hpp"
 #include "relent/compare.hpp"
 #include "relent/composite.hpp"
@@ -37,4 +38,5 @@
 #include "relent/study.hpp"
 #include "relent/tensor.hpp"
 #include "relent/types.hpp"
+#include "relent/unnormalized.hpp"
 #include "relent/version.hpp"

@@ -9,6 +9,7 @@ A side may be a relent, SciPy, PyTorch or UQpy distribution, spec text, a list o
 """
 
 from relent import _core, functional
+from relent._approximate import Approximation, approximate
 from relent._compare import ColumnEstimate, Comparison, EstimateWithPValue, compare
 from relent._copulas import Clayton, Copula, Frank, GaussianCopula, Gumbel, TCopula
 from relent._distribution import BuiltInDistribution, Distribution, Interval, Moments
@@ -29,19 +30,21 @@ from relent._results import Estimate, EstimateWarning
 from relent._sample import Sample
 from relent._sides import as_distribution
 from relent._study import Study, StudyRow, study
+from relent._unnormalized import Unnormalized, draw, log_normalizer
 
 __version__ = _core.version
 
 __all__ = [
-    "Affine", "Bernoulli", "Beta", "Binomial", "BuiltInDistribution", "Categorical", "Cauchy",
-    "ChiSquare", "Clayton", "ColumnEstimate", "Comparison", "Copula", "Dirichlet", "Distribution",
-    "Divergence", "Estimate", "EstimateWarning", "EstimateWithPValue", "Exponential", "Fit", "Fits",
-    "Frank", "Gamma", "GaussianCopula", "GeneralizedExtreme", "GeneralizedPareto", "Geometric",
-    "Gumbel", "GumbelL", "GumbelR", "HalfNormal", "Interval", "InverseGamma", "InverseGauss",
-    "JointCopula", "JointIndependent", "Laplace", "Levy", "LogRatioEstimator", "LogUniform",
-    "Logistic", "Lognormal", "Maxwell", "Mixture", "Moments", "Multinomial", "MultivariateNormal",
-    "MultivariateT", "NegativeBinomial", "Normal", "Pareto", "Poisson", "Rayleigh", "Sample",
-    "SkewNormal", "StudentT", "Study", "StudyRow", "Svg", "TCopula", "Triangular", "Truncated",
-    "TruncatedNormal", "Uniform", "Weibull", "as_distribution", "compare", "entropy", "estimate",
-    "f_divergence", "fit", "functional", "kl_divergence", "mutual_information", "study", "to_svg",
+    "Affine", "Approximation", "Bernoulli", "Beta", "Binomial", "BuiltInDistribution",
+    "Categorical", "Cauchy", "ChiSquare", "Clayton", "ColumnEstimate", "Comparison", "Copula",
+    "Dirichlet", "Distribution", "Divergence", "Estimate", "EstimateWarning", "EstimateWithPValue",
+    "Exponential", "Fit", "Fits", "Frank", "Gamma", "GaussianCopula", "GeneralizedExtreme",
+    "GeneralizedPareto", "Geometric", "Gumbel", "GumbelL", "GumbelR", "HalfNormal", "Interval",
+    "InverseGamma", "InverseGauss", "JointCopula", "JointIndependent", "Laplace", "Levy",
+    "LogRatioEstimator", "LogUniform", "Logistic", "Lognormal", "Maxwell", "Mixture", "Moments",
+    "Multinomial", "MultivariateNormal", "MultivariateT", "NegativeBinomial", "Normal", "Pareto",
+    "Poisson", "Rayleigh", "Sample", "SkewNormal", "StudentT", "Study", "StudyRow", "Svg",
+    "TCopula", "Triangular", "Truncated", "TruncatedNormal", "Uniform", "Unnormalized", "Weibull",
+    "approximate", "as_distribution", "compare", "draw", "entropy", "estimate", "f_divergence",
+    "fit", "functional", "kl_divergence", "log_normalizer", "mutual_information", "study", "to_svg",
 ]

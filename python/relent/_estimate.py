@@ -16,9 +16,10 @@ from relent._families import Normal, Uniform
 from relent._family import flattened
 from relent._log_ratio import LogRatioEstimator
 from relent._options import Progress, checked, reporter
-from relent._results import Estimate, issue
+from relent._results import Estimate, finished
 from relent._sample import Sample, in_order_of
 from relent._sides import as_side
+from relent._unnormalized import Unnormalized
 
 
 class Divergence:
@@ -69,8 +70,8 @@ def estimate(
 ) -> Estimate:
     """Returns a divergence of p (the posterior) from q (the prior), with its error.
 
-    A side is a distribution of relent, SciPy, PyTorch or UQpy, spec text, a list of those, or a
-    sample. Lists and arrays of parameters broadcast.
+    A side is a distribution of relent, SciPy, PyTorch or UQpy, spec text, a list of those, a
+    sample or an `Unnormalized`. Lists and arrays of parameters broadcast.
 
     Args:
         divergence: "kl", "js", "geometric-js", "hellinger2", "tv", "chi2", "renyi", or the result
@@ -78,7 +79,8 @@ def estimate(
         alpha: The weight of "js" and "geometric-js", or the order of "renyi". The default is 0.5.
         method: "auto", "exact", "quadrature", "mc", "cv", "qmc" or "importance". With a sample it
             is "auto", "classifier", "knn", "knn-textbook" or "counts".
-        n_samples: Draws for each pair, by default 2**20. With a tolerance it is the cap.
+        n_samples: Draws for each pair, by default 2**20. With a tolerance it is the cap. For an
+            `Unnormalized` it is the budget of evaluations, by default 100,000.
         seed: Repeats a run bit for bit. The default is a fresh one.
         threads: Changes no result. The default is OpenMP's setting.
         reduction: "sum", "mean", or "none" for a value for each pair.
@@ -97,7 +99,8 @@ def estimate(
     options = checked(method=method, n_samples=n_samples, seed=seed, threads=threads, rtol=rtol,
                       reduction=reduction, atol=atol, proposal=proposal, neighbors=neighbors,
                       log_ratio_estimators=log_ratio_estimators)
-    first, second = as_side(p, "p"), as_side(q, "q")
+    first, second = (side if isinstance(side, Unnormalized) else as_side(side, name)
+                     for side, name in ((p, "p"), (q, "q")))
     shape = common_shape("p and q", [getattr(side, "shape", ()) for side in (first, second)])
     result = _between_normals(formula, first, second, shape, options) if shape else None
     if result is None:
@@ -105,11 +108,11 @@ def estimate(
             second = in_order_of(first, second)
         if isinstance(first, Uniform) and isinstance(second, Uniform):
             first, second = _kept_inside(first, second), _kept_inside(second, first)
-        sides = [side._side if isinstance(side, Sample) else side._broadcast(shape)
+        sides = [side._broadcast(shape) if isinstance(side, BuiltInDistribution) else side._side
                  for side in (first, second)]
         with reporter(progress) as report:
             result = _core.estimate(formula, sides[0], sides[1], options, report)
-    return _finished(formula.name, result, shape if reduction == "none" else None)
+    return finished(formula.name, result, shape if reduction == "none" else None)
 
 
 _KL = _named("kl", None)
@@ -124,7 +127,7 @@ def kl_divergence(p: Any, q: Any, **options: Any) -> Estimate:
     """
     # A closed form takes about a microsecond, and the general path would take several more.
     if not options and type(p) in _FAMILIES and type(q) in _FAMILIES and p.shape == q.shape == ():
-        return _finished("kl", _core.estimate(_KL, p._side, q._side, options, None), None)
+        return finished("kl", _core.estimate(_KL, p._side, q._side, options, None), None)
     return estimate("kl", p, q, **options)
 
 
@@ -146,18 +149,12 @@ def entropy(
     if isinstance(side, Sample):
         options = checked(method=method, seed=seed, threads=threads, neighbors=neighbors)
         with reporter(progress) as report:
-            return _finished("entropy", _core.entropy(side._side, options, report), None)
+            return finished("entropy", _core.entropy(side._side, options, report), None)
     if method not in ("auto", "exact") or neighbors is not None:
         raise ValueError("method and neighbors are for the entropy of a sample")
     empty = np.empty(0)
     exact = _core.make_estimate(np.array([side.entropy()]), empty, empty, "sum", "exact", 0, 0, [])
     return Estimate("entropy", exact, None)
-
-
-def _finished(name: str, result: _core.Estimate, shape: Shape | None) -> Estimate:
-    if found := result.warnings():
-        issue(found)
-    return Estimate(name, result, shape)
 
 
 def _kept_inside(inner: Uniform, outer: Uniform) -> Uniform:
@@ -171,8 +168,7 @@ def _kept_inside(inner: Uniform, outer: Uniform) -> Uniform:
 
 
 def _between_normals(
-    formula: _core.Divergence, p: BuiltInDistribution | Sample, q: BuiltInDistribution | Sample,
-    shape: Shape, options: dict[str, Any],
+    formula: _core.Divergence, p: object, q: object, shape: Shape, options: dict[str, Any],
 ) -> _core.Estimate | None:
     """The closed form straight from arrays of parameters, with no distribution built for a pair.
 

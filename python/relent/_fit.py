@@ -81,7 +81,7 @@ def fit(data: Any, families: Any, *, weights: Any = None, censored: Any = None,
         fits.append(_fit_built(families, start, columns))
         return fits
     listed = [families] if isinstance(families, (str, type)) else families
-    texts = [_text_of(family) for family in listed]
+    texts = [family_text(family) for family in listed]
     plans = [_core.parse_fit(text, sample._side) for text in texts]
     failures = []
     # Censored values pile up where the study ended.
@@ -103,7 +103,7 @@ def fit(data: Any, families: Any, *, weights: Any = None, censored: Any = None,
     return fits
 
 
-def _text_of(family: Any) -> str:
+def family_text(family: Any) -> str:
     text = getattr(family, "_name", None) if isinstance(family, type) else family
     if not isinstance(text, str):
         raise TypeError(f"a family must be text or a built-in class, or with start a function, "

@@ -145,3 +145,10 @@ class Estimate:
 
 def _restore(divergence: str, shape: Shape | None, *fields: Any) -> Estimate:
     return Estimate(divergence, _core.make_estimate(*fields), shape)
+
+
+def finished(name: str, result: _core.Estimate, shape: Shape | None) -> Estimate:
+    """Issues a result's warnings, and returns it as an Estimate."""
+    if found := result.warnings():
+        issue(found)
+    return Estimate(name, result, shape)

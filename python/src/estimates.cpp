@@ -11,6 +11,7 @@
 #include "core/parallel.hpp"
 #include "engine/result.hpp"
 #include "job.hpp"
+#include "relent/approximate.hpp"
 #include "relent/mutual_information.hpp"
 
 namespace relent::python {
@@ -29,6 +30,9 @@ bool calls_python(const AnyDistribution& distribution) {
 }
 
 bool calls_python(const Side& side) {
+  if (const std::optional<Unnormalized>& target = side.unnormalized()) {
+    return calls_python(target->start());
+  }
   return std::ranges::any_of(side.distributions(),
                              [](const AnyDistribution& each) { return calls_python(each); });
 }
@@ -282,6 +286,53 @@ void bind_tables(nb::module_& core) {
       a, a, a, a, a, a, optional);
 }
 
+void bind_targets(nb::module_& core) {
+  using Options = const EstimateOptions&;
+  const nb::arg a;
+  const auto optional = nb::arg().none();
+  core.def("unnormalized", [](nb::object evaluate, const AnyDistribution& start) {
+    const auto call = [function = share(std::move(evaluate))](Values points) {
+      const nb::gil_scoped_acquire gil;
+      return copy_of(nb::cast<InArray>((*function)(to_array({points.begin(), points.end()}))));
+    };
+    // A larger batch saves little, and a likelihood often makes an array of points by data.
+    return Side(Unnormalized(call, start, {.batch_size = 1024, .is_thread_safe = false}));
+  });
+  core.def(
+      "log_normalizer",
+      [](const Side& target, const nb::dict& given, nb::handle report) {
+        return with_options(given, calls_python(target), report, [&](Options options) {
+          return log_normalizer(target.unnormalized().value(), options);
+        });
+      },
+      a, a, optional);
+  core.def(
+      "draw",
+      [](const Side& target, Index n, const nb::dict& given, nb::handle report) {
+        std::vector<Warning> warnings;
+        const Sample sample =
+            with_options(given, calls_python(target), report, [&](Options options) {
+              return draw(target.unnormalized().value(), n, options, &warnings);
+            });
+        return nb::make_tuple(to_array({sample.values().begin(), sample.values().end()}),
+                              to_array({sample.weights().begin(), sample.weights().end()}),
+                              fields_of(warnings));
+      },
+      a, a, a, optional);
+  core.def(
+      "approximate",
+      [](const BoundDivergence& bound, const Side& target, const std::string& family, bool reverse,
+         const nb::dict& given, nb::handle report) {
+        const Direction direction = reverse ? Direction::reverse : Direction::forward;
+        const Approximation found = with_options(
+            given, bound.calls_python || calls_python(target), report, [&](Options options) {
+              return approximate(target, family, {bound.divergence, direction, options});
+            });
+        return std::pair(found.distribution, found.estimate);
+      },
+      a, a, a, a, a, optional);
+}
+
 /// `method` is a built-in method's name, or a function that returns (value, interval or None).
 StudyMethod study_method(std::string name, const nb::object& method) {
   if (nb::isinstance<nb::str>(method)) {
@@ -353,6 +404,7 @@ void bind_estimates(nb::module_& core) {
   });
   bind_estimate(core);
   bind_tables(core);
+  bind_targets(core);
   core.def("study", run_study, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg(), nb::arg().none());
 }

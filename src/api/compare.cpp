@@ -12,7 +12,7 @@ namespace relent {
 Comparison compare(const Side& p, const Side& q, const CompareOptions& options) {
   using namespace detail;
   const std::optional<Sample>& data = p.sample() ? p.sample() : q.sample();
-  if (!data || p.is_list() || q.is_list()) {
+  if (!data || p.is_list() || q.is_list() || p.unnormalized() || q.unnormalized()) {
     refuse("compare needs two samples, or a sample and one distribution");
   }
   const Index dimension = data->dimension();

@@ -11,6 +11,7 @@
 #include "api/methods.hpp"
 #include "api/options.hpp"
 #include "api/sample_methods.hpp"
+#include "api/unnormalized.hpp"
 #include "core/checks.hpp"
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
@@ -20,6 +21,7 @@
 #include "engine/range.hpp"
 #include "engine/rank_scheduler.hpp"
 #include "engine/result.hpp"
+#include "engine/stopping.hpp"
 
 namespace relent {
 namespace detail::inline api {
@@ -209,8 +211,7 @@ EstimateData estimate_pairs(const Divergence& divergence, const PairList& list,
   }
   if (scheduler.stopped()) {
     // First, since a long list of warnings is cut short in print.
-    data.warnings.insert(data.warnings.begin(),
-                         {"interrupted", "The work was stopped, and this is the estimate so far."});
+    data.warnings.insert(data.warnings.begin(), interrupted());
   }
   return data;
 }
@@ -227,6 +228,9 @@ Estimate estimate_without_cross_check(const Divergence& divergence, const Side& 
 Estimate estimate(const Divergence& divergence, const Side& p, const Side& q,
                   const EstimateOptions& options) {
   using namespace detail;
+  if (p.unnormalized() || q.unnormalized()) {
+    return estimate_with_target(divergence, p, q, options);
+  }
   const auto describe = [&] {
     std::string job = describe_job(divergence, p, q, options.n_samples, options.proposal);
     pack(std::array{options.rtol.value_or(0), options.atol.value_or(0)}, job);

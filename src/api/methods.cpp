@@ -24,8 +24,8 @@ namespace relent {
 namespace detail::inline api {
 namespace {
 
-/// A method is for two distributions or for a pair with a sample. Its result depends on the task's
-/// stream, and not on its threads.
+/// A method is for two distributions or for a pair with a sample, or has a driver of its own. Its
+/// result depends on the task's stream, and not on its threads.
 struct Entry {
   Method method;
   std::string_view name;
@@ -45,6 +45,7 @@ constexpr std::array entries{
     Entry{Method::knn_textbook, "knn-textbook", nullptr, estimate_by_textbook_knn},
     Entry{Method::counts, "counts", nullptr, estimate_by_counts},
     Entry{Method::classifier, "classifier", nullptr, estimate_by_classifier},
+    Entry{Method::smc, "smc"},
 };
 
 const Entry& entry_of(Method method) {

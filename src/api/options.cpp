@@ -28,6 +28,9 @@ std::optional<Tolerance> tolerance_of(const EstimateOptions& options) {
 }
 
 Method method_for_distributions(const EstimateOptions& options) {
+  if (options.method == Method::smc) {
+    refuse("options: the method smc needs an Unnormalized on one side at least");
+  }
   if (is_for_samples(options.method)) {
     refuse("options: the method " + std::string(to_string(options.method)) +
            " needs a sample on one side at least, but both are distributions");

@@ -84,6 +84,7 @@ Command eval_command();   ///< `relent eval`: a distribution's function at given
 Command describe_command();
 Command sample_command();
 Command fit_command();
+Command approximate_command();
 
 /// A command's synopsis, such as "relent eval SPEC FUNCTION X...".
 std::string usage_line(const Command& command);

@@ -158,6 +158,12 @@ std::string to_json(const Divergence& divergence, const Comparison& comparison,
          "\n";
 }
 
+std::string to_json(std::string_view name, const Approximation& approximation) {
+  Json object = Json::parse(to_json(name, approximation.estimate, {}));
+  object["spec"] = approximation.distribution.spec();
+  return dump(object) + '\n';
+}
+
 std::string to_json(std::string_view name, const Study& study) {
   Json rates = Json::object();
   for (const StudyRate& rate : study.rates) {

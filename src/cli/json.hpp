@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "relent/any_distribution.hpp"
+#include "relent/approximate.hpp"
 #include "relent/compare.hpp"
 #include "relent/fit.hpp"
 #include "relent/spec.hpp"
@@ -42,6 +43,7 @@ std::string to_json(const EstimateWithPValue& estimate, const std::vector<Column
                     const std::vector<Warning>& file_warnings);
 std::string to_json(const Divergence& divergence, const Comparison& comparison,
                     const std::vector<Warning>& file_warnings);
+std::string to_json(std::string_view name, const Approximation& approximation);
 std::string to_json(std::string_view name, const Study& study);
 std::string to_json(const std::vector<Fitted>& fits);
 std::string to_json(const Description& description);

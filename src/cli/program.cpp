@@ -12,9 +12,9 @@ namespace relent::cli {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands = divergence_commands();
-  commands.insert(commands.end(),
-                  {compare_command(), mi_command(), entropy_command(), study_command(),
-                   eval_command(), describe_command(), sample_command(), fit_command()});
+  commands.insert(commands.end(), {compare_command(), mi_command(), entropy_command(),
+                                   study_command(), eval_command(), describe_command(),
+                                   sample_command(), fit_command(), approximate_command()});
   return commands;
 }
 

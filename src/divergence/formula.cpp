@@ -8,6 +8,15 @@
 
 namespace relent::detail::inline divergence {
 
+Scaled operator+(const Scaled& a, const Scaled& b) {
+  if (a.value == 0 || b.value == 0 || std::isinf(a.value) || std::isinf(b.value)) {
+    return {a.value + b.value, a.value == 0 ? b.log_scale : a.log_scale};
+  }
+  const double log_scale = std::max(a.log_scale, b.log_scale);
+  return {a.value * std::exp(a.log_scale - log_scale) + b.value * std::exp(b.log_scale - log_scale),
+          log_scale};
+}
+
 Growth Integrand::growth(Source /*larger*/) const { return {}; }
 
 bool Integrand::draws_from(Source /*source*/) const { return true; }

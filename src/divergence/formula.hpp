@@ -79,6 +79,8 @@ struct Scaled {
   }
 };
 
+Scaled operator+(const Scaled& a, const Scaled& b);
+
 /// A divergence, with its derivative in each integral for the propagation of errors.
 struct ValueAndGradient {
   static constexpr int max_integrals = 4;

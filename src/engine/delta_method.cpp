@@ -7,15 +7,6 @@
 namespace relent::detail::inline engine {
 namespace {
 
-Scaled add(const Scaled& a, const Scaled& b) {
-  if (a.value == 0 || b.value == 0 || std::isinf(a.value) || std::isinf(b.value)) {
-    return {a.value + b.value, a.value == 0 ? b.log_scale : a.log_scale};
-  }
-  const double log_scale = std::max(a.log_scale, b.log_scale);
-  return {a.value * std::exp(a.log_scale - log_scale) + b.value * std::exp(b.log_scale - log_scale),
-          log_scale};
-}
-
 template <class Set>
 double std_error_of(const Set& sums, const ValueAndGradient& combined, int integrals) {
   if (sums.count() < 2) {
@@ -56,7 +47,7 @@ PairEstimate delta_method_over(const Formula& formula, std::span<const Set> sets
   std::array<Scaled, ValueAndGradient::max_integrals> integrals{};
   for (const Set& sums : sets) {
     for (int k = 0; k < count && sums.count() > 0; ++k) {
-      integrals[k] = add(integrals[k], {sums.mean(k), sums.log_scale(k)});
+      integrals[k] = integrals[k] + Scaled{sums.mean(k), sums.log_scale(k)};
     }
   }
   const ValueAndGradient combined = formula.value_of(std::span(integrals).first(count));

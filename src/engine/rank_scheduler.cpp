@@ -27,6 +27,9 @@ std::string describe_job(const Divergence& divergence, const Side& p, const Side
     for (const AnyDistribution& item : side->distributions()) {
       pack(hash(item.spec()), job);
     }
+    if (const std::optional<Unnormalized>& target = side->unnormalized()) {
+      pack(hash(target->start().spec()), job);
+    }
     if (const std::optional<Sample>& sample = side->sample()) {
       const std::span<const double> values = sample->values();
       pack(sample->dimension(), job);

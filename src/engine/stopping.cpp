@@ -49,4 +49,8 @@ Warning tolerance_not_met(const std::string& limit) {
   return {"tolerance_not_met", "The tolerance was not met, because " + limit + " came first."};
 }
 
+Warning interrupted() {
+  return {"interrupted", "The work was stopped, and this is the estimate so far."};
+}
+
 }  // namespace relent::detail::inline engine

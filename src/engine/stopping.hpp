@@ -15,5 +15,7 @@ PairEstimate sample_until_done(const Task& task,
 
 /// The warning `tolerance_not_met`. `limit` is what came first: "the cap of 100 samples".
 Warning tolerance_not_met(const std::string& limit);
+/// The warning that the user has stopped the work.
+Warning interrupted();
 
 }  // namespace relent::detail::inline engine

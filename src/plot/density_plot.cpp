@@ -98,8 +98,9 @@ Sample resampled(const Sample& weighted) {
 }
 
 PlotInput summarise(const std::string& name, const Side& side) {
-  if (side.is_list()) {
-    refuse("a plot takes lone distributions and samples, but '" + name + "' is a list");
+  if (side.is_list() || side.unnormalized()) {
+    refuse("a plot takes lone distributions and samples, but '" + name + "' is " +
+           (side.is_list() ? "a list" : "an Unnormalized"));
   }
   const std::optional<Sample>& sample = side.sample();
   const Index dimension = sample ? sample->dimension() : side.distributions()[0].dimension();

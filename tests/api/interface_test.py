@@ -57,6 +57,11 @@ PARAMETERS = {
     "TCopula": "corr df",
     "Triangular": "c loc scale",
     "Truncated": "base lower upper",
+    "Unnormalized": "log_density start",
+    "approximate": "target family divergence direction alpha n_samples seed threads rtol atol "
+                   "progress",
+    "draw": "target n n_samples seed threads progress",
+    "log_normalizer": "target method n_samples seed threads rtol atol progress",
     "as_distribution": "source",
     "compare": "p q divergence alpha seed threads progress",
     "mutual_information": "x y given each joint divergence alpha method n_samples seed threads "
@@ -70,6 +75,7 @@ PARAMETERS = {
     "to_svg": "sides title x_label",
 }
 MEMBERS = {
+    "Approximation": "distribution estimate spec",
     "BuiltInDistribution": "shape dimension rvs log_pdf pdf log_pmf pmf cdf icdf log_pdf_slope "
                            "support moments entropy fit get_parameters with_parameters spec "
                            "sf log_cdf log_sf isf covariance",

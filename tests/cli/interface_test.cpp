@@ -68,6 +68,7 @@ TEST_CASE("the commands and their flags") {
       {"entropy", file + "--method --neighbors --seed --threads --json"},
       {"study",
        "--x --y --methods --repeats --samples --alpha --proposal --seed --threads --plot --json"},
+      {"approximate", "--divergence --alpha --reverse --samples --seed --threads --json"},
       {"eval", ""},
       {"describe", "--json"},
       {"sample", "--samples --seed --output"},
@@ -113,6 +114,7 @@ TEST_CASE("the fields of each JSON output") {
        "divergence reference reference_error reference_method reference_samples "
        "reference_warnings[] rows[].method rows[].n_samples rows[].bias rows[].rmse "
        "rows[].coverage rows[].seconds rates.mc repeats seed warnings[]"},
+      {{"approximate", "laplace", "normal"}, one_value + "spec warnings[]"},
       {{"describe"}, "[].name [].signature [].aliases[]"},
       {{"describe", "normal"}, "spec support[] mean variance skewness excess_kurtosis entropy"},
       {{"describe", "dirichlet([1, 2])"},

@@ -38,10 +38,11 @@ std::vector<Arguments> log_uniform_arguments(RandomStream& stream) {
 }
 
 std::vector<Arguments> skew_normal_arguments(RandomStream& stream) {
+  // With a smaller shape, rounding hides that log Φ(a t) levels off, and the law of tails fails it.
   return with_placements({{3},
                           {0},
                           {-2},
-                          {log_uniform(1e-6, 1, stream)},
+                          {log_uniform(1e-3, 1, stream)},
                           {-log_uniform(1, 1e4, stream)},
                           {1e6},
                           {4},

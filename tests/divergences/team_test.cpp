@@ -108,6 +108,16 @@ TEST_CASE("any number of ranks gives the bits of one process") {
                          {.n_samples = 100'000, .seed = 5, .proposal = Cauchy(0, 2)}));
 }
 
+TEST_CASE("ranks and threads share the evaluations of an Unnormalized") {
+  const Mixture modes({0.3, 0.7}, {MultivariateNormal({-4, 0}, 0.01), MultivariateNormal({3, 1})});
+  const MultivariateNormal prior({0, 0}, 25.0);
+  // Each rank has a target of its own, as each process would.
+  check_same_bits([&](Team* team) {
+    const Unnormalized target([&](Values x) { return modes.log_pdf(x); }, prior);
+    return job_of(target, prior, {.n_samples = 10'000, .seed = 7})(team);
+  });
+}
+
 TEST_CASE("ranks share lists, with their warnings") {
   for (const int count : {2, 500}) {
     std::vector<AnyDistribution> list;

@@ -11,7 +11,8 @@ import relent
 from .support import peer, run_sessions
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/posteriors.md",
+                                  "docs/mutual-information.md"])
 def test_pages(page):
     run_sessions(page)
 

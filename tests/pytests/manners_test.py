@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -18,11 +19,17 @@ import relent
 ENDLESS = {"method": "mc", "n_samples": 10**13}
 
 
+def slow_density(x):
+    time.sleep(0.1)
+    return -x[:, 0]**2
+
+
 @pytest.mark.parametrize("work", [
     lambda: relent.kl_divergence("normal", "laplace", **ENDLESS),
     lambda: relent.kl_divergence(["normal"] * 99, "laplace", **ENDLESS),
     lambda: relent.kl_divergence(stats.hypsecant(), "laplace", **ENDLESS),
     lambda: relent.study("kl", "normal", "laplace", n_samples=10**12),
+    lambda: relent.log_normalizer(relent.Unnormalized(slow_density, "normal"), n_samples=10**7),
 ])
 def test_ctrl_c_raises_and_other_threads_run_meanwhile(work):
     # The timer's thread can send the signal only if the GIL is free.

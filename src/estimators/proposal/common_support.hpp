@@ -20,6 +20,10 @@ class CommonSupport {
 
   /// The length of y.
   [[nodiscard]] Index dimension() const { return static_cast<Index>(coordinates_.size()); }
+  /// Whether a coordinate of y is the logit of a position between two bounds.
+  [[nodiscard]] bool is_logit(Index c) const {
+    return !is_simplex_ && coordinates_[c].variable.is_logit();
+  }
   /// Writes x(y) and log |dx/dy|, which is -inf where x cannot be represented.
   void place(const Points& y, Points& x, double* log_jacobian) const;
   /// Writes y(x) and log |dx/dy|, with `dither` to dequantise. A point outside the box gets y = 0
