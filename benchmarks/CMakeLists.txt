@@ -12,7 +12,7 @@ target_link_libraries(bench_time_floor PRIVATE relent_internals hwy::hwy)
 
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
-target_sources(bench_uci PRIVATE uci/data_set.cpp uci/recipe.cpp)
+target_sources(bench_uci PRIVATE uci/data_set.cpp)
 target_link_libraries(bench_uci PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 target_compile_options(bench_uci PRIVATE -O0)
 

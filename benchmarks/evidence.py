@@ -1,11 +1,12 @@
 """The error and the time of log Z at 100,000 evaluations, beside dynesty and pocoMC.
 
-All run on one thread. dynesty's live points are scaled, by a pilot run that is not timed, to use
-the budget. pocoMC tempers with its defaults, and gets half the budget for its importance draws.
+Times are CPU time, on one thread. dynesty's live points are scaled to the budget by a pilot run,
+which is not timed. pocoMC tempers with its defaults, and gets half the budget for importance draws.
 """
 
 import argparse
 import functools
+import re
 import time
 import warnings
 from collections.abc import Callable
@@ -30,11 +31,11 @@ class Run(NamedTuple):
 
 
 def by_relent(posterior: Posterior, seed: int) -> Run:
-    start = time.perf_counter()
+    start = time.process_time()
     found = relent.log_normalizer(posterior.target(), n_samples=BUDGET, seed=seed, threads=1)
     # The published values have five or six decimals.
     is_covered = found.interval[0] - 1e-5 <= posterior.log_z <= found.interval[1] + 1e-5
-    return Run(found.value - posterior.log_z, time.perf_counter() - start, found.n_samples,
+    return Run(found.value - posterior.log_z, time.process_time() - start, found.n_samples,
                is_covered, bool(found.warnings))
 
 
@@ -52,9 +53,9 @@ def by_dynesty(posterior: Posterior, seed: int) -> Run:
         return sampler.results
 
     live = max(int(50 * BUDGET / sum(run(50).ncall)), 50)
-    start = time.perf_counter()
+    start = time.process_time()
     results = run(min(live, 4000))
-    return Run(results.logz[-1] - posterior.log_z, time.perf_counter() - start, sum(results.ncall))
+    return Run(results.logz[-1] - posterior.log_z, time.process_time() - start, sum(results.ncall))
 
 
 def by_pocomc(posterior: Posterior, seed: int) -> Run:
@@ -68,11 +69,11 @@ def by_pocomc(posterior: Posterior, seed: int) -> Run:
         logpdf = staticmethod(joint.log_pdf)
         rvs = staticmethod(lambda size=1: joint.rvs(size, seed))
 
-    start = time.perf_counter()
+    start = time.process_time()
     sampler = pocomc.Sampler(Prior(), lambda x: posterior.log_density(x) - joint.log_pdf(x),
                              vectorize=True, random_state=seed, pytorch_threads=1)
     sampler.run(n_evidence=BUDGET // 2, progress=False)
-    return Run(sampler.evidence()[0] - posterior.log_z, time.perf_counter() - start, sampler.calls)
+    return Run(sampler.evidence()[0] - posterior.log_z, time.process_time() - start, sampler.calls)
 
 
 def repeated(method: Callable[[Posterior, int], Run], make: Callable[[Any], Posterior],
@@ -87,6 +88,7 @@ def summary(runs: Any) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("filter", nargs="?", default="", help="a pattern for the targets' names")
     parser.add_argument("--repeats", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1000, help="the first")
     parser.add_argument("--peers", action="store_true", help="takes minutes for each repeat")
@@ -102,6 +104,8 @@ def main() -> None:
     peers = {"dynesty": by_dynesty, "pocoMC": by_pocomc} if options.peers else {}
     rows = []
     for name, make in targets.items():
+        if not re.search(options.filter, name):
+            continue
         own = repeated(by_relent, make, seeds)
         rows.append([name, *summary(own), f"{own.is_covered.mean():.0%}",
                      f"{own.has_warned.mean():.0%}"])

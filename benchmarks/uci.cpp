@@ -1,4 +1,4 @@
-// Test RMSE and log-likelihood of a Bayesian network on regression sets with fixed splits.
+// Test RMSE and log-likelihood of BayesianRegressor on regression sets with fixed splits.
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <exception>
@@ -6,10 +6,10 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <relent/nn/losses.hpp>
+#include <relent/nn/tabular.hpp>
 #include <relent/operations.hpp>
 
 #include "uci/data_set.hpp"
-#include "uci/recipe.hpp"
 
 namespace {
 
@@ -32,9 +32,13 @@ Json score(const std::string& name, const uci::DataSet& set) {
   for (Index split = 0; split < count; ++split) {
     try {
       const auto [train, test] = uci::hold_out(set.examples, set.splits[split]);
-      const nn::Prediction prediction = uci::learn_and_predict(train, test.inputs, split);
-      rmse[split] = std::sqrt(nn::mse_loss(prediction.mean(), test.targets).item());
-      log_likelihood[split] = mean(prediction.log_pdf(test.targets)).item();
+      const auto [centre, deviation] =
+          nn::BayesianRegressor({.seed = static_cast<std::uint64_t>(split)})
+              .fit(train.inputs, train.targets)
+              .predict_with_std(test.inputs);
+      rmse[split] = std::sqrt(nn::mse_loss(centre, test.targets).item());
+      log_likelihood[split] =
+          -nn::gaussian_nll_loss(centre, test.targets, square(deviation)).item();
     } catch (...) {
       errors[split] = std::current_exception();
     }

@@ -21,9 +21,8 @@ declare -A python_packages=(
   [test]="nanobind>=3 numpy scipy>=1.16 pandas pytest"
   [lint]="mypy>=1.15"
   [wheel]="auditwheel patchelf"
-  [peers]="torch==2.13.0"
+  [peers]="torch==2.13.0 safetensors scikit-learn"
   [evidence]="dynesty pocomc"
-  [tables]="scikit-learn"
   # UQpy pins a NumPy of its own, so these have a folder of their own. It runs with the newer torch.
   [uqpy]="numpy==1.26.4 scipy matplotlib==3.8.4 scikit-learn==1.4.2 fire beartype==0.18.5 torchinfo setuptools<81"
 )

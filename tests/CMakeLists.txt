@@ -82,18 +82,21 @@ if(RELENT_INSTALL)
 endif()
 
 if(RELENT_BUILD_PYTHON)
+  add_executable(test_run_layer pytests/run_layer.cpp)
+  target_link_libraries(test_run_layer PRIVATE relent::relent relent_internals)
+  target_compile_options(test_run_layer PRIVATE -O0)
   file(GLOB sources CONFIGURE_DEPENDS pytests/*_test.py api/*_test.py)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     string(REGEX REPLACE "_test$" "" name ${name})
     set(path ${PROJECT_BINARY_DIR}/python)
-    if(name STREQUAL uqpy)
+    if(name MATCHES ^uqpy)
       string(APPEND path :${PROJECT_BINARY_DIR}/venv/uqpy)
     endif()
     add_test(NAME python.${name} COMMAND ${Python_EXECUTABLE} -m pytest -q ${source})
     # pytest ends with 5 if a module was skipped whole.
     set_tests_properties(python.${name} PROPERTIES LABELS python SKIP_RETURN_CODE 5
-      ENVIRONMENT "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;PYTHONPATH=${path};PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache")
+      ENVIRONMENT "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1;RELENT_RUN_LAYER=$<TARGET_FILE:test_run_layer>;PYTHONPATH=${path};PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache")
   endforeach()
 endif()
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "relent/estimate.hpp"
 
@@ -38,6 +39,8 @@ struct GeneralizedJensenShannonOptions {
   Reduction reduction = Reduction::sum;
   std::optional<std::uint64_t> seed{};
   std::optional<Index> threads{};
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// `Divergence::js(alpha)` by plain Monte Carlo, with `n_samples` from each side.

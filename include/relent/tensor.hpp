@@ -129,6 +129,10 @@ class Context {
   /// How many streams it has given out.
   [[nodiscard]] std::uint64_t position() const { return position_; }
 
+  // For the library, and not part of the interface.
+  /// Where the batch starts among the inputs of `predict`, whose batches share their other streams.
+  std::uint64_t detail_first_example = 0;
+
  private:
   std::uint64_t seed_;
   std::uint64_t position_;

@@ -5,10 +5,11 @@
 0.438369
 
 A side may be a relent, SciPy, PyTorch or UQpy distribution, spec text, a list of those, or data.
-`relent.functional` and `relent.torch` have UQpy's functions and losses.
+`relent.functional` and `relent.torch` have UQpy's functions and losses, and `relent.nn` has
+Bayesian networks for tables.
 """
 
-from relent import _core, functional
+from relent import _core, functional, nn
 from relent._approximate import Approximation, approximate
 from relent._compare import ColumnEstimate, Comparison, EstimateWithPValue, compare
 from relent._copulas import Clayton, Copula, Frank, GaussianCopula, Gumbel, TCopula
@@ -46,5 +47,6 @@ __all__ = [
     "Poisson", "Rayleigh", "Sample", "SkewNormal", "StudentT", "Study", "StudyRow", "Svg",
     "TCopula", "Triangular", "Truncated", "TruncatedNormal", "Uniform", "Unnormalized", "Weibull",
     "approximate", "as_distribution", "compare", "draw", "entropy", "estimate", "f_divergence",
-    "fit", "functional", "kl_divergence", "log_normalizer", "mutual_information", "study", "to_svg",
+    "fit", "functional", "kl_divergence", "log_normalizer", "mutual_information", "nn", "study",
+    "to_svg",
 ]

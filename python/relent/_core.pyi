@@ -159,3 +159,7 @@ class Graph:
         self, prior_mu: float, prior_sigma: float, plan: SamplingPlan, seed: int, /
     ) -> _Array: ...
     def gradients(self, upstream: NDArray[Any], /) -> list[NDArray[Any] | None]: ...
+
+
+Regressor: Any
+Classifier: Any

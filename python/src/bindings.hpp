@@ -51,6 +51,7 @@ inline OutArray to_array(std::vector<double> values) {
 void bind_distributions(nb::module_& core);
 void bind_callbacks(nb::module_& core);
 void bind_estimates(nb::module_& core);
+void bind_tabular(nb::module_& core);
 void bind_tensors(nb::module_& core);
 
 }  // namespace relent::python

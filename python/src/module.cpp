@@ -9,5 +9,6 @@ NB_MODULE(_core, core) {
   bind_distributions(core);
   bind_callbacks(core);
   bind_estimates(core);
+  bind_tabular(core);
   bind_tensors(core);
 }

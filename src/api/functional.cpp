@@ -48,6 +48,7 @@ Estimate mc_kullback_leibler_divergence(const Side& posteriors, const Side& prio
 
 Estimate generalized_jensen_shannon_divergence(const Side& posteriors, const Side& priors,
                                                const GeneralizedJensenShannonOptions& options) {
+  detail::require_cpu("generalized_jensen_shannon_divergence", options.device);
   return estimate(Divergence::js(options.alpha), posteriors, priors,
                   detail::plain_sampling(options));
 }

@@ -63,6 +63,14 @@ Index require_count(std::string_view owner, std::string_view name, Index value, 
   return value;
 }
 
+void require_cpu(std::string_view owner, std::string_view device) {
+  if (!device.empty() && device != "cpu") {
+    refuse(std::string(owner) +
+           ": relent runs on the CPU, so device must be empty or \"cpu\", but it is " +
+           quote(device));
+  }
+}
+
 std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
                                           std::vector<double> values) {
   CompensatedSum sum;

@@ -23,6 +23,9 @@ double require_probability(std::string_view owner, std::string_view name, double
 Index require_count(std::string_view owner, std::string_view name, Index value, Index least,
                     Index limit);
 
+/// Throws unless the name of a device is empty or "cpu".
+void require_cpu(std::string_view owner, std::string_view device);
+
 /// Returns the values over their sum. Throws if one is negative or the sum is not 1 within 1e-6.
 std::vector<double> require_probabilities(std::string_view owner, std::string_view name,
                                           std::vector<double> values);

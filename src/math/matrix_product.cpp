@@ -28,32 +28,6 @@ constexpr Index panel_depth = 256;
 /// The most rows that share one packing. Their part of the result stays in the second-level cache.
 constexpr Index block_rows = 512;
 
-/// Calls `body` with each number below N. With a loop, even one that it unrolls, g++ leaves the
-/// arrays of vectors that it indexes in memory.
-template <int N, class Body>
-HWY_INLINE void unrolled(const Body& body) {
-  if constexpr (N > 0) {
-    unrolled<N - 1>(body);
-    body(std::integral_constant<int, N - 1>());
-  }
-}
-
-/// Each round rotates the bits of an element's position by one, until row and column have swapped.
-template <class T>
-HWY_INLINE void transpose([[maybe_unused]] Vector<T>* square) {
-#if HWY_TARGET != HWY_SCALAR
-  constexpr int lanes = lanes_of<T>;
-  unrolled<hwy::FloorLog2(lanes)>([&](auto /*round*/) HWY_ATTR {
-    Vector<T> next[lanes];
-    unrolled<lanes / 2>([&](auto i) HWY_ATTR {
-      next[i] = hn::ConcatEven(Tag<T>(), square[2 * i + 1], square[2 * i]);
-      next[i + lanes / 2] = hn::ConcatOdd(Tag<T>(), square[2 * i + 1], square[2 * i]);
-    });
-    unrolled<lanes>([&](auto i) HWY_ATTR { square[i] = next[i]; });
-  });
-#endif
-}
-
 /// Packs at most a vector's width of contiguous columns. It writes whole squares.
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void pack_columns(const MatrixView<T>& b, Index depth, Index columns,
@@ -65,7 +39,7 @@ HWY_NOINLINE HWY_FLATTEN void pack_columns(const MatrixView<T>& b, Index depth, 
       square[j] = j < columns ? load_first(b.data + j * b.column_stride + k, depth - k)
                               : hn::Zero(Tag<T>());
     });
-    transpose<T>(square);
+    transpose_square<T>(square);
     unrolled<lanes>([&](auto i)
                         HWY_ATTR { hn::Store(square[i], Tag<T>(), panel + (k + i) * width); });
   }
@@ -93,10 +67,22 @@ void pack(MatrixView<T> b, Index depth, Index columns, T* panel, Index width) {
   }
 }
 
+/// Where the rows and the columns of a start: by its strides, or by two tables.
+struct Strided {
+  [[nodiscard]] static Index row(Index i, Index stride) { return i * stride; }
+  [[nodiscard]] static Index column(Index k, Index stride) { return k * stride; }
+};
+struct Gathered {
+  const Index* rows;
+  const Index* columns;
+  [[nodiscard]] Index row(Index i, Index /*stride*/) const { return rows[i]; }
+  [[nodiscard]] Index column(Index k, Index /*stride*/) const { return columns[k]; }
+};
+
 /// Up to `Rows` rows from `first` on. The rows of b are contiguous and hold `Vectors` vectors, of
 /// which the last may overlap the one before it.
-template <int Rows, int Vectors, class T>
-HWY_INLINE void multiply_tile(const MatrixProduct<T>& p, Index first) {
+template <int Rows, int Vectors, class T, class Layout>
+HWY_INLINE void multiply_tile(const MatrixProduct<T>& p, Layout layout, Index first) {
   constexpr Index lanes = lanes_of<T>;
   const Tag<T> tag;
   const Index rows = p.rows - first;
@@ -105,11 +91,11 @@ HWY_INLINE void multiply_tile(const MatrixProduct<T>& p, Index first) {
   Vector<T> sums[Rows][Vectors];
   Index offsets[Rows];
   unrolled<Rows>([&](auto i) HWY_ATTR {
-    offsets[i] = std::min<Index>(i, rows - 1) * p.a.row_stride;
+    offsets[i] = layout.row(first + std::min<Index>(i, rows - 1), p.a.row_stride);
     unrolled<Vectors>([&](auto j) HWY_ATTR { sums[i][j] = hn::Zero(tag); });
   });
   for (Index k = 0; k < p.depth; ++k) {
-    const T* a = p.a.at(first, k);
+    const T* a = p.a.data + layout.column(k, p.a.column_stride);
     const T* b = p.b.at(k, 0);
     Vector<T> row[Vectors];
     unrolled<Vectors>([&](auto j) HWY_ATTR { row[j] = hn::LoadU(tag, b + column(j)); });
@@ -140,11 +126,11 @@ HWY_INLINE void multiply_tile(const MatrixProduct<T>& p, Index first) {
   });
 }
 
-template <int Vectors, class T>
-HWY_NOINLINE HWY_FLATTEN void multiply_panel(const MatrixProduct<T>& p) {
+template <int Vectors, class T, class Layout = Strided>
+HWY_NOINLINE HWY_FLATTEN void multiply_panel(const MatrixProduct<T>& p, Layout layout = {}) {
   if constexpr (Vectors > 1) {
     if (p.columns <= (Vectors - 1) * lanes_of<T>) {
-      multiply_panel<Vectors - 1>(p);
+      multiply_panel<Vectors - 1>(p, layout);
       return;
     }
   }
@@ -152,10 +138,10 @@ HWY_NOINLINE HWY_FLATTEN void multiply_panel(const MatrixProduct<T>& p) {
   constexpr int rows = Vectors == 1 ? 8 : tile_rows;
   Index first = 0;
   for (; p.rows - first >= (Vectors == 1 ? 3 : rows - 1); first += rows) {
-    multiply_tile<rows, Vectors>(p, first);
+    multiply_tile<rows, Vectors>(p, layout, first);
   }
   for (; first < p.rows; first += 2) {
-    multiply_tile<2, Vectors>(p, first);
+    multiply_tile<2, Vectors>(p, layout, first);
   }
 }
 
@@ -177,6 +163,25 @@ void multiply_block(const MatrixProduct<T>& p) {
     }
     multiply_panel<tile_vectors>(run);
     run.addend = {p.out, p.out_stride, 1};
+  }
+}
+
+template <class T>
+void multiply_gathered_panels(const MatrixProduct<T>& p, Gathered layout) {
+  constexpr Index width = tile_vectors * lanes_of<T>;
+  // These panels are shallower, to leave room in the first-level cache for the scattered a.
+  const Index depth = divide_up(p.depth, divide_up(p.depth, panel_depth / 2));
+  for (Index j = 0; j < p.columns; j += width) {
+    MatrixProduct<T> run = p;
+    run.columns = std::min(width, p.columns - j);
+    run.out = p.out + j;
+    run.addend = p.addend.from(0, j);
+    for (Index k = 0; k < p.depth; k += depth) {
+      run.depth = std::min(depth, p.depth - k);
+      run.b = p.b.from(k, j);
+      multiply_panel<tile_vectors>(run, Gathered{layout.rows, layout.columns + k});
+      run.addend = {run.out, p.out_stride, 1};
+    }
   }
 }
 
@@ -275,6 +280,13 @@ void multiply_in_blocks(const MatrixProduct<T>& p) {
 
 void float_product_kernel(const MatrixProduct<float>& p) { multiply_in_blocks(p); }
 void double_product_kernel(const MatrixProduct<double>& p) { multiply_in_blocks(p); }
+void float_gathered_kernel(const MatrixProduct<float>& p, const Index* rows, const Index* depths) {
+  multiply_gathered_panels(p, {rows, depths});
+}
+void double_gathered_kernel(const MatrixProduct<double>& p, const Index* rows,
+                            const Index* depths) {
+  multiply_gathered_panels(p, {rows, depths});
+}
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
@@ -284,6 +296,8 @@ namespace relent::detail::inline math {
 
 HWY_EXPORT(float_product_kernel);
 HWY_EXPORT(double_product_kernel);
+HWY_EXPORT(float_gathered_kernel);
+HWY_EXPORT(double_gathered_kernel);
 
 namespace {
 
@@ -334,6 +348,16 @@ void multiply(const MatrixProduct<float>& product) {
 
 void multiply(const MatrixProduct<double>& product) {
   multiply_with(HWY_DYNAMIC_DISPATCH(double_product_kernel), product);
+}
+
+void multiply_gathered(const MatrixProduct<float>& product, const Index* rows,
+                       const Index* depths) {
+  HWY_DYNAMIC_DISPATCH(float_gathered_kernel)(product, rows, depths);
+}
+
+void multiply_gathered(const MatrixProduct<double>& product, const Index* rows,
+                       const Index* depths) {
+  HWY_DYNAMIC_DISPATCH(double_gathered_kernel)(product, rows, depths);
 }
 
 }  // namespace relent::detail::inline math

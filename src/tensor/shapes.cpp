@@ -155,8 +155,12 @@ Tensor transpose(const Tensor& x, const std::vector<Index>& axes) {
     shape[k] = x.shape()[source];
     view.strides[k] = strides[source];
   }
+  const bool swaps_last_two = ndim > 1 && inverse[ndim - 1] == ndim - 2 &&
+                              inverse[ndim - 2] == ndim - 1 &&
+                              std::is_sorted(inverse.begin(), inverse.end() - 1) && x.size() > 0 &&
+                              std::min(shape[ndim - 1], shape[ndim - 2]) >= 8;
   return with_gradient(
-      contiguous_copy(shape, view), x,
+      swaps_last_two ? transposed_matrices(x, shape) : contiguous_copy(shape, view), x,
       [inverse = std::move(inverse)](const Tensor& g) { return transpose(g, inverse); });
 }
 

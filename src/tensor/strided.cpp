@@ -1,5 +1,6 @@
 #include "tensor/strided.hpp"
 
+#include "math/transpose.hpp"
 #include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
 
@@ -65,6 +66,21 @@ void copy_strided(const Shape& shape, const StridedView& from, const StridedView
 Tensor contiguous_copy(const Shape& shape, const StridedView& from) {
   Tensor out = uninitialised(shape, from.tensor.dtype());
   copy_strided(shape, from, {out, contiguous_strides(shape)});
+  return out;
+}
+
+Tensor transposed_matrices(const Tensor& x, const Shape& shape) {
+  const Index rows = shape.back();
+  const Index columns = shape.end()[-2];
+  Tensor out = uninitialised(shape, x.dtype());
+  with_dtype(x.dtype(), [&]<class T>(T) {
+    const auto copy = [&](Index first, Index count) {
+      for (Index k = first * rows * columns; count-- > 0; k += rows * columns) {
+        transpose_matrix(rows, columns, elements<T>(x) + k, columns, writable<T>(out) + k, rows);
+      }
+    };
+    parallel_for_chunks(x.size() / (rows * columns), copy, divide_up(grain_size, rows * columns));
+  });
   return out;
 }
 

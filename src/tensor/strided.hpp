@@ -70,4 +70,7 @@ void copy_strided(const Shape& shape, const StridedView& from, const StridedView
 /// Copies a view into a new, detached tensor.
 Tensor contiguous_copy(const Shape& shape, const StridedView& from);
 
+/// A copy of x with its last two axes swapped, which gives `shape`.
+Tensor transposed_matrices(const Tensor& x, const Shape& shape);
+
 }  // namespace relent::detail::inline tensor

@@ -96,6 +96,7 @@ MEMBERS = {
              "reference_warnings rows rates repeats seed warnings to_svg",
     "StudyRow": "method n_samples bias rmse coverage seconds",
     "Svg": "",
+    "nn": "BayesianClassifier BayesianRegressor",
     "functional": "gaussian_kullback_leibler_divergence geometric_jensen_shannon_divergence "
                   "mc_kullback_leibler_divergence generalized_jensen_shannon_divergence",
 }

@@ -112,7 +112,16 @@ TEST_CASE("absurd headers") {
            item("a", std::string(100'000, '['), "0,4"), item("a", "-1", "0,4"),
            item("a", "1.0", "0,4"), item("a", "9223372036854775808", "0,4"), item("a", "1", "4"),
            item("a", "1", "0,4,4")}) {
-    CHECK_REFUSES(parsed_items(entry, 4), "'a' must have just a dtype, a shape and two");
+    CHECK_REFUSES(parsed_items(entry, 4), "'a' must have a dtype, a shape and two");
+  }
+}
+
+TEST_CASE("a tensor's unknown fields are skipped") {
+  for (const std::string value :
+       {"1.5", "-1", "true", "null", R"("")", R"([[1], {"shape": [2]}])"}) {
+    const std::string entry = R"("a":{"extra":)" + value + R"(,"dtype":"F32","shape":[1],"more":)" +
+                              value + R"(,"data_offsets":[0,4]})";
+    CHECK((parsed_items(entry, 4).tensors.at("a").shape() == Shape{1}));
   }
 }
 

@@ -218,6 +218,26 @@ TEST_CASE("convolution follows its definition across tiles") {
   }
 }
 
+TEST_CASE("convolution follows its definition with many channels, and depthwise") {
+  std::mt19937_64 engine(14);
+  for (int i = 0; i < 120; ++i) {
+    Problem problem = random_problem(engine);
+    const bool is_depthwise = i % 3 == 0;
+    problem.x[0] = 1 + i % 2;
+    problem.x[1] = is_depthwise ? 4 + i % 31 : i % 4 == 0 ? 24 + i % 9 : 2;
+    problem.weight[0] = is_depthwise ? problem.x[1] : i % 5 == 0 ? 70 : 24 + i % 9;
+    problem.weight[1] = is_depthwise ? 1 : problem.x[1];
+    problem.options.groups = is_depthwise ? problem.x[1] : 1;
+    check_against_definition(problem, i % 7 < 4 ? DType::float32 : DType::float64, engine);
+  }
+  for (const Problem& problem :
+       std::vector<Problem>{{{19, 24, 15, 14}, {25, 24, 3, 3}, {{1, 1}, "same", {1, 1}}},
+                            {{2, 30, 70}, {24, 30, 4}, {1, "same", 2}},
+                            {{2, 30, 1500}, {40, 30, 1}, {}}}) {
+    check_against_definition(problem, DType::float32, engine);
+  }
+}
+
 TEST_CASE("convolution follows its definition where the upstream is mostly zeros") {
   std::mt19937_64 engine(13);
   for (int i = 0; i < 24; ++i) {
@@ -237,6 +257,8 @@ TEST_CASE("convolution gives the same bits on any number of threads") {
   const std::vector<Problem> problems{
       {{37, 6, 14, 14}, {20, 3, 3, 3}, {{1, 1}, "same", {1, 1}, 2}},
       {{1, 24, 50, 50}, {70, 24, 3, 3}, {{1, 1}, {0, 0}, {1, 1}}},
+      {{9, 32, 16, 16}, {32, 32, 3, 3}, {{1, 1}, "same", {1, 1}}},
+      {{9, 40, 16, 16}, {40, 1, 3, 3}, {{1, 1}, "same", {1, 1}, 40}},
       {{500, 16, 9}, {16, 16, 3}, {}},
       {{37, 16, 8, 8}, {16, 16, 3, 3}, {{1, 1}, "same", {1, 1}}, 8},
   };

@@ -118,6 +118,7 @@ void check_every_geometry() {
   check_against_definition(Pool<2>(2), {0, 3, 4, 4}, {0, 3, 2, 2});
   check_against_definition(Pool<3>(2), {2, 2, 4, 5, 4}, {2, 2, 2, 2, 2});
   check_against_definition(Pool<3>({3, 1, 2}, {2, 3, 1}, {1, 0, 1}), {2, 4, 5, 3}, {2, 2, 2, 4});
+  check_against_definition(Pool<2>(3, 1, 1), {3, 7, 5, 19}, {3, 7, 5, 19});
   // Tiles of 2 by 2, at every width of vector, with and without a remainder.
   for (const Index width : {2, 3, 4, 7, 8, 14, 16, 28, 32, 33, 70}) {
     check_against_definition(Pool<2>(2), {2, 2, 4, width}, {2, 2, 2, width / 2});

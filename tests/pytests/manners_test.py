@@ -29,6 +29,7 @@ def slow_density(x):
     lambda: relent.kl_divergence(["normal"] * 99, "laplace", **ENDLESS),
     lambda: relent.kl_divergence(stats.hypsecant(), "laplace", **ENDLESS),
     lambda: relent.study("kl", "normal", "laplace", n_samples=10**12),
+    lambda: relent.nn.BayesianRegressor((200, 200)).fit(np.eye(300), np.arange(300)),
     lambda: relent.log_normalizer(relent.Unnormalized(slow_density, "normal"), n_samples=10**7),
 ])
 def test_ctrl_c_raises_and_other_threads_run_meanwhile(work):
@@ -72,7 +73,7 @@ def test_python_threads_get_the_same_bits():
 
 def test_importing_needs_numpy_alone():
     code = ("import sys, relent; relent.kl_divergence('normal', 'laplace');"
-            "print(sorted({'scipy', 'torch', 'pandas', 'UQpy'} & set(sys.modules)))")
+            "print(sorted({'scipy', 'torch', 'pandas', 'sklearn', 'UQpy'} & set(sys.modules)))")
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 

@@ -31,6 +31,8 @@ struct BayesianOptions {
   DTypes dtype = DType::float32;
   /// Seeds the initial values, unless the layer is added to a parent, which reseeds it.
   std::uint64_t seed = 0;
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// A name without a shape, such as an absent bias, has no parameters.
@@ -54,6 +56,7 @@ class NormalBayesianLayer : public Module {
 
   void reset_parameters(Context& context) override;
   void sample(bool mode = true) override;
+  [[nodiscard]] bool is_deterministic() const override;
 
   [[nodiscard]] const ParameterShapes& parameter_shapes() const { return shapes_; }
   /// One posterior for each name that has a shape.

@@ -4,7 +4,7 @@
 
 #include "relent/nn/module.hpp"
 #include "relent/nn/optimizers.hpp"
-#include "relent/nn/trainer.hpp"
+#include "relent/nn/plain_trainer.hpp"
 
 namespace relent::limits {
 inline constexpr Index checkpoint_header_bytes = Index{16} << 20;
@@ -27,6 +27,7 @@ void save_checkpoint(const std::string& path, const Module& model, const Optimiz
 /// Saves the model, the optimizer, the history, the learned noise and the best epoch. Call it
 /// between runs or from the `progress` callback.
 void save_checkpoint(const std::string& path, const BBBTrainer& trainer);
+void save_checkpoint(const std::string& path, const Trainer& trainer);
 
 /// Sets the parameters from any checkpoint, or from a safetensors file of just those names and
 /// shapes. F16, BF16, F32 and F64 are converted to each parameter's dtype. A file that does not fit
@@ -37,5 +38,6 @@ void load_checkpoint(const std::string& path, Module& model, Optimizer& optimize
                      Context& context);
 /// Loads a trainer's checkpoint. `run` then resumes at the next epoch, with the saved seed.
 void load_checkpoint(const std::string& path, BBBTrainer& trainer);
+void load_checkpoint(const std::string& path, Trainer& trainer);
 
 }  // namespace relent::nn

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "relent/continuous.hpp"
@@ -47,7 +48,7 @@ class DivergenceLoss {
   [[nodiscard]] Reduction reduction() const { return reduction_; }
 
  protected:
-  explicit DivergenceLoss(Reduction reduction);
+  explicit DivergenceLoss(Reduction reduction, const std::string& device = {});
   DivergenceLoss(const DivergenceLoss&) = default;
   DivergenceLoss& operator=(const DivergenceLoss&) = default;
 
@@ -69,6 +70,8 @@ class DivergenceLoss {
 
 struct GaussianKullbackLeiblerLossOptions {
   Reduction reduction = Reduction::sum;
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// KL(posterior, prior) in closed form. It draws nothing from the context.
@@ -76,7 +79,7 @@ class GaussianKullbackLeiblerDivergence final : public DivergenceLoss {
  public:
   GaussianKullbackLeiblerDivergence() : DivergenceLoss(Reduction::sum) {}
   explicit GaussianKullbackLeiblerDivergence(const GaussianKullbackLeiblerLossOptions& options)
-      : DivergenceLoss(options.reduction) {}
+      : DivergenceLoss(options.reduction, options.device) {}
 
  private:
   [[nodiscard]] Tensor sum_over(const WeightPosterior& weights, const NormalBayesianLayer& layer,
@@ -89,6 +92,8 @@ struct GeometricJensenShannonLossOptions {
   /// Between 0, which gives KL, and 1, which gives KL(prior, posterior).
   double alpha = 0.5;
   Reduction reduction = Reduction::sum;
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// `Divergence::geometric_js` in closed form. It draws nothing from the context.
@@ -114,6 +119,8 @@ struct MCKullbackLeiblerLossOptions {
   /// The number of Monte Carlo draws for each weight.
   Index n_samples = 1000;
   Reduction reduction = Reduction::sum;
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// KL(posterior, prior) by Monte Carlo, with an unbiased value and gradient. One of the two must
@@ -139,6 +146,8 @@ struct GeneralizedJensenShannonLossOptions {
   Index n_samples = 1000;
   double alpha = 0.5;
   Reduction reduction = Reduction::sum;
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// The JS by Monte Carlo, unbiased under the conditions of MCKullbackLeiblerDivergence.

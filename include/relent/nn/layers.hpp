@@ -15,6 +15,8 @@ struct LinearOptions {
   DType dtype = DType::float32;
   /// Seeds the initial values, unless the layer is added to a parent, which reseeds it.
   std::uint64_t seed = 0;
+  /// Empty or "cpu".
+  std::string device{};
 };
 
 /// Maps (..., in_features) to (..., out_features) as `linear` does. The parameters "weight" and
@@ -75,6 +77,19 @@ class BayesianLinear : public NormalBayesianLayer {
   static ParameterShapes shapes_for(Index in_features, Index out_features, bool bias);
 
   bool local_reparameterization_ = false;
+};
+
+/// Reorders the axes, as `transpose` does.
+class Permutation final : public Module {
+ public:
+  explicit Permutation(std::vector<Index> dims) : dims_(std::move(dims)) {}
+  Tensor forward(const Tensor& x, Context& /*context*/) const override {
+    return transpose(x, dims_);
+  }
+  [[nodiscard]] std::string extra_repr() const override;
+
+ private:
+  std::vector<Index> dims_;
 };
 
 // Each activation applies the function of its name in operations.hpp.

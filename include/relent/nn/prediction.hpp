@@ -12,7 +12,8 @@ namespace relent::nn {
 struct PredictOptions {
   /// The number of draws of the weights.
   Index n_samples = 200;
-  /// The most inputs that go through the model at once. Each batch gets the same draws.
+  /// The most inputs that go through the model at once. Each batch gets the same weights, and
+  /// dropout masks of its own.
   Index batch_size = 256;
 };
 
@@ -45,6 +46,8 @@ class Prediction {
 /// `BBBTrainer::noise`.
 Prediction predict(const Module& model, const Tensor& inputs, const Tensor& noise, Context& context,
                    const PredictOptions& options = {});
+Prediction predict(const Module& model, const std::vector<Tensor>& inputs, const Tensor& noise,
+                   Context& context, const PredictOptions& options = {});
 
 /// An SVG document of the mean, the 95% interval and any data. Each input and each output must be
 /// one number.
@@ -63,7 +66,7 @@ class ClassPrediction {
   [[nodiscard]] Tensor mutual_information() const;
 
  private:
-  friend ClassPrediction predict_classes(const Module&, const Tensor&, Context&,
+  friend ClassPrediction predict_classes(const Module&, const std::vector<Tensor>&, Context&,
                                          const PredictOptions&);
   ClassPrediction(Tensor probabilities, Tensor mean_entropy)
       : probabilities_(std::move(probabilities)), mean_entropy_(std::move(mean_entropy)) {}
@@ -75,5 +78,7 @@ class ClassPrediction {
 /// For a model that gives logits, with the classes on the last axis.
 ClassPrediction predict_classes(const Module& model, const Tensor& inputs, Context& context,
                                 const PredictOptions& options = {});
+ClassPrediction predict_classes(const Module& model, const std::vector<Tensor>& inputs,
+                                Context& context, const PredictOptions& options = {});
 
 }  // namespace relent::nn

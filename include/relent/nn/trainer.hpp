@@ -25,6 +25,12 @@ struct Dataset {
   Tensor targets{};
 };
 
+/// The same for a module of several inputs.
+struct MultiInputDataset {
+  std::vector<Tensor> inputs{};
+  Tensor targets{};
+};
+
 /// Each list has an item per epoch: a total over the examples, in nats.
 struct History {
   /// train_nll + beta * train_divergence, which by default is minus the evidence lower bound. In a
@@ -91,6 +97,7 @@ class BBBTrainer {
   /// Trains until the history has `epochs` epochs, so a run that was stopped or loaded goes on. If
   /// the loss is not finite, it throws a std::runtime_error that names the step.
   History run(const Dataset& train, const std::optional<Dataset>& test = {});
+  History run(const MultiInputDataset& train, const std::optional<MultiInputDataset>& test = {});
 
   /// Changes `options().epochs`, so that `run` can train further.
   void set_epochs(Index epochs);

@@ -2,10 +2,19 @@
 
 #include <iosfwd>
 
+#include "nn/checkpoint/safetensors.hpp"
 #include "relent/nn/checkpoint.hpp"
 
-// nn::load_checkpoint from a stream that can seek, such as one over bytes in memory.
+// The parts of saving and loading, for bytes in memory and for files that hold more than a model.
 namespace relent::detail::inline checkpoint {
+
+/// The version, the parameters and the buffers.
+Safetensors checkpoint_of(const nn::Module& model);
+/// Replaces the file whole or not at all.
+void save_safetensors(const std::string& path, const Safetensors& contents);
+
+/// Opens a regular file for `read`, and puts its path in any refusal.
+void read_file(const std::string& path, const std::function<void(std::istream&)>& read);
 
 /// Restores the model's parameters from a seekable stream, as nn::load_checkpoint does from a file.
 void read_checkpoint(std::istream& stream, nn::Module& model);

@@ -29,6 +29,7 @@ inline constexpr const char* position_key = "relent.context.position";  ///< Its
 inline constexpr const char* trainer_seed_key = "relent.trainer.seed";
 inline constexpr const char* best_epoch_key = "relent.trainer.best_epoch";
 // No parameter's path starts with a dot, so these tensors cannot be taken for parameters.
+inline constexpr const char* module_buffer_prefix = ".buffer.";
 inline constexpr const char* optimizer_prefix = ".optimizer.";
 /// Names optimized parameters outside the model.
 inline constexpr const char* extra_prefix = ".extra.";

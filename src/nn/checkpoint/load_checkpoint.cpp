@@ -57,6 +57,18 @@ void require_same_names(const std::string& what, const Names& wanted, const Name
   }
 }
 
+/// A path without the steps "network." that each FeedForwardNeuralNetwork adds.
+std::string unwrapped(const std::string& path) {
+  std::string bare;
+  for (std::size_t start = 0; start < path.size();) {
+    const std::size_t end = std::min(path.find('.', start), path.size() - 1) + 1;
+    const std::string step = path.substr(start, end - start);
+    bare += step == "network." ? "" : step;
+    start = end;
+  }
+  return bare;
+}
+
 /// Each `read_` checks a part of the file and notes the changes, which only `apply` makes.
 class CheckpointLoader {
  public:
@@ -72,12 +84,13 @@ class CheckpointLoader {
   }
 
   void read_model(Module& model) {
-    const auto parameters = model.named_parameters();
     Names found = names_under(file_.entries(), "");
     std::erase_if(found, [](const std::string& name) { return name.starts_with('.'); });
-    require_same_names("the model's parameters", names_under(parameters, ""), found);
-    for (const auto& [path, parameter] : parameters) {
-      read_parameter(path, parameter);
+    read_all("the model's parameters", model.named_parameters(), "", found);
+    // UQpy's files have no buffers, so a normalizer then keeps its own.
+    if (file_.metadata().contains(version_key)) {
+      read_all("the model's buffers", model.named_buffers(), module_buffer_prefix,
+               names_under(file_.entries(), module_buffer_prefix));
     }
   }
 
@@ -139,6 +152,25 @@ class CheckpointLoader {
   void assign_later(T& target, T value) {
     changes_.emplace_back(
         [&target, pending = std::move(value)]() mutable { target = std::move(pending); });
+  }
+
+  void read_all(const std::string& what, const std::vector<std::pair<std::string, Parameter>>& all,
+                const std::string& prefix, const Names& found) {
+    const Names wanted = names_under(all, "");
+    std::map<std::string, std::string> stored;
+    for (const std::string& name : found) {
+      stored[unwrapped(name)] = name;
+    }
+    Names bare;
+    std::ranges::transform(wanted, std::inserter(bare, bare.end()), unwrapped);
+    const bool differ_by_wrappers = wanted != found && bare == names_under(stored, "") &&
+                                    bare.size() == wanted.size() && bare.size() == found.size();
+    if (!differ_by_wrappers) {
+      require_same_names(what, wanted, found);
+    }
+    for (const auto& [path, parameter] : all) {
+      read_parameter(prefix + (differ_by_wrappers ? stored[unwrapped(path)] : path), parameter);
+    }
   }
 
   void read_parameter(const std::string& name, Parameter parameter) {
@@ -271,12 +303,7 @@ std::ifstream open_regular_file(const std::string& path) {
 
 template <class... Targets>
 void load(const std::string& path, Targets&... targets) {
-  try {
-    std::ifstream stream = open_regular_file(path);
-    read_checkpoint(stream, targets...);
-  } catch (const std::invalid_argument& error) {
-    refuse("cannot load the checkpoint '" + path + "': " + error.what());
-  }
+  read_file(path, [&](std::istream& stream) { read_checkpoint(stream, targets...); });
 }
 
 }  // namespace
@@ -290,9 +317,22 @@ void load_checkpoint(const std::string& path, Module& model, Optimizer& optimize
 
 void load_checkpoint(const std::string& path, BBBTrainer& trainer) { load(path, trainer); }
 
+void load_checkpoint(const std::string& path, Trainer& trainer) {
+  load(path, trainer.detail_engine());
+}
+
 }  // namespace relent::nn
 
 namespace relent::detail::inline checkpoint {
+
+void read_file(const std::string& path, const std::function<void(std::istream&)>& read) {
+  try {
+    std::ifstream stream = nn::open_regular_file(path);
+    read(stream);
+  } catch (const std::invalid_argument& error) {
+    refuse("cannot load the checkpoint '" + path + "': " + error.what());
+  }
+}
 
 void read_checkpoint(std::istream& stream, nn::Module& model) {
   nn::CheckpointLoader loader(stream);

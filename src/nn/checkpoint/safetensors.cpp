@@ -78,12 +78,15 @@ void refuse_other_formats(std::string_view start) {
 }
 
 /// Follows the JSON parser's events, so that it sees repeated keys, builds no tree, and stops at
-/// the first thing out of place.
+/// the first thing out of place. It skips the fields of a tensor that it does not know.
 class HeaderParser final : public Json::json_sax_t {
  public:
   HeaderParser(Entries& entries, Metadata& metadata) : entries_(entries), metadata_(metadata) {}
 
   bool start_object(std::size_t /*size*/) override {
+    if (skips(1)) {
+      return true;
+    }
     require(depth_ <= Depth::header);
     depth_ = depth_ == Depth::outside ? Depth::header : Depth::item;
     entry_ = {};
@@ -93,6 +96,9 @@ class HeaderParser final : public Json::json_sax_t {
   }
 
   bool end_object() override {
+    if (skips(-1)) {
+      return true;
+    }
     if (depth_ == Depth::item && name_ != metadata_key) {
       require(fields_.size() == 3 && offsets_.size() == 2);
       entry_.begin = offsets_[0];
@@ -104,6 +110,11 @@ class HeaderParser final : public Json::json_sax_t {
   }
 
   bool key(std::string& text) override {
+    is_skipping_ = is_skipping_ || (depth_ == Depth::item && name_ != metadata_key &&
+                                    text != "dtype" && text != "shape" && text != "data_offsets");
+    if (is_skipping_) {
+      return true;
+    }
     if (!(depth_ == Depth::header ? names_ : fields_).insert(text).second) {
       refuse("its header has the key " + quote_name(text) + " twice");
     }
@@ -112,12 +123,18 @@ class HeaderParser final : public Json::json_sax_t {
   }
 
   bool string(std::string& text) override {
+    if (skips()) {
+      return true;
+    }
     require(depth_ == Depth::item && (name_ == metadata_key || field_ == "dtype"));
     (name_ == metadata_key ? metadata_[field_] : entry_.dtype) = text;
     return true;
   }
 
   bool start_array(std::size_t /*size*/) override {
+    if (skips(1)) {
+      return true;
+    }
     require(depth_ == Depth::item && name_ != metadata_key &&
             (field_ == "shape" || field_ == "data_offsets"));
     depth_ = Depth::list;
@@ -125,11 +142,17 @@ class HeaderParser final : public Json::json_sax_t {
   }
 
   bool end_array() override {
+    if (skips(-1)) {
+      return true;
+    }
     depth_ = Depth::item;
     return true;
   }
 
   bool number_unsigned(std::uint64_t number) override {
+    if (skips()) {
+      return true;
+    }
     require(depth_ == Depth::list && std::in_range<Index>(number));
     (field_ == "shape" ? entry_.shape : offsets_).push_back(static_cast<Index>(number));
     require(offsets_.size() <= 2);
@@ -138,13 +161,18 @@ class HeaderParser final : public Json::json_sax_t {
   }
 
   bool null() override {
+    if (skips()) {
+      return true;
+    }
     require(depth_ == Depth::header && name_ == metadata_key);
     return true;
   }
 
-  bool boolean(bool /*value*/) override { refuse_here(); }
-  bool number_integer(std::int64_t /*negative*/) override { refuse_here(); }
-  bool number_float(double /*value*/, const std::string& /*text*/) override { refuse_here(); }
+  bool boolean(bool /*value*/) override { return skip_or_refuse(); }
+  bool number_integer(std::int64_t /*negative*/) override { return skip_or_refuse(); }
+  bool number_float(double /*value*/, const std::string& /*text*/) override {
+    return skip_or_refuse();
+  }
   bool binary(Json::binary_t& /*bytes*/) override { refuse_here(); }
 
   bool parse_error(std::size_t position, const std::string& /*token*/,
@@ -154,6 +182,19 @@ class HeaderParser final : public Json::json_sax_t {
 
  private:
   enum class Depth { outside, header, item, list };
+
+  /// Whether an event is part of an unknown field. `nesting` is how it changes the depth.
+  bool skips(int nesting = 0) {
+    const bool was_skipping = is_skipping_;
+    skipped_depth_ += was_skipping ? nesting : 0;
+    is_skipping_ = skipped_depth_ > 0;
+    return was_skipping;
+  }
+
+  bool skip_or_refuse() {
+    require(skips());
+    return true;
+  }
 
   void require(bool is_in_place) const {
     if (!is_in_place) {
@@ -169,13 +210,15 @@ class HeaderParser final : public Json::json_sax_t {
       refuse("its metadata must be an object of strings");
     }
     refuse("the tensor " + quote_name(name_) +
-           " must have just a dtype, a shape and two data_offsets, with whole numbers from 0 to "
+           " must have a dtype, a shape and two data_offsets, with whole numbers from 0 to "
            "2^63 - 1");
   }
 
   Entries& entries_;
   Metadata& metadata_;
   Depth depth_ = Depth::outside;
+  bool is_skipping_ = false;
+  Index skipped_depth_ = 0;
   std::set<std::string> names_;
   std::set<std::string> fields_;
   std::string name_;

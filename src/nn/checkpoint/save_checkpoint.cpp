@@ -1,10 +1,10 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "nn/checkpoint/checkpoint.hpp"
 #include "nn/checkpoint/checkpoint_names.hpp"
 #include "nn/checkpoint/safetensors.hpp"
 #include "nn/training/trainer_state.hpp"
 #include "relent/detail/output_file.hpp"
-#include "relent/nn/checkpoint.hpp"
 
 namespace relent::nn {
 
@@ -14,13 +14,7 @@ namespace {
 
 class CheckpointWriter {
  public:
-  CheckpointWriter() { file_.metadata[version_key] = std::to_string(format_version); }
-
-  void add_model(const Module& model) {
-    for (const auto& [path, parameter] : model.named_parameters()) {
-      file_.tensors[path] = parameter.value();
-    }
-  }
+  explicit CheckpointWriter(const Module& model) : file_(checkpoint_of(model)) {}
 
   void add_optimizer(const Module& model, const Optimizer& optimizer) {
     file_.metadata[class_key] = optimizer.class_name();
@@ -55,11 +49,7 @@ class CheckpointWriter {
     }
   }
 
-  void write(const std::string& path) const {
-    OutputFile output(path);
-    write_safetensors(file_, [&](std::string_view bytes) { output.write(bytes); });
-    output.commit();
-  }
+  void write(const std::string& path) const { save_safetensors(path, file_); }
 
  private:
   void add_state(const std::string& name, const Optimizer::DetailState& state) {
@@ -85,26 +75,47 @@ class CheckpointWriter {
 }  // namespace
 
 void save_checkpoint(const std::string& path, const Module& model) {
-  CheckpointWriter writer;
-  writer.add_model(model);
-  writer.write(path);
+  save_safetensors(path, checkpoint_of(model));
 }
 
 void save_checkpoint(const std::string& path, const Module& model, const Optimizer& optimizer,
                      const Context& context) {
-  CheckpointWriter writer;
-  writer.add_model(model);
+  CheckpointWriter writer(model);
   writer.add_optimizer(model, optimizer);
   writer.add_context(context);
   writer.write(path);
 }
 
 void save_checkpoint(const std::string& path, const BBBTrainer& trainer) {
-  CheckpointWriter writer;
-  writer.add_model(trainer.model());
+  CheckpointWriter writer(trainer.model());
   writer.add_optimizer(trainer.model(), trainer.optimizer());
   writer.add_trainer(trainer);
   writer.write(path);
 }
 
+void save_checkpoint(const std::string& path, const Trainer& trainer) {
+  save_checkpoint(path, trainer.detail_engine());
+}
+
 }  // namespace relent::nn
+
+namespace relent::detail::inline checkpoint {
+
+Safetensors checkpoint_of(const nn::Module& model) {
+  Safetensors file{.metadata = {{version_key, std::to_string(format_version)}}};
+  for (const auto& [path, parameter] : model.named_parameters()) {
+    file.tensors[path] = parameter.value();
+  }
+  for (const auto& [path, buffer] : model.named_buffers()) {
+    file.tensors[module_buffer_prefix + path] = buffer.value();
+  }
+  return file;
+}
+
+void save_safetensors(const std::string& path, const Safetensors& contents) {
+  OutputFile output(path);
+  write_safetensors(contents, [&](std::string_view bytes) { output.write(bytes); });
+  output.commit();
+}
+
+}  // namespace relent::detail::inline checkpoint

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <vector>
 
 #include "relent/types.hpp"
 
@@ -15,6 +17,11 @@ struct SpatialAxis {
   Index stride = 1;
   Index padding = 0;
   Index dilation = 1;
+
+  /// A length that holds the padded input and every patch.
+  [[nodiscard]] Index padded_length() const {
+    return std::max(padding + input, (output - 1) * stride + (kernel - 1) * dilation + 1);
+  }
 };
 
 /// The checked sizes of a convolution. One with fewer than three axes leads with axes of length 1.
@@ -33,6 +40,31 @@ struct ConvolutionGeometry {
   [[nodiscard]] Index taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
   /// The size of one output's receptive field, over all its input channels.
   [[nodiscard]] Index patch_size() const { return in_channels * taps(); }
+  /// Whether each output reads the input at its own position alone.
+  [[nodiscard]] bool is_pointwise() const {
+    return std::ranges::all_of(axes, [](const SpatialAxis& axis) {
+      return axis.kernel == 1 && axis.stride == 1 && axis.padding == 0;
+    });
+  }
+
+  /// The offsets in a padded channel of `coordinate(axis, i)` for i below `count`, in row-major
+  /// order, if adjacent elements are `spacing` apart.
+  template <class Coordinate>
+  [[nodiscard]] std::vector<Index> padded_grid(Index SpatialAxis::*count,
+                                               const Coordinate& coordinate,
+                                               Index spacing = 1) const {
+    std::vector<Index> places{0};
+    for (const SpatialAxis& axis : axes) {
+      std::vector<Index> finer;
+      for (const Index place : places) {
+        for (Index i = 0; i < axis.*count; ++i) {
+          finer.push_back(place * axis.padded_length() + coordinate(axis, i) * spacing);
+        }
+      }
+      places = std::move(finer);
+    }
+    return places;
+  }
 };
 
 }  // namespace relent::detail::inline convolution

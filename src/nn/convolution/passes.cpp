@@ -1,4 +1,5 @@
-// Each pass is im2col and a matrix product. The patches are unfolded a tile at a time, which keeps
+// Each pass is im2col and a matrix product, unless a faster kernel suits its geometry.
+// The patches are unfolded a tile at a time, which keeps
 // them in cache and bounds the memory. Tiles depend on the shapes alone, and so does the order of
 // every sum.
 #include "nn/convolution/passes.hpp"
@@ -11,7 +12,10 @@
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
 #include "math/matrix_product.hpp"
+#include "nn/convolution/across_channels.hpp"
+#include "nn/convolution/direct.hpp"
 #include "nn/convolution/im2col.hpp"
+#include "nn/convolution/sparse_gradients.hpp"
 #include "tensor/node.hpp"
 
 namespace relent::detail::inline convolution {
@@ -110,8 +114,22 @@ class Workspace {
     return {patches_.get(), stride_, 1};
   }
 
+  /// The patches alone, which for a pointwise kernel are the input itself.
+  MatrixView<T> patches_of(Tile tile, const T* x) {
+    return is_input_patches() ? MatrixView<T>{x + pointwise_start(tile), tiling_.positions(), 1}
+                              : unfold(tile, x);
+  }
+
+  [[nodiscard]] bool is_input_patches() const { return tiling_.is_pointwise() && !bundled_; }
+
   /// Takes the product as patches, and adds them to x. It spoils the padding for `unfold`.
   void fold(Tile tile, MatrixProduct<T> product, T* x) {
+    if (is_input_patches()) {
+      product.out = x + pointwise_start(tile);
+      product.out_stride = tiling_.positions();
+      multiply(product);
+      return;
+    }
     product.out = patches_.get();
     product.out_stride = stride_;
     multiply(product);
@@ -143,6 +161,10 @@ class Workspace {
   }
 
  private:
+  [[nodiscard]] Index pointwise_start(Tile tile) const {
+    return tiling_.input_start(tile, 0) + tile.block * tiling_.block_size;
+  }
+
   /// Whether the block changed.
   bool move_to(Tile tile) {
     if (tile.block == block_) {
@@ -190,7 +212,7 @@ void forward_pass(const Tiling& tiling, const T* x, const T* weight, const T* bi
                                .columns = tiling.columns_in(tile),
                                .depth = tiling.patch_size(),
                                .a = weights_of(tiling, tile.group, weight),
-                               .b = workspace.unfold(tile, x),
+                               .b = workspace.patches_of(tile, x),
                                .addend = {biases, 1, 0}},
                               out);
     }
@@ -205,7 +227,8 @@ void backward_data_pass(const Tiling& tiling, const T* weight, const T* upstream
     for (Index block = 0; block < tiling.blocks; ++block) {
       for (Index i = begin; i < end; ++i) {
         const Tile tile{block, i % tiling.groups, i / tiling.groups};
-        for (Index example = 0; block == 0 && example < tiling.examples_in(tile); ++example) {
+        const bool clears = block == 0 && !workspace.is_input_patches();
+        for (Index example = 0; clears && example < tiling.examples_in(tile); ++example) {
           std::fill_n(grad_x + tiling.input_start(tile, example),
                       tiling.in_channels * tiling.input_size(), T{0});
         }
@@ -289,26 +312,41 @@ void backward_weights_pass(const Tiling& tiling, const T* x, const T* upstream, 
 
 void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor& weight,
               const Tensor& bias, const Tensor& out) {
+  if (suits_across_channels(geometry)) {
+    across_channels_forward(WindowOperation::weighted_sum, geometry, x, weight, bias, out);
+    return;
+  }
+  if (convolve_directly(geometry, x, weight, bias, out)) {
+    return;
+  }
   with_dtype(x.dtype(), [&]<class T>(T) {
     forward_pass(Tiling(geometry), elements<T>(x), elements<T>(weight),
                  bias.defined() ? elements<T>(bias) : nullptr, writable<T>(out));
   });
 }
 
-void convolution_input_gradient(const ConvolutionGeometry& geometry, const Tensor& weight,
-                                const Tensor& upstream, const Tensor& grad_x) {
-  with_dtype(weight.dtype(), [&]<class T>(T) {
-    backward_data_pass(Tiling(geometry), elements<T>(weight), elements<T>(upstream),
-                       writable<T>(grad_x));
-  });
-}
-
-void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
-                                  const Tensor& upstream, const Tensor& grad_weight,
-                                  const Tensor& grad_bias) {
+void convolution_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
+                           const Tensor& weight, const Tensor& upstream, const Tensor& grad_x,
+                           const Tensor& grad_weight, const Tensor& grad_bias) {
+  if (suits_across_channels(geometry)) {
+    across_channels_backward(WindowOperation::weighted_sum, geometry, x, weight, upstream, grad_x,
+                             grad_weight, grad_bias);
+    return;
+  }
+  if (grad_weight.defined() && prefers_sparse_gradients(geometry, upstream)) {
+    sparse_convolution_gradients(geometry, x, weight, upstream, grad_x, grad_weight, grad_bias);
+    return;
+  }
   with_dtype(x.dtype(), [&]<class T>(T) {
-    backward_weights_pass(Tiling(geometry), elements<T>(x), elements<T>(upstream),
-                          writable<T>(grad_weight), writable<T>(grad_bias));
+    if (grad_x.defined() && !direct_input_gradient(geometry, weight, upstream, grad_x)) {
+      backward_data_pass(Tiling(geometry), elements<T>(weight), elements<T>(upstream),
+                         writable<T>(grad_x));
+    }
+    if (grad_weight.defined() &&
+        !direct_weight_gradients(geometry, x, upstream, grad_weight, grad_bias)) {
+      backward_weights_pass(Tiling(geometry), elements<T>(x), elements<T>(upstream),
+                            writable<T>(grad_weight), writable<T>(grad_bias));
+    }
   });
 }
 

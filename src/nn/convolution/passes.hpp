@@ -10,12 +10,10 @@ namespace relent::detail::inline convolution {
 /// The forward pass: fills `out` with x convolved with `weight`, plus `bias` if it is defined.
 void convolve(const ConvolutionGeometry& geometry, const Tensor& x, const Tensor& weight,
               const Tensor& bias, const Tensor& out);
-/// Fills `grad_x` with the gradient of the input, given `upstream`, that of the output.
-void convolution_input_gradient(const ConvolutionGeometry& geometry, const Tensor& weight,
-                                const Tensor& upstream, const Tensor& grad_x);
-/// Fills the gradients of the weight and the bias, given `upstream`, that of the output.
-void convolution_weight_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
-                                  const Tensor& upstream, const Tensor& grad_weight,
-                                  const Tensor& grad_bias);
+/// Fills those gradients that are defined, given `upstream`, that of the output. The weight's and
+/// the bias's are defined together.
+void convolution_gradients(const ConvolutionGeometry& geometry, const Tensor& x,
+                           const Tensor& weight, const Tensor& upstream, const Tensor& grad_x,
+                           const Tensor& grad_weight, const Tensor& grad_bias);
 
 }  // namespace relent::detail::inline convolution

@@ -21,12 +21,6 @@ Index round_up_to_packets(Index channels) {
   return divide_up(channels, packet_size<T>) * packet_size<T>;
 }
 
-/// Long enough for the input and for every patch.
-Index padded_length(const SpatialAxis& axis) {
-  return std::max(axis.padding + axis.input,
-                  (axis.output - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1);
-}
-
 /// The offsets in the channels-last copies of a padded example and of a kernel.
 template <class T>
 struct ChannelsLast : ConvolutionGeometry {
@@ -34,8 +28,8 @@ struct ChannelsLast : ConvolutionGeometry {
       : ConvolutionGeometry(geometry),
         channels(round_up_to_packets<T>(in_channels)),
         kernel_size(taps() * channels),
-        example_size(channels * padded_length(axes[0]) * padded_length(axes[1]) *
-                     padded_length(axes[2])),
+        example_size(channels * axes[0].padded_length() * axes[1].padded_length() *
+                     axes[2].padded_length()),
         pixels(grid(&SpatialAxis::input,
                     [](const SpatialAxis& axis, Index i) { return axis.padding + i; })),
         patches(grid(&SpatialAxis::output,
@@ -50,21 +44,10 @@ struct ChannelsLast : ConvolutionGeometry {
     }
   }
 
-  /// The places in an example of `coordinate(axis, i)` for i below `count`, in row-major order.
   template <class Coordinate>
   [[nodiscard]] std::vector<Index> grid(Index SpatialAxis::*count,
                                         const Coordinate& coordinate) const {
-    std::vector<Index> places{0};
-    for (const SpatialAxis& axis : axes) {
-      std::vector<Index> finer;
-      for (const Index place : places) {
-        for (Index i = 0; i < axis.*count; ++i) {
-          finer.push_back(place * padded_length(axis) + coordinate(axis, i) * channels);
-        }
-      }
-      places = std::move(finer);
-    }
-    return places;
+    return padded_grid(count, coordinate, channels);
   }
 
   /// Each calls `body(i, place)` for element i of the tensor and its place in the copy.
@@ -216,7 +199,7 @@ bool prefers_sparse(const ConvolutionGeometry& geometry, std::span<const T> upst
   const Index channels = round_up_to_packets<T>(geometry.in_channels);
   auto example_size = static_cast<double>(channels);
   for (const SpatialAxis& axis : geometry.axes) {
-    example_size *= static_cast<double>(padded_length(axis));
+    example_size *= static_cast<double>(axis.padded_length());
   }
   if (geometry.groups > 1 || geometry.patch_size() < least_patch_size ||
       geometry.out_channels < least_outputs || example_size > largest_copy ||

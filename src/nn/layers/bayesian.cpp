@@ -32,6 +32,7 @@ void check_initial(const std::string& name, const std::pair<double, double>& nor
 }
 
 void check_options(const BayesianOptions& options, std::size_t names) {
+  require_cpu(bayesian_layer, options.device);
   require_finite(bayesian_layer, "prior_mu", options.prior_mu);
   require_positive(bayesian_layer, "prior_sigma", options.prior_sigma);
   if (options.dtype.empty() || (options.dtype.size() != 1 && options.dtype.size() != names)) {
@@ -98,6 +99,10 @@ void NormalBayesianLayer::reset_parameters(Context& context) {
 void NormalBayesianLayer::sample(bool mode) {
   options_.sampling = mode;
   Module::sample(mode);
+}
+
+bool NormalBayesianLayer::is_deterministic() const {
+  return !sampling() && Module::is_deterministic();
 }
 
 void NormalBayesianLayer::fill_posteriors(Context& context) {

@@ -8,7 +8,6 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "nn/convolution/passes.hpp"
-#include "nn/convolution/sparse_gradients.hpp"
 #include "nn/layers/extents.hpp"
 #include "nn/layers/repr.hpp"
 #include "tensor/node.hpp"
@@ -109,16 +108,7 @@ std::vector<Tensor> gradients_of(const ConvolutionGeometry& geometry, const Tens
   const Tensor grad_x = x.requires_grad() ? uninitialised(x.shape(), dtype) : Tensor();
   const Tensor grad_weight = learns ? uninitialised(weight.shape(), dtype) : Tensor();
   const Tensor grad_bias = learns ? uninitialised(bias_shape, dtype) : Tensor();
-  if (learns && prefers_sparse_gradients(geometry, upstream)) {
-    sparse_convolution_gradients(geometry, x, weight, upstream, grad_x, grad_weight, grad_bias);
-  } else {
-    if (grad_x.defined()) {
-      convolution_input_gradient(geometry, weight, upstream, grad_x);
-    }
-    if (learns) {
-      convolution_weight_gradients(geometry, x, upstream, grad_weight, grad_bias);
-    }
-  }
+  convolution_gradients(geometry, x, weight, upstream, grad_x, grad_weight, grad_bias);
   return {grad_x, grad_weight, bias.defined() ? grad_bias : Tensor()};
 }
 

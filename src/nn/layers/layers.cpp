@@ -8,6 +8,7 @@
 #include "nn/layers/reparameterization.hpp"
 #include "nn/layers/repr.hpp"
 #include "nn/layers/seeds.hpp"
+#include "tensor/node.hpp"
 
 namespace relent::nn {
 
@@ -32,11 +33,6 @@ std::string linear_repr(const Layer& layer) {
   return list;
 }
 
-void fill_uniform(Parameter& parameter, double bound, Context& context) {
-  const Tensor& old = parameter.value();
-  parameter.set(2 * bound * (rand(old.shape(), context, old.dtype()) - 0.5));
-}
-
 }  // namespace
 
 Linear::Linear(const LinearOptions& options, Index in_features, Index out_features, bool bias)
@@ -44,6 +40,7 @@ Linear::Linear(const LinearOptions& options, Index in_features, Index out_featur
       options_(options),
       weight_(register_parameter(
           "weight", zeros(weight_shape("Linear", in_features, out_features), options.dtype))) {
+  require_cpu("Linear", options.device);
   if (bias) {
     bias_ = register_parameter("bias", zeros({out_features}, options.dtype));
   }
@@ -105,6 +102,8 @@ BayesianLinear& BayesianLinear::set_local_reparameterization(bool on) {
   local_reparameterization_ = on;
   return *this;
 }
+
+std::string Permutation::extra_repr() const { return "dims=" + format_shape(dims_); }
 
 LeakyReLU::LeakyReLU(double negative_slope)
     : negative_slope_(require_finite("LeakyReLU", "negative_slope", negative_slope)) {}

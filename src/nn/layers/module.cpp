@@ -45,19 +45,29 @@ Module& Module::operator=(Module&&) noexcept = default;
 Module::~Module() = default;
 
 Tensor Module::operator()(const Tensor& x, Context& context) const {
-  if (pre_hooks_.empty() && hooks_.empty()) {
-    return forward(x, context);
-  }
+  return pre_hooks_.empty() && hooks_.empty() ? forward(x, context)
+                                              : (*this)(std::vector{x}, context);
+}
+
+Tensor Module::operator()(const std::vector<Tensor>& inputs, Context& context) const {
+  require_count("a module", "the number of inputs", std::ssize(inputs), 1, limits::samples);
   // The loops run over copies of the lists, since a hook may remove itself.
-  Tensor input = x;
+  std::vector<Tensor> all = inputs;
   for (const auto& [id, hook] : std::vector(pre_hooks_)) {
-    input = replaced(input, (*hook)(*this, input));
+    all[0] = replaced(all[0], (*hook)(*this, all[0]));
   }
-  Tensor output = forward(input, context);
+  Tensor output = all.size() == 1 ? forward(all[0], context) : forward_inputs(all, context);
   for (const auto& [id, hook] : std::vector(hooks_)) {
-    output = replaced(output, (*hook)(*this, input, output));
+    output = replaced(output, (*hook)(*this, all[0], output));
   }
   return output;
+}
+
+Tensor Module::forward_inputs(const std::vector<Tensor>& inputs, Context& context) const {
+  if (inputs.size() != 1) {
+    refuse_value(class_name(), "the number of inputs", "1", static_cast<double>(inputs.size()));
+  }
+  return forward(inputs[0], context);
 }
 
 const Module& Module::child(Index position) const {
@@ -84,14 +94,26 @@ std::vector<std::pair<std::string, const Module*>> Module::named_modules() const
   return found;
 }
 
-std::vector<std::pair<std::string, Parameter>> Module::named_parameters() const {
-  std::vector<std::pair<std::string, Parameter>> found;
+Module::NamedParameters Module::collect(NamedParameters Module::*list) const {
+  NamedParameters found;
   for (const auto& [path, module] : named_modules()) {
-    for (const auto& [name, own] : module->parameters_) {
+    for (const auto& [name, own] : module->*list) {
       found.emplace_back(joined(path, name), own);
     }
   }
   return found;
+}
+
+Module::NamedParameters Module::named_parameters() const { return collect(&Module::parameters_); }
+
+Module::NamedParameters Module::named_buffers() const { return collect(&Module::buffers_); }
+
+Index Module::count_parameters() const {
+  Index count = 0;
+  for (const Parameter& each : parameters()) {
+    count += each.value().size();
+  }
+  return count;
 }
 
 std::vector<Parameter> Module::parameters() const {
@@ -129,6 +151,22 @@ void Module::sample(bool mode) {
   }
 }
 
+void Module::drop(bool mode) {
+  for (const auto& [name, each] : children_) {
+    each->drop(mode);
+  }
+}
+
+bool Module::is_deterministic() const {
+  return std::ranges::all_of(children_,
+                             [](const auto& each) { return each.second->is_deterministic(); });
+}
+
+void Module::set_deterministic(bool mode) {
+  sample(!mode);
+  drop(!mode);
+}
+
 Index Module::register_forward_pre_hook(ForwardPreHook hook) {
   pre_hooks_.emplace_back(next_hook_id_, checked_hook(std::move(hook)));
   return next_hook_id_++;
@@ -151,10 +189,22 @@ Parameter Module::register_parameter(std::string name, const Tensor& initial) {
   return parameters_.emplace_back(std::move(name), Parameter(initial)).second;
 }
 
-Module& Module::adopt(const std::string& name, std::unique_ptr<Module> child) {
+Parameter Module::register_buffer(std::string name, const Tensor& initial) {
   require_free_name(name);
-  child->reseed(seed_of_child(seed_, children_.size()));
+  return buffers_.emplace_back(std::move(name), Parameter(initial)).second;
+}
+
+Module& Module::attach(const std::string& name, std::unique_ptr<Module> child) {
+  require_free_name(name);
+  if (!child) {
+    refuse("the child '" + name + "' is null");
+  }
   return *children_.emplace_back(name, std::move(child)).second;
+}
+
+Module& Module::adopt(const std::string& name, std::unique_ptr<Module> child) {
+  child->reseed(seed_of_child(seed_, children_.size()));
+  return attach(name, std::move(child));
 }
 
 // The children go first and by themselves: an override of `reset_parameters` may forget them, and
@@ -174,7 +224,8 @@ void Module::require_free_name(const std::string& name) const {
            "'");
   }
   const auto has_name = [&](const auto& entry) { return entry.first == name; };
-  if (std::ranges::any_of(parameters_, has_name) || std::ranges::any_of(children_, has_name)) {
+  if (std::ranges::any_of(parameters_, has_name) || std::ranges::any_of(buffers_, has_name) ||
+      std::ranges::any_of(children_, has_name)) {
     refuse("the module already has a parameter or a child named '" + name + "'");
   }
 }
@@ -182,6 +233,14 @@ void Module::require_free_name(const std::string& name) const {
 Tensor Sequential::forward(const Tensor& x, Context& context) const {
   Tensor result = x;
   for (Index i = 0; i < child_count(); ++i) {
+    result = child(i)(result, context);
+  }
+  return result;
+}
+
+Tensor Sequential::forward_inputs(const std::vector<Tensor>& inputs, Context& context) const {
+  Tensor result = child(0)(inputs, context);
+  for (Index i = 1; i < child_count(); ++i) {
     result = child(i)(result, context);
   }
   return result;

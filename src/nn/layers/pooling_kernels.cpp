@@ -1,10 +1,13 @@
-// Any window is pooled an element at a time, and tiles of 2 by 2 a vector at a time.
+// Tiles of 2 by 2 are pooled a vector at a time, and other usual windows across the planes. The
+// rest go an element at a time.
 #include "nn/layers/pooling_kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 
+#include "nn/convolution/across_channels.hpp"
 #include "tensor/chunks.hpp"
 #include "tensor/node.hpp"
 
@@ -249,9 +252,24 @@ void for_planes_in_parallel(const PoolingPlan& plan, const Tensor& x, const Body
   parallel_for_chunks(x.size() / plan.input_size(), body, divide_up(grain_size, plan.input_size()));
 }
 
+/// The planes as the channels of one example, if they are best pooled so.
+std::optional<ConvolutionGeometry> as_channels(const PoolingPlan& plan, const Tensor& x) {
+  const ConvolutionGeometry geometry{.groups = x.size() / plan.input_size(), .axes = plan.axes};
+  return !has_tiles(plan) && suits_across_channels(geometry) ? std::optional(geometry)
+                                                             : std::nullopt;
+}
+
+WindowOperation operation_of(const PoolingPlan& plan) {
+  return plan.takes_maximum ? WindowOperation::maximum : WindowOperation::average;
+}
+
 }  // namespace
 
 void pool(const PoolingPlan& plan, const Tensor& x, const Tensor& out) {
+  if (const auto geometry = as_channels(plan, x)) {
+    across_channels_forward(operation_of(plan), *geometry, x, {}, {}, out);
+    return;
+  }
   for_planes_in_parallel(plan, x, [&](Index first, Index count) {
     if (has_tiles(plan)) {
       HWY_DYNAMIC_DISPATCH(pool_tiles)(plan, first, count, x, out);
@@ -265,6 +283,10 @@ void pool(const PoolingPlan& plan, const Tensor& x, const Tensor& out) {
 
 Tensor pooling_gradient(const PoolingPlan& plan, const Tensor& x, const Tensor& upstream) {
   Tensor gradient = uninitialised_like(x);
+  if (const auto geometry = as_channels(plan, x)) {
+    across_channels_backward(operation_of(plan), *geometry, x, {}, upstream, gradient, {}, {});
+    return gradient;
+  }
   for_planes_in_parallel(plan, x, [&](Index first, Index count) {
     if (has_tiles(plan)) {
       HWY_DYNAMIC_DISPATCH(unpool_tiles)(plan, first, count, x, upstream, gradient);

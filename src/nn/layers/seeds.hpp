@@ -3,7 +3,8 @@
 #include <cstdint>
 
 #include "random/philox.hpp"
-#include "relent/tensor.hpp"
+#include "relent/autodiff.hpp"
+#include "relent/operations.hpp"
 
 namespace relent::detail::inline layers {
 
@@ -15,6 +16,12 @@ inline Context initial_context(std::uint64_t seed) { return Context(seed, std::u
 inline std::uint64_t seed_of_child(std::uint64_t parent_seed, std::uint64_t position) {
   constexpr std::uint64_t modules_id = 0x6d6f64756c6573;
   return philox(parent_seed, modules_id, position)[0];
+}
+
+/// Initial values that are uniform within `bound` of 0.
+inline void fill_uniform(Parameter& parameter, double bound, Context& context) {
+  const Tensor& old = parameter.value();
+  parameter.set(2 * bound * (rand(old.shape(), context, old.dtype()) - 0.5));
 }
 
 }  // namespace relent::detail::inline layers

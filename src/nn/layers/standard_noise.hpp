@@ -13,7 +13,7 @@ namespace relent::detail::inline layers {
 /// opening it, since opening costs as much as filling a small tensor.
 struct StandardNoise {
   explicit StandardNoise(Context& context) : origin(context) {
-    context = Context(context.seed(), context.position() + 1);
+    context.next_stream();
   }
 
   Context origin;  ///< The context as it was, whose next stream is the reserved one.

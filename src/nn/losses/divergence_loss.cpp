@@ -40,7 +40,9 @@ Tensor divided_sum(std::vector<Tensor> terms, double divisor, DType dtype) {
 
 }  // namespace
 
-DivergenceLoss::DivergenceLoss(Reduction reduction) : reduction_(checked(reduction)) {
+DivergenceLoss::DivergenceLoss(Reduction reduction, const std::string& device)
+    : reduction_(checked(reduction)) {
+  require_cpu("a divergence loss", device);
   if (reduction == Reduction::none) {
     refuse("the reduction of a divergence loss must be sum or mean, but it is none");
   }

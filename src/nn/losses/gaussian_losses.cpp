@@ -139,7 +139,7 @@ std::vector<Tensor> GaussianKullbackLeiblerDivergence::detail_sums(DetailLayers 
 
 GeometricJensenShannonDivergence::GeometricJensenShannonDivergence(
     const GeometricJensenShannonLossOptions& options)
-    : DivergenceLoss(options.reduction), options_(options) {
+    : DivergenceLoss(options.reduction, options.device), options_(options) {
   require_probability("GeometricJensenShannonDivergence", "alpha", options.alpha);
 }
 

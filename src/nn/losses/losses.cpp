@@ -1,5 +1,6 @@
 #include "relent/nn/losses.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -130,6 +131,34 @@ Tensor cross_entropy(const Tensor& logits, const Tensor& target, Reduction reduc
   }
   const Tensor chosen = take(reshape(log_softmax(logits), {logits.size()}), positions);
   return reduced(name, -reshape(chosen, target.shape()), reduction);
+}
+
+LpLoss::LpLoss(double ord, Axes dim, Reduction reduction)
+    : ord_(ord), dim_(std::move(dim)), reduction_(checked(reduction)) {
+  if (std::isnan(ord)) {
+    refuse_value("LpLoss", "ord", "a number", ord);
+  }
+}
+
+Tensor LpLoss::operator()(const Tensor& x, const Tensor& y, Reduction reduction) const {
+  require_target_shape("LpLoss", x, y, x.shape());
+  const Tensor sizes = abs(x - y);
+  Tensor norms;
+  if (std::isinf(ord_)) {
+    norms = ord_ > 0 ? max(sizes, dim_) : min(sizes, dim_);
+  } else if (ord_ == 0) {
+    std::vector<double> flags = sizes.values();
+    std::ranges::for_each(flags, [](double& size) { size = size == 0 ? 0 : 1; });
+    norms = sum(Tensor(flags, sizes.shape(), sizes.dtype()), dim_);
+  } else {
+    // The relu gives a norm of 0 the gradient 0, in place of the root's infinite one.
+    norms = power(relu(sum(ord_ == 2 ? relent::square(sizes) : power(relu(sizes), ord_), dim_)),
+                  1 / ord_);
+  }
+  require_reducible("LpLoss", norms, reduction);
+  return reduction == Reduction::none  ? norms
+         : reduction == Reduction::sum ? sum(norms)
+                                       : mean(norms);
 }
 
 }  // namespace relent::nn

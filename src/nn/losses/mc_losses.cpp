@@ -78,7 +78,7 @@ using namespace detail;
 
 MCKullbackLeiblerDivergence::MCKullbackLeiblerDivergence(
     const MCKullbackLeiblerLossOptions& options)
-    : DivergenceLoss(options.reduction),
+    : DivergenceLoss(options.reduction, options.device),
       options_(options),
       plan_(std::make_shared<const SamplingPlan>(
           "MCKullbackLeiblerDivergence", options.posterior_distribution, options.prior_distribution,
@@ -93,7 +93,7 @@ Tensor MCKullbackLeiblerDivergence::sum_over(const WeightPosterior& weights,
 
 GeneralizedJensenShannonDivergence::GeneralizedJensenShannonDivergence(
     const GeneralizedJensenShannonLossOptions& options)
-    : DivergenceLoss(options.reduction),
+    : DivergenceLoss(options.reduction, options.device),
       options_(options),
       plan_(std::make_shared<const SamplingPlan>(
           "GeneralizedJensenShannonDivergence", options.posterior_distribution,

@@ -57,7 +57,7 @@ class BatchNll {
     }
   }
 
-  Tensor of(const Tensor& inputs, const Tensor& targets) {
+  Tensor of(const std::vector<Tensor>& inputs, const Tensor& targets) {
     Tensor total = of_one_draw(inputs, targets);
     for (Index draw = 1; draw < options_.n_samples; ++draw) {
       total += of_one_draw(inputs, targets);
@@ -69,7 +69,7 @@ class BatchNll {
   [[nodiscard]] const std::optional<GaussianLikelihood>& noise() const { return noise_; }
 
  private:
-  Tensor of_one_draw(const Tensor& inputs, const Tensor& targets) {
+  Tensor of_one_draw(const std::vector<Tensor>& inputs, const Tensor& targets) {
     const Tensor output = model_(inputs, context_);
     return noise_ ? noise_->nll(output, targets)
                   : require_scalar("loss", options_.loss(output, targets, Reduction::sum));
@@ -105,7 +105,7 @@ double beta_after(double epochs, const nn::TrainerOptions& options) {
 }
 
 Losses take_steps(const nn::Module& model, nn::Optimizer& optimizer,
-                  const nn::TrainerOptions& options, const nn::Dataset& data,
+                  const nn::TrainerOptions& options, const nn::MultiInputDataset& data,
                   const std::vector<Index>& order, Index epoch, BatchNll& batch_nll) {
   const ScheduledLrGuard rate(optimizer, options.schedule ? options.schedule(epoch) : 1);
   const Index count = std::ssize(order);
@@ -114,10 +114,13 @@ Losses take_steps(const nn::Module& model, nn::Optimizer& optimizer,
     return static_cast<double>(examples) / static_cast<double>(count);
   };
   Losses totals;
+  std::vector<Tensor> inputs(data.inputs.size());
   for (Index start = 0; start < count; start += batch_size) {
     const Index stop = std::min(start + batch_size, count);
     const std::vector<Index> rows(order.begin() + start, order.begin() + stop);
-    Tensor loss = batch_nll.of(take(data.inputs, rows), take(data.targets, rows));
+    std::ranges::transform(data.inputs, inputs.begin(),
+                           [&](const Tensor& all) { return take(all, rows); });
+    Tensor loss = batch_nll.of(inputs, take(data.targets, rows));
     Losses batch{.loss = loss.item(), .nll = loss.item()};
     if (options.divergence) {
       const Tensor divergence = options.divergence(model, batch_nll.context());
@@ -141,13 +144,14 @@ Losses take_steps(const nn::Module& model, nn::Optimizer& optimizer,
   return totals;
 }
 
-double test_nll(const nn::Dataset& data, Index batch_size, Index epoch, BatchNll batch_nll) {
+double test_nll(const nn::MultiInputDataset& data, Index batch_size, Index epoch,
+                BatchNll batch_nll) {
   const NoGrad no_grad;
-  const Index count = data.inputs.shape()[0];
+  const Index count = data.targets.shape()[0];
   double total = 0;
   for (Index start = 0; start < count; start += batch_size) {
     const Index stop = start + batch_size;
-    total += batch_nll.of(slice(data.inputs, 0, start, stop), slice(data.targets, 0, start, stop))
+    total += batch_nll.of(slice_each(data.inputs, start, stop), slice(data.targets, 0, start, stop))
                  .item();
   }
   if (std::isnan(total)) {
@@ -180,11 +184,11 @@ Tensor current_noise_variance(const nn::TrainerOptions& options, const TrainerSt
 }  // namespace
 
 void run_epoch(const nn::Module& model, nn::Optimizer& optimizer, const nn::TrainerOptions& options,
-               const nn::Dataset& train, const std::optional<nn::Dataset>& test,
+               const nn::MultiInputDataset& train, const std::optional<nn::MultiInputDataset>& test,
                TrainerState& state) {
   nn::History& history = state.history;
   const Index epoch = std::ssize(history.train_loss);
-  const Index count = train.inputs.shape()[0];
+  const Index count = train.targets.shape()[0];
   const std::vector<Index> order =
       example_order(count, options.shuffle ? std::optional(stream_for(for_order, state.seed, epoch))
                                            : std::nullopt);

@@ -8,7 +8,7 @@ namespace relent::detail::inline training {
 
 /// Trains for one epoch, a step per batch, and records it in `state`. The data are already checked.
 void run_epoch(const nn::Module& model, nn::Optimizer& optimizer, const nn::TrainerOptions& options,
-               const nn::Dataset& train, const std::optional<nn::Dataset>& test,
+               const nn::MultiInputDataset& train, const std::optional<nn::MultiInputDataset>& test,
                TrainerState& state);
 
 }  // namespace relent::detail::inline training

@@ -16,8 +16,8 @@ namespace {
 /// The model's output for every input, under one draw of the weights at each call.
 class Draws {
  public:
-  Draws(std::string_view owner, const Module& model, const Tensor& inputs, Context& context,
-        const PredictOptions& options)
+  Draws(std::string_view owner, const Module& model, const std::vector<Tensor>& inputs,
+        Context& context, const PredictOptions& options)
       : owner_(owner),
         model_(model),
         inputs_(inputs),
@@ -32,12 +32,13 @@ class Draws {
     std::vector<Tensor> outputs;
     for (Index start = 0; start < count_; start += batch_size_) {
       Context context(seed);
-      const Tensor batch = slice(inputs_, 0, start, start + batch_size_);
+      context.detail_first_example = start;
+      const std::vector<Tensor> batch = slice_each(inputs_, start, start + batch_size_);
       const Tensor& output = outputs.emplace_back(model_(batch, context));
-      if (output.ndim() == 0 || output.shape()[0] != batch.shape()[0]) {
+      if (output.ndim() == 0 || output.shape()[0] != batch[0].shape()[0]) {
         refuse(std::string(owner_) +
                ": the examples must stay on the first axis, but the model maps " +
-               format_shape(batch.shape()) + " to " + format_shape(output.shape()));
+               format_shape(batch[0].shape()) + " to " + format_shape(output.shape()));
       }
     }
     return concatenate(outputs).to(DType::float64);
@@ -47,7 +48,7 @@ class Draws {
   NoGrad no_grad_;
   std::string_view owner_;
   const Module& model_;
-  const Tensor& inputs_;
+  const std::vector<Tensor>& inputs_;
   Index count_;
   Index batch_size_;
   RandomStream seeds_;
@@ -61,8 +62,8 @@ Tensor entropy_of(const Tensor& probabilities) {
 
 }  // namespace
 
-Prediction predict(const Module& model, const Tensor& inputs, const Tensor& noise, Context& context,
-                   const PredictOptions& options) {
+Prediction predict(const Module& model, const std::vector<Tensor>& inputs, const Tensor& noise,
+                   Context& context, const PredictOptions& options) {
   Draws draws("predict", model, inputs, context, options);
   const Tensor output = draws.next();
   Shape shape = output.shape();
@@ -78,8 +79,8 @@ Prediction predict(const Module& model, const Tensor& inputs, const Tensor& nois
   return {stacked, noise};
 }
 
-ClassPrediction predict_classes(const Module& model, const Tensor& inputs, Context& context,
-                                const PredictOptions& options) {
+ClassPrediction predict_classes(const Module& model, const std::vector<Tensor>& inputs,
+                                Context& context, const PredictOptions& options) {
   Draws draws("predict_classes", model, inputs, context, options);
   Tensor probabilities = zeros({});
   Tensor entropy = zeros({});
@@ -97,6 +98,16 @@ ClassPrediction predict_classes(const Module& model, const Tensor& inputs, Conte
   }
   const auto count = static_cast<double>(options.n_samples);
   return {probabilities / count, entropy / count};
+}
+
+Prediction predict(const Module& model, const Tensor& inputs, const Tensor& noise, Context& context,
+                   const PredictOptions& options) {
+  return predict(model, std::vector{inputs}, noise, context, options);
+}
+
+ClassPrediction predict_classes(const Module& model, const Tensor& inputs, Context& context,
+                                const PredictOptions& options) {
+  return predict_classes(model, std::vector{inputs}, context, options);
 }
 
 Tensor ClassPrediction::labels() const { return argmax(probabilities_); }

@@ -41,7 +41,7 @@ void require_shared_parameter(const Module& model, const Optimizer& optimizer) {
   }
 }
 
-void check(const Dataset& train, const std::optional<Dataset>& test,
+void check(const MultiInputDataset& train, const std::optional<MultiInputDataset>& test,
            const TrainerOptions& options) {
   count_examples(owner, "training", train);
   if (!test) {
@@ -74,6 +74,11 @@ BBBTrainer& BBBTrainer::operator=(BBBTrainer&&) noexcept = default;
 BBBTrainer::~BBBTrainer() = default;
 
 History BBBTrainer::run(const Dataset& train, const std::optional<Dataset>& test) {
+  return run(with_one_input(train), test ? std::optional(with_one_input(*test)) : std::nullopt);
+}
+
+History BBBTrainer::run(const MultiInputDataset& train,
+                        const std::optional<MultiInputDataset>& test) {
   check(train, test, options_);
   if (const std::vector<Parameter>& learned = optimizer_->parameters();
       !should_record({learned.front().value()})) {
