@@ -1,7 +1,7 @@
 """A Fourier neural operator on Burgers' equation, beside the same network in PyTorch.
 
-Both have four layers of width 64 with 16 complex modes, the same initial weights, and the same 1,000
-examples in batches of 20. The error is the relative L2 error on 200 more.
+Both have four layers of width 64 with 16 complex modes, the same initial weights, and the same
+1,000 examples in batches of 20. The error is the relative L2 error on 200 more.
 """
 
 import argparse

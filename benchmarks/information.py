@@ -89,7 +89,7 @@ def kraskov(x: Any, y: Any, k: int = 10) -> float:
     reach = spatial.KDTree(np.c_[x, y]).query(np.c_[x, y], [k + 1], p=np.inf, workers=-1)[0][:, 0]
     counts = [spatial.KDTree(z).query_ball_point(z, reach * (1 - 1e-12), np.inf, workers=-1,
                                                  return_length=True) for z in (x, y)]
-    return float(special.digamma(k) + special.digamma(len(x)) - special.digamma(counts).sum(0).mean())
+    return float(special.digamma([k, len(x)]).sum() - special.digamma(counts).sum(0).mean())
 
 
 def neural(x: Any, y: Any) -> float:

@@ -1,12 +1,14 @@
-"""Plain Monte Carlo on one thread, beside SciPy and PyTorch."""
+"""Plain Monte Carlo on one thread, beside SciPy, PyTorch, a Numba loop and a JAX function."""
 
 import argparse
 import math
+import random
 import statistics
 import sys
 import time
 from typing import Any, Callable
 
+from support.compiled import BlockSums, Jax, Numba, installed_compilers
 from support.peers import Peer, installed_peers
 from support.report import print_processor, print_table, vector_features
 from support.timing import Timing, Workload, time_floor, time_per_sample, time_relent
@@ -27,6 +29,14 @@ def copula_joint(shape: float, rho: float) -> str:
     return f"joint_copula([{marginals}],gaussian_copula({correlations(4, rho)}))"
 
 
+def normal_mixture(seed: int) -> str:
+    """Ten components in ten dimensions, with full covariances."""
+    rng = random.Random(seed)
+    parts = (f"multivariate_normal({[rng.gauss(0, 1) for _ in range(10)]},"
+             f"{correlations(10, rng.uniform(-0.7, 0.7))})" for _ in range(10))
+    return f"mixture({[0.1] * 10},[{','.join(parts)}])"
+
+
 # With each, the draws and transcendental functions that one sample cannot do without.
 WORKLOADS: dict[Workload, dict[str, float]] = {
     Workload("kl", "normal(0,1)", "normal(1,2)"): {"normal": 1},
@@ -42,6 +52,8 @@ WORKLOADS: dict[Workload, dict[str, float]] = {
              label="a two-normal mixture and a normal"): {
         "uniform": 1, "normal": 1, "log": 1, "exp": 1},
     Workload("js", "normal(0,1)", "laplace(1,2)"): {"uniform": 1, "normal": 1, "log": 3, "exp": 2},
+    Workload("kl", normal_mixture(1), normal_mixture(2), label="two 10-dimensional mixtures"): {
+        "uniform": 1, "normal": 10, "log": 2, "exp": 18},
 }
 INPUT_MODELS: dict[Workload, dict[str, float]] = {
     Workload("kl", "truncated(weibull(1.8),0.5,3)", "gamma(2)"): {"uniform": 1, "log": 2, "exp": 1},
@@ -55,19 +67,20 @@ INPUT_MODELS: dict[Workload, dict[str, float]] = {
 VECTORS = ({"AVX-512": "widest", "AVX2": "avx2"} if "avx512f" in vector_features()
            else {"relent": "widest"})
 
-BLOCK_SIZES = [2**k for k in range(10, 21)]
+BLOCK_SIZES = [2**k for k in range(10, 17)]
 SEARCH_SAMPLES = 2**18
 PEER_SAMPLES = 2**20
 RELENT_SAMPLES = 2**20
+LONGEST_RUN = 0.1
 REPEATS = 9
 RELENT_REPEATS = 6
 
 # Draws a block of the given size, and returns the terms whose mean is the estimate.
 Terms = Callable[[int], Any]
+AnyPeer = Peer | Numba | Jax
 
 
-def make_terms(peer: Peer, workload: Workload) -> tuple[Terms, float, float]:
-    """Also returns a factor and a constant to apply to the mean, which saves passes over blocks."""
+def block_sums(peer: Peer, workload: Workload) -> BlockSums:
     p, q = peer.parse(workload.p), peer.parse(workload.q)
 
     def log_densities(source: Any, other: Any, n: int) -> tuple[Any, Any]:
@@ -82,40 +95,46 @@ def make_terms(peer: Peer, workload: Workload) -> tuple[Terms, float, float]:
         log_source, log_other = log_densities(source, other, n)
         return log_source - peer.logaddexp(log_source, log_other)
 
+    # A factor and a constant are applied to the sums, which saves passes over blocks.
     forms: dict[str, tuple[Terms, float, float]] = {
         "kl": (log_ratio, 1, 0),
         "js": (lambda n: log_share(p, q, n) + log_share(q, p, n), 0.5, math.log(2)),
     }
-    return forms[workload.divergence]
+    terms, a, b = forms[workload.divergence]
+
+    def sums(n: int) -> tuple[float, float]:
+        values = terms(n)
+        total = a * float(values.sum())
+        return total + n * b, a * a * float(values @ values) + b * (2 * total + n * b)
+
+    return sums
 
 
-def time_peer(peer: Peer, workload: Workload) -> tuple[Timing, int]:
+def time_peer(peer: AnyPeer, workload: Workload) -> tuple[Timing, int]:
     """The peer's best timing, and the block size that gave it."""
-    terms, factor, constant = make_terms(peer, workload)
+    sums = block_sums(peer, workload) if isinstance(peer, Peer) else peer.block_sums(workload)
 
     def run(block: int, samples: int) -> Timing:
-        samples = max(samples, block)
-        total = squares = 0.0
-        start = time.perf_counter_ns()
-        for _ in range(samples // block):
-            values = terms(block)
-            total += float(values.sum())
-            squares += float(values @ values)
-        elapsed = time.perf_counter_ns() - start
-        mean = total / samples
-        std_error = math.sqrt((squares / samples - mean**2) / (samples - 1))
-        return Timing(elapsed / samples, factor * mean + constant, factor * std_error)
+        # The first block may be compiled. A slow peer stops early.
+        sums(block)
+        start = time.perf_counter()
+        blocks = [sums(block)]
+        while len(blocks) * block < samples and time.perf_counter() < start + LONGEST_RUN:
+            blocks.append(sums(block))
+        elapsed, count = time.perf_counter() - start, len(blocks) * block
+        mean, square = (sum(each) / count for each in zip(*blocks))
+        return Timing(1e9 * elapsed / count, mean, math.sqrt((square - mean**2) / (count - 1)))
 
     def fastest(blocks: list[int], samples: int) -> list[tuple[Timing, int]]:
         trials = [(run(block, samples), block) for block in blocks]
         return sorted(trials, key=lambda trial: trial[0].ns_per_sample)
 
     # The search is noisy, so its three best trials all go on to the longer runs.
-    finalists = [block for _, block in fastest(BLOCK_SIZES * 2, SEARCH_SAMPLES)[:3]]
+    finalists = [block for _, block in fastest(BLOCK_SIZES, SEARCH_SAMPLES)[:3]]
     return fastest(finalists * (REPEATS // 3), PEER_SAMPLES)[0]
 
 
-def measure(workload: Workload, peers: list[Peer]) -> tuple[list[str], list[float]]:
+def measure(workload: Workload, peers: list[AnyPeer]) -> tuple[list[str], list[float]]:
     """A row of times, and the fastest peer's time over each of relent's if there is a peer."""
     def take_turn() -> list[Timing]:
         return [time_relent(workload, RELENT_SAMPLES, RELENT_REPEATS, vectors=vectors)
@@ -138,7 +157,10 @@ def measure(workload: Workload, peers: list[Peer]) -> tuple[list[str], list[floa
     if not peers:
         return row, []
     fastest = min(timing.ns_per_sample for timing, _ in theirs)
-    return row, [fastest / timing.ns_per_sample for timing in ours]
+    library = min(timing.ns_per_sample for peer, (timing, _) in zip(peers, theirs)
+                  if isinstance(peer, Peer))
+    return row, [*(fastest / timing.ns_per_sample for timing in ours),
+                 library / ours[0].ns_per_sample]
 
 
 def main() -> None:
@@ -153,7 +175,9 @@ def main() -> None:
         parser.error(f"no workload contains '{text}'")
 
     print_processor()
-    peers = [peer for peer in installed_peers() if not options.inputs or "SciPy" in peer.name]
+    peers: list[AnyPeer] = [peer for peer in installed_peers()
+                            if not options.inputs or "SciPy" in peer.name]
+    peers += installed_compilers() if peers and not options.inputs else []
     print("Nanoseconds per sample, with each peer's best block size in brackets.\n"
           "A ratio is the fastest peer's time over relent's.", flush=True)
     header = ["Workload", "Floor", *VECTORS, *(peer.name for peer in peers)]
@@ -161,7 +185,7 @@ def main() -> None:
     if peers:
         means = list(map(statistics.geometric_mean, zip(*(ratios for _, ratios in results))))
         results.append((["Geometric mean"] + [""] * (len(header) - 1), means))
-        header += [f"Ratio, {title}" for title in VECTORS]
+        header += [f"Ratio, {title}" for title in VECTORS] + ["Without Numba and JAX"]
     print_table(header, [row + [f"{ratio:.1f}" for ratio in ratios] for row, ratios in results])
 
 

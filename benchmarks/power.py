@@ -1,4 +1,4 @@
-"""How often tests reject at 5%: `compare` beside Kolmogorov-Smirnov and an energy test, and `mi`."""
+"""Rejection rates at 5%: `compare` beside Kolmogorov-Smirnov and an energy test, and `mi`."""
 
 import argparse
 import warnings
@@ -73,7 +73,8 @@ def main() -> None:
     print_processor()
 
     def rates(trial: Callable[[], list[float]], repeats: int = options.repeats) -> list[str]:
-        return [f"{rate:.1%}" for rate in (np.array([trial() for _ in range(repeats)]) <= 0.05).mean(0)]
+        p_values = np.array([trial() for _ in range(repeats)])
+        return [f"{rate:.1%}" for rate in (p_values <= 0.05).mean(0)]
 
     table = [[name, *rates(lambda: p_values(*(1.0 * side for side in draw())))]
              for name, draw in DIFFERENCES.items()]
@@ -85,9 +86,11 @@ def main() -> None:
         return p_values(rows[first], rows[~first], with_peers=False)
 
     table.append(["None, halves of real tables", *rates(halves), "", ""])
-    print_table(["Difference", "Joint", "First column", "Any column", "KS with Holm", "Energy"], table)
+    print_table(["Difference", "Joint", "First column", "Any column", "KS with Holm", "Energy"],
+                table)
     print_table(["Independent columns", "mi"],
-                [[name, *rates(lambda: [relent.mutual_information(1.0 * draw(), 1.0 * draw()).p_value])]
+                [[name, *rates(lambda: [
+                    relent.mutual_information(1.0 * draw(), 1.0 * draw()).p_value])]
                  for name, draw in INDEPENDENT.items()])
 
 

@@ -38,7 +38,8 @@ def draw(name: str, rng: Any, rows: int) -> tuple[Any, Any, Any]:
 
 def by_process(x: Any, y: Any, fresh: Any) -> Any:
     kernel = kernels.ConstantKernel() * kernels.RBF([0.3] * x.shape[1]) + kernels.WhiteKernel(0.1)
-    return gaussian_process.GaussianProcessRegressor(kernel, normalize_y=True).fit(x, y).predict(fresh)
+    process = gaussian_process.GaussianProcessRegressor(kernel, normalize_y=True)
+    return process.fit(x, y).predict(fresh)
 
 
 def measure(name: str, seed: int) -> list[float]:

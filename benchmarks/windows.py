@@ -38,9 +38,11 @@ WINDOWS = [
     Window("conv", 128, 1, 28, 5, outputs=16), Window("conv", 128, 16, 12, 5, outputs=32),
     Window("conv", 32, 32, 32, 3, 1, 1, 32), Window("conv", 32, 64, 16, 3, 1, 1, 64),
     Window("conv", 32, 32, 32, 3, 2, 1, 64), Window("conv", 32, 64, 16, 1, outputs=128),
-    Window("depthwise", 32, 32, 32, 3, 1, 1, 32, 32), Window("depthwise", 32, 64, 16, 5, 2, 2, 64, 64),
-    Window("max", 32, 32, 32, 2, 2), Window("max", 32, 32, 32, 3, 2, 1), Window("max", 32, 32, 32, 3, 1, 1),
-    Window("average", 32, 32, 32, 3, 2, 1), Window("average", 32, 32, 32, 4, 4),
+    Window("depthwise", 32, 32, 32, 3, 1, 1, 32, 32),
+    Window("depthwise", 32, 64, 16, 5, 2, 2, 64, 64),
+    Window("max", 32, 32, 32, 2, 2), Window("max", 32, 32, 32, 3, 2, 1),
+    Window("max", 32, 32, 32, 3, 1, 1), Window("average", 32, 32, 32, 3, 2, 1),
+    Window("average", 32, 32, 32, 4, 4),
 ]
 
 

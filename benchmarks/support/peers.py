@@ -147,7 +147,9 @@ class SciPyVariables(SciPyFrozen):
 
         self.families.update({name: family(self.families[name]) for name in SCIPY_NAMES})
         self.families["normal"] = normal
-        self.families["mixture"] = lambda weights, parts: Mixture(parts, weights=weights)
+        self.families["mixture"] = lambda weights, parts: (
+            FrozenMixture(weights, parts) if hasattr(parts[0], "rvs")
+            else Mixture(parts, weights=weights))
 
     def sample(self, distribution: Any, n: int) -> Any:
         # A family that has no such variable stays frozen.
@@ -180,8 +182,8 @@ class PyTorch(Peer):
                 torch.tensor(mean), torch.tensor(cov)),
             "mixture": lambda weights, normals: distributions.MixtureSameFamily(
                 distributions.Categorical(torch.tensor(weights)),
-                distributions.Normal(torch.stack([each.loc for each in normals]),
-                                     torch.stack([each.scale for each in normals]))),
+                type(normals[0])(*(torch.stack([getattr(each, name) for each in normals])
+                                   for name in list(normals[0].arg_constraints)[:2]))),
             "normal": distributions.Normal,
             "student_t": distributions.StudentT,
             "poisson": lambda mu: distributions.Poisson(float(mu)),

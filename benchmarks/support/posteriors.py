@@ -31,8 +31,9 @@ def log_normal(x: Any, mean: Any, sd: Any) -> Any:
 
 
 def eggbox() -> Posterior:
-    return from_likelihood(lambda x: (2 + np.cos(x / 2).prod(axis=1))**5,
-                     [relent.Uniform(0, 10 * math.pi)] * 2, 235.85594)
+    return from_likelihood(
+        lambda x: (2 + np.cos(x / 2).prod(axis=1))**5,
+        [relent.Uniform(0, 10 * math.pi)] * 2, 235.85594)
 
 
 def shells(dimension: int) -> Posterior:
@@ -45,8 +46,9 @@ def shells(dimension: int) -> Posterior:
 
 
 def rosenbrock() -> Posterior:
-    return from_likelihood(lambda x: -(10 * (x[:, ::2]**2 - x[:, 1::2])**2 + (x[:, ::2] - 1)**2).sum(1),
-                     [relent.Normal(0, 3)] * 10, -21.402087)
+    return from_likelihood(
+        lambda x: -(10 * (x[:, ::2]**2 - x[:, 1::2])**2 + (x[:, ::2] - 1)**2).sum(1),
+        [relent.Normal(0, 3)] * 10, -21.402087)
 
 
 def funnel() -> Posterior:
@@ -67,7 +69,7 @@ def regression(rng: Any, rows: int = 100, columns: int = 6) -> Posterior:
 
     marginal = stats.multivariate_t(shape=(np.eye(rows) + 25 * design @ design.T) / 2, df=4)
     return Posterior(log_density, [relent.StudentT(4, 0, 5)] * columns + [relent.Gamma(2)],
-                        marginal.logpdf(y))
+                     marginal.logpdf(y))
 
 
 def _covariance(rng: Any, dimension: int, least: float, most: float) -> Any:
@@ -97,7 +99,8 @@ def bananas(rng: Any, dimension: int, thickness: float) -> Posterior:
 
     def log_density(x: Any) -> Any:
         z = x @ axes
-        return (log_normal(z[:, ::2], 0.5, 1) + log_normal(z[:, 1::2], z[:, ::2]**2, thickness)).sum(1)
+        along, across = z[:, ::2], z[:, 1::2]
+        return (log_normal(along, 0.5, 1) + log_normal(across, along**2, thickness)).sum(1)
 
     return Posterior(log_density, [relent.Normal(0, 5)] * dimension, 0)
 
@@ -114,19 +117,22 @@ def wave(rng: Any, dimension: int) -> Posterior:
 def at_bounds(rng: Any, dimension: int) -> Posterior:
     """Betas, some with a pole at a bound."""
     a, b = np.exp(rng.uniform(-0.7, 5, (2, dimension)))
-    return from_likelihood(lambda x: ((a - 1) * np.log(x) + (b - 1) * np.log1p(-x)).sum(1),
-                     [relent.Uniform()] * dimension, special.betaln(a, b).sum())
+    return from_likelihood(
+        lambda x: ((a - 1) * np.log(x) + (b - 1) * np.log1p(-x)).sum(1),
+        [relent.Uniform()] * dimension, special.betaln(a, b).sum())
 
 
 def heavy_tails(rng: Any, dimension: int) -> Posterior:
-    density = relent.MultivariateT(rng.normal(size=dimension), _covariance(rng, dimension, 0.1, 1), 3)
+    centre = rng.normal(size=dimension)
+    density = relent.MultivariateT(centre, _covariance(rng, dimension, 0.1, 1), 3)
     return Posterior(density.log_pdf, [relent.Normal(0, 3)] * dimension, 0)
 
 
 def ordered(dimension: int) -> Posterior:
     """Normals that must rise, so that the density is 0 on most of the prior."""
-    return from_likelihood(lambda x: np.where((np.diff(x) > 0).all(1), 0, -np.inf),
-                     [relent.Normal()] * dimension, -math.lgamma(dimension + 1))
+    return from_likelihood(
+        lambda x: np.where((np.diff(x) > 0).all(1), 0, -np.inf),
+        [relent.Normal()] * dimension, -math.lgamma(dimension + 1))
 
 
 #: Each is made from a random generator.

@@ -148,7 +148,7 @@ class AffineModel final : public UnivariateFamily {
     const std::optional<TailExpansion> terms = base_->tail_expansion(
         std::isinf(at) ? at * scale_ : backward_(exactly(at)).x(), flipped(direction));
     if (!terms) {
-      return terms;
+      return std::nullopt;
     }
     return std::isinf(at) ? substituted(*terms, sign_of(direction) * loc_, std::abs(scale_))
                           : substituted(*terms, 0, 1 / std::abs(Wide{scale_}));

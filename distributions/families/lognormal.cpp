@@ -97,7 +97,7 @@ class LognormalModel final : public ContinuousFamily {
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {
     Batch score;
     stream.normal(score.first(n));
-    place_scores(n, score, out);
+    place_overwriting(n, score, out);
   }
 
   bool cumulative(const Points& points, std::span<double> out) const override {
@@ -111,7 +111,7 @@ class LognormalModel final : public ContinuousFamily {
   bool quantile(std::span<const double> probabilities, Points& out) const override {
     Batch score;
     normal_quantile_each(out.size(), probabilities.data(), score);
-    place_scores(out.size(), score, out.detail_columns()[0]);
+    place_overwriting(out.size(), score, out.detail_columns()[0]);
     return true;
   }
 
@@ -166,7 +166,7 @@ class LognormalModel final : public ContinuousFamily {
   }
 
   /// Maps standard normal numbers to points, and overwrites `score`.
-  void place_scores(Index n, double* score, Column& out) const {
+  void place_overwriting(Index n, double* score, Column& out) const {
     if (median_) {
       median_->place_logs(n, score, s_, out);
     } else {

@@ -55,6 +55,9 @@ class MultivariateNormalModel final : public Model {
   }
 
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }
+  void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const override {
+    normals_.draw(stream, out, logs);
+  }
 
   [[nodiscard]] SharedMap cube_map() const override {
     return transformed_product_map(std::vector<AnyDistribution>(dimension(), Normal(0, 1)),

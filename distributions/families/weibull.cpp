@@ -57,6 +57,19 @@ void weibull_log_draws(Index n, double c, double* numbers) {
   transform(n, kernel, numbers, into(numbers));
 }
 
+/// Turns uniforms into log z, as above, and writes the log density from the hazard on the way.
+void weibull_draws_with_density(Index n, double c, double log_constant, double* numbers,
+                                double* logs) {
+  transform(
+      n, [](V u, Out hazard) HWY_ATTR { hazard = -log_of_normal(u); }, numbers, into(numbers));
+  const auto kernel = [=, inverse = 1 / c](V hazard, Out log_z, Out log_density) HWY_ATTR {
+    const V logarithm = log_of_normal(hazard) * inverse;
+    log_z = logarithm;
+    log_density = mul_add(logarithm, c - 1, log_constant - hazard);
+  };
+  transform(n, kernel, numbers, into(numbers), into(logs));
+}
+
 void weibull_log_quantile(Index n, double c, const double* probabilities, double* out) {
   const auto kernel = [=](V p, Out log_z) HWY_ATTR { log_z = log(hn::Abs(log1p(-p))) / c; };
   transform(n, kernel, probabilities, into(out));
@@ -74,6 +87,7 @@ HWY_EXPORT(weibull_log_density);
 HWY_EXPORT(weibull_slope);
 HWY_EXPORT(weibull_cdf);
 HWY_EXPORT(weibull_log_draws);
+HWY_EXPORT(weibull_draws_with_density);
 HWY_EXPORT(weibull_log_quantile);
 
 using std::numbers::egamma;
@@ -142,6 +156,17 @@ class WeibullModel final : public ContinuousFamily {
     stream.uniform(log_z.first(n));
     HWY_DYNAMIC_DISPATCH(weibull_log_draws)(n, c_, log_z);
     place_logs(n, log_z, out);
+  }
+
+  void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const override {
+    if (!(c_ > 1e-300 && c_ <= steep_weibull_c)) {
+      ContinuousFamily::draw_with_log_density(stream, out, logs);
+      return;
+    }
+    Batch log_z;
+    stream.uniform(log_z.first(out.size()));
+    HWY_DYNAMIC_DISPATCH(weibull_draws_with_density)(out.size(), c_, log_constant_, log_z, logs);
+    place_logs(out.size(), log_z, out.detail_columns()[0]);
   }
 
   bool cumulative(const Points& points, std::span<double> out) const override {

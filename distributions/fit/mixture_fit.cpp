@@ -13,6 +13,7 @@
 #include "distributions/fit/fit.hpp"
 #include "math/arrays.hpp"
 #include "math/constants.hpp"
+#include "math/scalar.hpp"
 #include "relent/composite.hpp"
 
 namespace relent::detail::inline fit {
@@ -57,22 +58,22 @@ class ExpectationMaximisation {
   }
 
   [[nodiscard]] Candidate from(Candidate candidate) const {
-    constexpr int most_steps = 10'000;
-    double gain = infinity;
-    for (int step = 0; step < most_steps; ++step) {
+    constexpr int most_cycles = 3000;
+    double longest = 2;
+    std::vector<Responsibilities> shares = expect(candidate);
+    for (int cycle = 1; cycle <= most_cycles; ++cycle) {
       const double before = candidate.log_likelihood;
-      const std::vector<Responsibilities> shares = expect(candidate);
-      gain = candidate.log_likelihood - before;
-      maximise(shares, candidate);
-      if (gain <= 1e-13) {
+      shares = accelerated_cycle(std::move(shares), candidate, longest);
+      const double gain = candidate.log_likelihood - before;
+      // With more components than the data need, the top is a ridge along which EM creeps. It ends
+      // there when as many cycles again would add under a hundredth of a nat in all.
+      if (gain <= 1e-13 ||
+          (cycle >= 50 && gain * cycle * static_cast<double>(data_.size()) < 0.01)) {
+        maximise(shares, candidate);
         return candidate;
       }
     }
-    // With more components than the data need, the top is a ridge along which EM creeps.
-    if (gain > 1e-8) {
-      refuse("EM has not converged in " + std::to_string(most_steps) + " steps");
-    }
-    return candidate;
+    refuse("EM has not converged in " + std::to_string(4 * most_cycles) + " steps");
   }
 
   /// Gives each component a slice of the data along their widest coordinate.
@@ -101,6 +102,50 @@ class ExpectationMaximisation {
   }
 
  private:
+  /// Two steps of EM, and two more from responsibilities that are extrapolated from those, if that
+  /// is better: SQUAREM (Varadhan and Roland 2008). `longest` adapts, and limits the extrapolation.
+  std::vector<Responsibilities> accelerated_cycle(std::vector<Responsibilities> start,
+                                                  Candidate& candidate, double& longest) const {
+    maximise(start, candidate);
+    const std::vector<Responsibilities> first = expect(candidate);
+    maximise(first, candidate);
+    std::vector<Responsibilities> second = expect(candidate);
+    double slopes = 0;
+    double bends = 0;
+    for (std::size_t k = 0; k < start.size(); ++k) {
+      for (Index i = 0; i < data_.size(); ++i) {
+        slopes += square(first[k][i] - start[k][i]);
+        bends += square(second[k][i] - 2 * first[k][i] + start[k][i]);
+      }
+    }
+    const double length = std::min(std::sqrt(slopes / bends), longest);
+    if (!(length > 1)) {
+      return second;
+    }
+    for (std::size_t k = 0; k < start.size(); ++k) {
+      for (Index i = 0; i < data_.size(); ++i) {
+        const double bend = second[k][i] - 2 * first[k][i] + start[k][i];
+        start[k][i] =
+            std::max(0.0, start[k][i] + length * (2 * (first[k][i] - start[k][i]) + length * bend));
+      }
+    }
+    try {
+      Candidate ahead = candidate;
+      maximise(start, ahead);
+      maximise(expect(ahead), ahead);
+      start = expect(ahead);
+      if (ahead.log_likelihood >= candidate.log_likelihood) {
+        longest = std::max(longest, 2 * length);
+        candidate = std::move(ahead);
+        return start;
+      }
+    } catch (const std::invalid_argument&) {
+      // A component collapsed in the extrapolation, which the plain steps may not do.
+    }
+    longest = std::max(2.0, length / 2);
+    return second;
+  }
+
   /// The E step: each component's responsibility for each point. It also sets the likelihood.
   std::vector<Responsibilities> expect(Candidate& candidate) const {
     const std::vector<double> whole =

@@ -5,6 +5,7 @@
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 #include "core/compensated_sum.hpp"
@@ -12,6 +13,7 @@
 
 #include <hwy/foreach_target.h>
 
+#include "math/partial_vectors-inl.hpp"
 #include "math/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -52,6 +54,27 @@ struct Tile {
 /// Where the panel whose first row is `top` begins.
 constexpr Index panel_start(Index top) { return top * (top + height) / 2; }
 
+/// `half_squared_lengths` for so few rows that a vector of each stays in a register.
+template <Index Rows>
+HWY_FLATTEN void few_half_squared_lengths(const double* panels, const UnscaledPoints* y, Index n,
+                                          double* out) {
+  for (Index start = 0; start < n; start += lanes) {
+    V z[Rows];
+    V sum = splat(0);
+    unrolled<Rows>([&](auto i) HWY_ATTR {
+      constexpr Index row = decltype(i)::value;
+      V entry = (load(y[row].x + start) - y[row].origin) * y[row].inverse_scale;
+      unrolled<row>([&](auto j) HWY_ATTR {
+        const double factor = panels[panel_start(row - row % height) + j * height + row % height];
+        entry = hn::NegMulAdd(splat(factor), z[j], entry);
+      });
+      z[row] = entry;
+      sum = mul_add(0.5 * entry, entry, sum);
+    });
+    store(sum, out + start);
+  }
+}
+
 }  // namespace
 
 /// Overwrites z with U z, from the last panel up.
@@ -70,12 +93,19 @@ HWY_FLATTEN void correlate_rows(const double* panels, Index rows, Index stride, 
 }
 
 /// Writes |U^-1 y|^2 / 2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1 y.
-HWY_FLATTEN void half_squared_lengths(const double* panels, Index rows, const UnscaledPoints* y,
+HWY_FLATTEN void half_squared_lengths(const double* panels, Index size, const UnscaledPoints* y,
                                       Index n, double* scratch, double* out) {
+  static constexpr std::array few{&few_half_squared_lengths<2>,  &few_half_squared_lengths<4>,
+                                  &few_half_squared_lengths<6>,  &few_half_squared_lengths<8>,
+                                  &few_half_squared_lengths<10>, &few_half_squared_lengths<12>};
+  if (size <= 2 * std::ssize(few)) {
+    few[(size - 1) / 2](panels, y, n, out);
+    return;
+  }
   constexpr Index stride = width * lanes;
   for (Index start = 0; start < n; start += stride) {
     std::fill_n(out + start, stride, 0.0);
-    for (Index top = 0; top < rows; top += height) {
+    for (Index top = 0; top < size; top += height) {
       const double* panel = panels + panel_start(top);
       Tile tile;
       tile.for_each([=](V& entry, Index row, Index k) HWY_ATTR {
@@ -188,11 +218,17 @@ void CorrelatedNormals::from_normals(const Fill& fill, Points& out) const {
   }
 }
 
-void CorrelatedNormals::draw(RandomStream& stream, Points& out) const {
+void CorrelatedNormals::draw(RandomStream& stream, Points& out, double* logs) const {
+  const Index n = logs != nullptr ? out.size() : 0;
+  std::fill_n(logs, n, 0.0);
   const auto fill = [&](Index /*first*/, Index count, Index stride, double* z) {
     stream.normal({z, z + count * stride});
+    for (Index row = 0; row < count && n > 0; ++row) {
+      HWY_DYNAMIC_DISPATCH(add_half_squares)(n, {z + row * stride}, logs);
+    }
   };
   from_normals(fill, out);
+  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, logs, logs);
 }
 
 void CorrelatedNormals::correlate(Points& points) const {
@@ -232,7 +268,7 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
     }
     std::fill(y.begin() + size, y.end(), UnscaledPoints{y[0].x, y[0].origin, 0});
     HWY_DYNAMIC_DISPATCH(half_squared_lengths)
-    (panels_.data(), rows, y.data(), stride, scratch.get() + size * stride, half_squares);
+    (panels_.data(), size, y.data(), stride, scratch.get() + size * stride, half_squares);
   }
   HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, half_squares, out);
 }

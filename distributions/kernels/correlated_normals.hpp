@@ -16,7 +16,8 @@ class CorrelatedNormals {
  public:
   CorrelatedNormals(const std::vector<double>& mean, const Covariance& covariance);
 
-  void draw(RandomStream& stream, Points& out) const;
+  /// Writes each draw's log density to `logs` too, unless that is null.
+  void draw(RandomStream& stream, Points& out, double* logs = nullptr) const;
   /// Turns independent standard normals into draws of this distribution, in place.
   void correlate(Points& points) const;
   void log_density(const Points& points, double* out) const;

@@ -6,10 +6,12 @@
 #include <array>
 #include <boost/math/quadrature/gauss.hpp>
 #include <cmath>
+#include <set>
 
 #include "core/compensated_sum.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
+#include "math/scalar.hpp"
 
 namespace relent::detail::inline model {
 namespace {
@@ -62,11 +64,17 @@ std::optional<double> by_summation(const Model& model, const std::vector<const M
   return sum.value();
 }
 
+using LogDensity = std::function<void(const Points& points, std::span<double> out)>;
+
+LogDensity log_density_of(const Model& model) {
+  return [&model](const Points& points, std::span<double> out) { model.log_density(points, out); };
+}
+
 /// Integrates a term over the points anchor + side * e^t.
 class LogDistanceIntegral {
  public:
-  LogDistanceIntegral(const Model& model, double anchor, double side, const Term& term)
-      : model_(&model), term_(&term), anchor_(anchor), side_(side) {}
+  LogDistanceIntegral(LogDensity log_density, double anchor, double side, const Term& term)
+      : log_density_(std::move(log_density)), term_(&term), anchor_(anchor), side_(side) {}
 
   /// Up to t = `end`, or to the last quantile if that is infinite.
   double integral(const std::vector<Point>& quantiles, double end) {
@@ -122,7 +130,7 @@ class LogDistanceIntegral {
       set_point(column, i, at_log_distance(anchor_, side_, t));
     }
     std::array<double, nodes> log_density{};
-    model_->log_density(points, log_density);
+    log_density_(points, log_density);
     double sum = 0;
     for (Index i = 0; i < nodes; ++i) {
       if (std::isfinite(log_density[i])) {
@@ -133,7 +141,7 @@ class LogDistanceIntegral {
     return half * sum;
   }
 
-  const Model* model_;
+  LogDensity log_density_;
   const Term* term_;
   double anchor_;
   double side_;
@@ -141,10 +149,70 @@ class LogDistanceIntegral {
   PointBuffer buffer_{1, nodes};
 };
 
+/// Past this many components, a mixture's integral takes the short cuts that keep it linear in
+/// them.
+constexpr std::size_t many_components = 32;
+
+Interval bulk_of(const Model& model) {
+  return {model.tail_quantile(left_out, Tail::lower).x(),
+          model.tail_quantile(left_out, Tail::upper).x()};
+}
+
+/// Of components on the whole line that are alike in place, width and reach, one gives cuts enough.
+/// The outermost are kept.
+std::vector<const Model*> representatives(const std::vector<const Model*>& components) {
+  std::vector<const Model*> kept{
+      std::ranges::min(components, {}, [](const Model* each) { return bulk_of(*each).lower; }),
+      std::ranges::max(components, {}, [](const Model* each) { return bulk_of(*each).upper; })};
+  std::set<std::array<double, 4>> seen;
+  for (const Model* each : components) {
+    const double middle = each->tail_quantile(0.5, Tail::lower).x();
+    const double octave = std::logb(each->tail_quantile(0.2, Tail::upper).x() -
+                                    each->tail_quantile(0.2, Tail::lower).x());
+    const Interval bulk = bulk_of(*each);
+    const std::array key{octave, std::floor(middle / std::exp2(octave)),
+                         std::logb(middle - bulk.lower), std::logb(bulk.upper - middle)};
+    if (!(each->support() == Interval{-infinity, infinity}) ||
+        !std::isfinite(key[0] + key[1] + key[2] + key[3]) || seen.insert(key).second) {
+      kept.push_back(each);
+    }
+  }
+  return kept;
+}
+
+/// A mixture's log density within a range, from the components whose bulk reaches it.
+LogDensity local_log_density(const Model& mixture, const std::vector<Interval>& bulks,
+                             Interval range) {
+  std::vector<Component> near;
+  for (std::size_t k = 0; k < bulks.size(); ++k) {
+    if (bulks[k].lower <= range.upper && bulks[k].upper >= range.lower) {
+      near.push_back(mixture.mixture_components()[k]);
+    }
+  }
+  if (4 * near.size() >= bulks.size()) {
+    return log_density_of(mixture);
+  }
+  return [near](const Points& points, std::span<double> out) {
+    std::ranges::fill(out, -infinity);
+    Batch term;
+    for (const Component& each : near) {
+      each.model->log_density(points, term.first(points.size()));
+      for (Index i = 0; i < points.size(); ++i) {
+        out[i] = log_add_exp(out[i], each.log_weight + term[i]);
+      }
+    }
+  };
+}
+
 double by_integration(const Model& model, const std::vector<const Model*>& components,
                       const Term& term, std::vector<Point> quantiles) {
+  const bool has_many = quantiles.empty() && model.mixture_components().size() > many_components &&
+                        components.size() == model.mixture_components().size();
+  std::vector<Interval> bulks(has_many ? components.size() : 0);
+  std::transform(components.begin(), components.begin() + std::ssize(bulks), bulks.begin(),
+                 [](const Model* each) { return bulk_of(*each); });
   std::vector<double> anchors = model.kinks();
-  for (const Model* component : components) {
+  for (const Model* component : has_many ? representatives(components) : components) {
     anchors.insert(anchors.end(), {component->support().lower, component->support().upper,
                                    component->tail_quantile(0.5, Tail::lower).origin});
     for (const double probability : {left_out, 1e-8, 1e-3, 0.2}) {
@@ -152,16 +220,22 @@ double by_integration(const Model& model, const std::vector<const Model*>& compo
       quantiles.push_back(component->tail_quantile(probability, Tail::upper));
     }
   }
+  std::ranges::sort(quantiles, {}, &Point::x);
   std::erase_if(anchors, [](double anchor) { return !std::isfinite(anchor); });
   anchors.insert(anchors.end(), {-infinity, infinity});
   std::sort(anchors.begin(), anchors.end());
   anchors.erase(std::unique(anchors.begin(), anchors.end()), anchors.end());
   double sum = 0;
   for (std::size_t i = 1; i + 1 < anchors.size(); ++i) {
-    sum += LogDistanceIntegral(model, anchors[i], -1, term)
-               .integral(quantiles, std::log(anchors[i] / 2 - anchors[i - 1] / 2));
-    sum += LogDistanceIntegral(model, anchors[i], 1, term)
-               .integral(quantiles, std::log(anchors[i + 1] / 2 - anchors[i] / 2));
+    const auto first = std::ranges::lower_bound(quantiles, anchors[i - 1], {}, &Point::x);
+    const std::vector<Point> cuts(
+        first, std::ranges::upper_bound(quantiles, anchors[i + 1], {}, &Point::x));
+    const LogDensity log_density =
+        local_log_density(model, bulks, {anchors[i - 1], anchors[i + 1]});
+    sum += LogDistanceIntegral(log_density, anchors[i], -1, term)
+               .integral(cuts, std::log(anchors[i] / 2 - anchors[i - 1] / 2));
+    sum += LogDistanceIntegral(log_density, anchors[i], 1, term)
+               .integral(cuts, std::log(anchors[i + 1] / 2 - anchors[i] / 2));
   }
   return sum;
 }
@@ -200,7 +274,7 @@ double mass_near(const Model& model, double anchor, double side, double log_leng
   const Term term = [=](const Point& /*point*/, double /*log_density*/, double log_mass) {
     return std::exp(log_mass - log_unit);
   };
-  return LogDistanceIntegral(model, anchor, side, term).integral(cuts, log_length);
+  return LogDistanceIntegral(log_density_of(model), anchor, side, term).integral(cuts, log_length);
 }
 
 std::optional<double> integrated_entropy(const Model& model) {

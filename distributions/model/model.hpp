@@ -73,6 +73,12 @@ class Model : public Distribution {
   /// The model of another family that this one is only a new name for, or else the model itself.
   [[nodiscard]] virtual const Model& canonical() const { return *this; }
 
+  /// Draws, and writes each draw's log density, which a sampler often knows at little cost.
+  virtual void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const {
+    draw(stream, out);
+    log_density(out, {logs, static_cast<std::size_t>(out.size())});
+  }
+
   /// A mixture's components of positive weight. The weights sum to 1.
   [[nodiscard]] virtual std::span<const Component> mixture_components() const { return {}; }
   /// An independent joint's marginals, with nested joints replaced by their own marginals.

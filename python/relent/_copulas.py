@@ -33,7 +33,7 @@ class Copula:
 
     @property
     def dimension(self) -> int:
-        """The size of its correlation matrix, or else 2. The others join any number of marginals."""
+        """The size of its correlation matrix, or else 2. Others join any number of marginals."""
         return self._copula.dimension
 
     def rvs(self, n: int, seed: Seed = None) -> Array:

@@ -154,8 +154,8 @@ class BuiltInDistribution(Distribution):
         """Returns the member of this family under which the data are most likely.
 
         The parameters named in `fixed` keep their present values. By default they are those that
-        are usually known, such as `loc` for a family on a half-line. `weights` and `censored` are as
-        for `relent.fit`.
+        are usually known, such as `loc` for a family on a half-line. `weights` and `censored` are
+        as for `relent.fit`.
         """
         sample, counts, kinds = fit_data(data, weights, censored, self.dimension)
         return wrap(self._model.fit(sample._numbers().ravel(), counts, kinds,

@@ -50,7 +50,7 @@ def column_of(labels: Any) -> Any:
 
 
 class Estimator:
-    """The parameters, the tags, and the checks of inputs. The messages are those that tools seek."""
+    """The parameters, the tags, and the checks of inputs. Tools look for these messages."""
 
     n_features_in_: int
     feature_names_in_: Any

@@ -121,7 +121,8 @@ def _fit_built(build: Callable[..., Any], start: Mapping[str, Any],
 
     if not callable(build) or not isinstance(start, Mapping):
         raise TypeError("start must map names to values, and families must be a function of those")
-    arrays = {name: real_array(f"start: {name}", value)[None].copy() for name, value in start.items()}
+    arrays = {name: real_array(f"start: {name}", value)[None].copy()
+              for name, value in start.items()}
     # An error at the start is the user's to see.
     as_distribution(build(**start))
     with np.errstate(all="ignore"):

@@ -112,6 +112,8 @@ class Formula {
   [[nodiscard]] virtual std::optional<double> cross_term() const { return std::nullopt; }
   /// The order a, if the divergence needs the integral of p^a q^(1-a) to a relative accuracy.
   [[nodiscard]] virtual std::optional<double> affinity_order() const { return std::nullopt; }
+  /// If the formula is just KL, the side that comes first in it.
+  [[nodiscard]] virtual std::optional<Source> kl_source() const { return std::nullopt; }
   /// Whether the divergence of a pair is at least that of any function of it, such as a marginal.
   [[nodiscard]] virtual bool obeys_data_processing() const { return true; }
   /// Whether the divergence is 0 when p = q.

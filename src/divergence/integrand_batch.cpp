@@ -8,8 +8,8 @@ namespace relent::detail::inline divergence {
 
 std::span<ScaledValues> IntegrandBatch::of_draws(const Pair& pair, Source source,
                                                  RandomStream& stream, Points& points) {
-  pair[source].draw(stream, points);
-  log_ratio_of_draws(pair, source, points, log_ratio_);
+  Batch own;
+  draw_log_ratios(pair, source, stream, points, log_ratio_, own);
   return sampled(source, points.size(), log_ratio_);
 }
 

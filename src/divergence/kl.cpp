@@ -87,6 +87,7 @@ class Kl final : public Formula {
       : Formula(std::move(name), alpha, {kl_integrand(first)}), first_(first) {}
 
   [[nodiscard]] std::optional<double> cross_term() const override { return 0; }
+  [[nodiscard]] std::optional<Source> kl_source() const override { return first_; }
 
   [[nodiscard]] std::optional<double> closed_form(const Pair& pair) const override {
     return closed_form_kl(pair[first_], pair[opposite(first_)]);

@@ -78,16 +78,13 @@ void refuse_log_density(Source side, double log_density, const Points& points, I
          remark);
 }
 
-void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out) {
-  Batch own;
-  log_ratio_of_draws(pair, source, points, out, own);
-}
+namespace {
 
-void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out,
-                        double* own) {
+/// Writes `own`, the source's log density, less the other side's.
+void subtract_other_side(const Pair& pair, Source source, const Points& points, const double* own,
+                         double* out) {
   const Index n = points.size();
   Batch other;
-  pair[source].log_density(points, std::span(own, n));
   pair[opposite(source)].log_density(points, other.first(n));
   if (HWY_DYNAMIC_DISPATCH(subtract_kernel)(n, own, other, out)) {
     return;
@@ -100,6 +97,25 @@ void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, d
       refuse_density(opposite(source), source, other[i], points, i);
     }
   }
+}
+
+}  // namespace
+
+void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out) {
+  Batch own;
+  pair[source].log_density(points, own.first(points.size()));
+  subtract_other_side(pair, source, points, own, out);
+}
+
+void draw_log_ratios(const Pair& pair, Source source, RandomStream& stream, Points& points,
+                     double* out, double* own) {
+  if (are_identical(pair.p, pair.q)) {
+    // Both densities then take one route, so that they cancel to the last bit.
+    pair[source].Model::draw_with_log_density(stream, points, own);
+  } else {
+    pair[source].draw_with_log_density(stream, points, own);
+  }
+  subtract_other_side(pair, source, points, own, out);
 }
 
 void balance_heuristic(Source source, Index n, const double* log_ratio, double* p_over_q,

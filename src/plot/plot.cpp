@@ -14,7 +14,7 @@ namespace relent::detail::inline plot {
 namespace {
 
 // In pixels, with y downwards.
-constexpr double width = 800;
+constexpr double least_width = 800;
 constexpr double least_height = 460;
 constexpr double left = 84;
 constexpr double right = 580;
@@ -25,7 +25,7 @@ constexpr double legend_step = 22;
 
 constexpr std::size_t longest_title = 92;
 constexpr std::size_t longest_label = 48;
-constexpr std::size_t longest_name = 24;
+constexpr std::size_t longest_name = 120;
 
 // Okabe and Ito's colours, which stay apart for colour-blind readers. Dashes tell later series
 // apart.
@@ -161,10 +161,11 @@ std::vector<PlotPoint> legend_sample(Mark mark, double y) {
 std::string render_svg(const Plot& plot) {
   const PlotScale x = scale_of(plot, plot.x, &PlotPoint::x);
   const PlotScale y = scale_of(plot, plot.y, &PlotPoint::y);
-  std::string body = text({width / 2, 28}, "middle", xml_text(plot.title, longest_title),
+  std::string body = text({least_width / 2, 28}, "middle", xml_text(plot.title, longest_title),
                           attribute("font-size", "14")) +
                      draw_axes(plot, x, y);
   double legend_y = top + 10;
+  double width = least_width;
   for (std::size_t i = 0; i < plot.series.size(); ++i) {
     const Series& series = plot.series[i];
     std::vector<PlotPoint> points;
@@ -177,6 +178,9 @@ std::string render_svg(const Plot& plot) {
       body += draw_series(series.mark, legend_sample(series.mark, legend_y), i) +
               text({legend_left + 32, legend_y + 4}, "start", xml_text(series.name, longest_name));
       legend_y += legend_step;
+      // Few characters of this font are wider than 8 pixels for each of their bytes.
+      const auto bytes = static_cast<double>(std::min(series.name.size(), 3 * longest_name));
+      width = std::max(width, legend_left + 40 + 8 * bytes);
     }
   }
   const double height = std::max(least_height, legend_y);

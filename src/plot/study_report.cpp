@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <ostream>
 
 #include "plot/plot.hpp"
@@ -77,6 +78,10 @@ std::string to_svg(const Study& study) {
                     .x = {.label = "samples", .logarithmic = true},
                     .y = {.label = "RMSE over " + std::to_string(study.repeats) + " repeats",
                           .logarithmic = true}};
+  double floor = 0;
+  for (const StudyRow& row : study.rows) {
+    floor = std::isfinite(row.rmse) ? std::max(floor, 1e-8 * row.rmse) : floor;
+  }
   for (const StudyRate& rate : study.rates) {
     detail::Series& series = plot.series.emplace_back();
     series.name = rate.method + (rate.rate ? ", rate " + fixed(rate.rate) : "");
@@ -84,6 +89,10 @@ std::string to_svg(const Study& study) {
       if (row.method == rate.method) {
         series.points.push_back({static_cast<double>(row.n_samples), row.rmse});
       }
+    }
+    // A method that is exact but for rounding goes to the edge, as 0 does, or it would flatten the rest.
+    if (std::ranges::all_of(series.points, [=](const auto& point) { return point.y < floor; })) {
+      std::ranges::for_each(series.points, [](auto& point) { point.y = 0; });
     }
   }
   return detail::render_svg(plot);

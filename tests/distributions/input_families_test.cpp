@@ -108,8 +108,8 @@ TEST_CASE("a multivariate t has its density, cdf and covariance") {
 TEST_CASE("every kind of joint has the covariance of its draws") {
   for (const char* spec :
        {"dirichlet([1, 2, 3])", "multinomial(5, [0.2, 0.3, 0.5])",
-        "mixture([0.3, 0.7], [multivariate_normal([0, 3], [[1, 0.5], [0.5, 1]]), "
-        "joint_independent([gamma(2), laplace])])",
+        ("mixture([0.3, 0.7], [multivariate_normal([0, 3], [[1, 0.5], [0.5, 1]]), "
+         "joint_independent([gamma(2), laplace])])"),
         "joint_independent([poisson(2), joint_copula([gamma(2), uniform], clayton(2))])",
         "joint_copula([gamma(4), beta(2, 3), normal], t_copula(-0.4, 4))"}) {
     INFO(std::string(spec));

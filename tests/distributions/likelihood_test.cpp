@@ -1,5 +1,6 @@
 // Censored fits, fits by a general search, and standard errors.
 #include <cmath>
+#include <numeric>
 #include <relent/relent.hpp>
 
 #include "distributions/model/sample.hpp"

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <relent/relent.hpp>
 #include <vector>
@@ -135,6 +136,38 @@ TEST_CASE("qmc counts the part of an integral that lies where a log density over
   check_against_quadrature(Divergence::kl(), StudentT(2.01), Normal());
   check_against_quadrature(Divergence::kl(), Pareto(1.05), Exponential());
   check_against_quadrature(Divergence::kl(), StudentT(2.1), Normal());
+}
+
+/// Round normals in `dimension` coordinates, with these means in the first.
+Mixture normals_along_an_axis(const std::vector<double>& weights, const std::vector<double>& means,
+                              Index dimension, double variance) {
+  std::vector<AnyDistribution> components;
+  for (const double mean : means) {
+    std::vector<double> centre(dimension);
+    centre[0] = mean;
+    components.emplace_back(MultivariateNormal(centre, variance));
+  }
+  return {weights, components};
+}
+
+TEST_CASE("KL between mixtures samples only what their components' closed forms leave") {
+  for (const double spacing : {0.5, 3.0, 30.0}) {
+    const auto pair = [&](Index dimension) {
+      return std::array{
+          normals_along_an_axis({0.001, 0.3, 0.699}, {-spacing, 0, spacing}, dimension, 1),
+          normals_along_an_axis({0.5, 0.5}, {0.2, spacing}, dimension, 1.5)};
+    };
+    const double truth =
+        kl_divergence(pair(1)[0], pair(1)[1]).value() + 49 * (std::log(1.5) - 1.0 / 3) / 2;
+    for (const Index n_samples : {5001, 200'000}) {
+      const Estimate found =
+          kl_divergence(pair(50)[0], pair(50)[1], {.n_samples = n_samples, .seed = 1});
+      CHECK(found.warnings().empty());
+      CHECK(std::abs(found.value() - truth) < 6 * found.std_error());
+      // Independent draws have a deviation above 1.6.
+      CHECK(found.std_error() < 0.1 / std::sqrt(n_samples));
+    }
+  }
 }
 
 TEST_CASE("qmc finds the integrand wherever it lies") {

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <relent/relent.hpp>
 
 #include "math/constants.hpp"
 #include "plot/plot_scale.hpp"
@@ -47,6 +48,22 @@ TEST_CASE("an axis holds any finite values, with a few ticks") {
       }
     }
   }
+}
+
+TEST_CASE("a long name widens the page, and an exact method does not flatten the others") {
+  const std::string name(60, 'w');
+  const std::string svg = render_svg({.series = {{.name = name}}});
+  CHECK(count_of(svg, name) == 1);
+  CHECK(count_of(svg, "width=\"800\"") == 0);
+  const auto plotted = [](double exact_error) {
+    Study study = relent::study(Divergence::kl(), Normal(), Laplace(),
+                                {.methods = {Method::mc, Method::cv}, .repeats = 4, .n_samples = 256, .seed = 1});
+    for (StudyRow& row : study.rows) {
+      row.rmse = row.method == "cv" ? exact_error : row.rmse;
+    }
+    return to_svg(study);
+  };
+  CHECK(plotted(1e-16) == plotted(0));
 }
 
 TEST_CASE("text stays text") {

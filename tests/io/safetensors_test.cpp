@@ -119,8 +119,10 @@ TEST_CASE("absurd headers") {
 TEST_CASE("a tensor's unknown fields are skipped") {
   for (const std::string value :
        {"1.5", "-1", "true", "null", R"("")", R"([[1], {"shape": [2]}])"}) {
-    const std::string entry = R"("a":{"extra":)" + value + R"(,"dtype":"F32","shape":[1],"more":)" +
-                              value + R"(,"data_offsets":[0,4]})";
+    std::string entry = R"("a":{"extra":)" + value;
+    entry.append(R"(,"dtype":"F32","shape":[1],"more":)")
+        .append(value)
+        .append(R"(,"data_offsets":[0,4]})");
     CHECK((parsed_items(entry, 4).tensors.at("a").shape() == Shape{1}));
   }
 }

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def peer(name):
-    """Imports torch, sklearn or UQpy. Its tests are skipped without it, unless RELENT_PEERS is set."""
+    """Imports an optional package. Its tests are skipped without it, unless RELENT_PEERS is set."""
     if os.environ.get("RELENT_PEERS"):
         return importlib.import_module(name)
     return pytest.importorskip(name)

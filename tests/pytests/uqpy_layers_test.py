@@ -50,7 +50,7 @@ def test_fourier_layers(agree, length):
           normal(2, 3, length).float(), tolerance=2e-5)
 
 
-class FourierByFft(torch.nn.Module):
+class FourierByFft(torch.nn.Module):  # type: ignore[name-defined]
     def __init__(self, modes, is_complex):
         super().__init__()
         self.modes = modes
@@ -100,7 +100,8 @@ def perceptron(x, inputs):
 
 def test_weights_pass_in_both_directions(agree):
     x = normal(3, 4)
-    agree("Sequential", sml.FeedForwardNeuralNetwork(perceptron(x, 4)), x.clone(), prefix="network.")
+    agree("Sequential", sml.FeedForwardNeuralNetwork(perceptron(x, 4)), x.clone(),
+          prefix="network.")
     theirs = sml.FeedForwardNeuralNetwork(perceptron(x, 4))
     other = sml.FeedForwardNeuralNetwork(perceptron(x, 4))
     other.load_state_dict(agree("FeedForward", theirs, x.clone()))

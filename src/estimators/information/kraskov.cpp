@@ -71,8 +71,9 @@ std::optional<KraskovEstimate> kraskov_estimate(const Sample& joint, Index x_col
   std::vector<Index> distinct = rows;
   std::ranges::sort(distinct, std::ranges::lexicographical_compare, row_of);
   // Copies that resampling has made would be each other's neighbours.
+  const auto are_equal = [&](Index a, Index b) { return std::ranges::equal(row_of(a), row_of(b)); };
   if (size < 64 ||
-      std::ssize(std::ranges::unique(distinct, std::ranges::equal, row_of)) > size / 100) {
+      distinct.end() - std::unique(distinct.begin(), distinct.end(), are_equal) > size / 100) {
     return std::nullopt;
   }
 

@@ -22,8 +22,7 @@ RunningSums sums_of_draws(const Task& task, Source source, std::span<const Contr
                           RandomStream& stream, Points& points) {
   Batch log_density;
   Batch log_ratio;
-  task.pair[source].draw(stream, points);
-  log_ratio_of_draws(task.pair, source, points, log_ratio, log_density);
+  draw_log_ratios(task.pair, source, stream, points, log_ratio, log_density);
 
   const std::size_t first_control = task.formula().integrands().size();
   std::array<Batch, RunningSums::max_columns - 1> room;

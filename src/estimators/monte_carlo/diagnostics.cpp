@@ -101,8 +101,7 @@ double effect_of_rounding(const Task& task, double negligible) {
     if (formula.draws_from(source)) {
       Points points = buffer.first(n);
       Batch own;
-      task.pair[source].draw(stream, points);
-      log_ratio_of_draws(task.pair, source, points, log_ratios[static_cast<int>(source)], own);
+      draw_log_ratios(task.pair, source, stream, points, log_ratios[static_cast<int>(source)], own);
       double mean = 0;
       for (const double value : own.first(n)) {
         mean += std::abs(value) / static_cast<double>(n);

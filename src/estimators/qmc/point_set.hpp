@@ -40,6 +40,8 @@ class PointSet {
 bool has_sobol_points(const Task& task);
 /// Randomised Sobol points for such a pair. The result borrows the task.
 std::unique_ptr<PointSet> sobol_points(const Task& task);
+/// Points of each component, for KL between mixtures whose components have closed forms, or null.
+std::unique_ptr<PointSet> component_points(const Task& task);
 
 /// Stratified points for a univariate pair; null if its integrands do not decay where evaluable.
 std::unique_ptr<PointSet> stratified_points(const Task& task);

@@ -183,6 +183,10 @@ std::unique_ptr<PointSet> sobol_points(const Task& task) {
     return std::make_unique<PlainPoints>(task, caveats);
   }
 
+  if (std::unique_ptr<PointSet> points = pilot.is_near() ? nullptr : component_points(task)) {
+    return points;
+  }
+
   std::optional<BalancedSampler> sampler;
   if (const std::vector<Target> targets = pilot.hard_targets(task.formula()); !targets.empty()) {
     const Adaptation adaptation = adapt_proposal(pair, targets, sampler.emplace(pair));

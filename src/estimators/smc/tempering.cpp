@@ -235,7 +235,7 @@ class Tempering {
   /// Short steps lose fewer modes, so none is much longer than a third of the budget requires.
   [[nodiscard]] double unhurried_beta() const {
     const double stages =
-        static_cast<double>(budget_ / 3 - spent()) / static_cast<double>(stage_size_);
+        static_cast<double>(budget_ - 3 * spent()) / 3 / static_cast<double>(stage_size_);
     return beta_ == 0 || stages < 1 ? 1 : std::max(beta_ * 1.7, std::pow(beta_, 1 - 1.5 / stages));
   }
 
@@ -260,7 +260,8 @@ class Tempering {
       pace_ = (pace_ + std::log(beta_ / last_beta)) / 2;
     }
     const double stages = 3 - std::log(std::max(beta_, 1e-30)) / pace_;
-    const auto even = static_cast<Index>(static_cast<double>(budget_ * 6 / 10 - spent()) / stages);
+    const auto even =
+        static_cast<Index>(static_cast<double>(6 * budget_ - 10 * spent()) / 10 / stages);
     return beta_ == 1 ? stage_size_
                       : std::min(std::max({even, least_stage(), stage_size_ / 4}), stage_size_);
   }

@@ -12,9 +12,7 @@ namespace relent::detail::inline layers {
 /// The source of one tensor's standard normal draws. It reserves the context's next stream without
 /// opening it, since opening costs as much as filling a small tensor.
 struct StandardNoise {
-  explicit StandardNoise(Context& context) : origin(context) {
-    context.next_stream();
-  }
+  explicit StandardNoise(Context& context) : origin(context) { context.next_stream(); }
 
   Context origin;  ///< The context as it was, whose next stream is the reserved one.
 };
