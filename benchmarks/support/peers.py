@@ -64,7 +64,7 @@ class Truncation:
     """By inversion, with the bounds checked nowhere."""
 
     def __init__(self, base: Any, lower: float, upper: float) -> None:
-        self.base, self.levels = base, base.cdf([lower, upper])
+        self.base, self.levels = base, [float(base.cdf(x)) for x in (lower, upper)]
 
     def rvs(self, n: int, random_state: Any) -> Any:
         inverse = getattr(self.base, "ppf", None) or self.base.icdf

@@ -1,6 +1,7 @@
 // A distribution given that it lies in an interval. Masses are differences of the base's log tails,
 // so they hold where those underflow, and are integrated where such a difference would cancel.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <numeric>
@@ -8,6 +9,7 @@
 #include "core/checks.hpp"
 #include "core/text.hpp"
 #include "distributions/composite/composite.hpp"
+#include "distributions/kernels/composite_kernels.hpp"
 #include "distributions/model/expectation.hpp"
 #include "distributions/model/forwarding.hpp"
 #include "distributions/model/quantile_table.hpp"
@@ -215,9 +217,82 @@ class TruncatedModel final : public UnivariateFamily {
     replace_outside(points, n, -infinity, out);
   }
 
-  // By inversion, whose time does not depend on the mass. A user's hooks cost far more than their
-  // draws, so those are rejected instead while enough are kept.
+  /// Whether so much mass is kept that it is quickest to draw again for each point outside.
+  [[nodiscard]] bool redraws() const { return log_mass_ > -1 && is_all_built_in(*base_); }
+
+  void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const override {
+    if (!redraws()) {
+      UnivariateFamily::draw_with_log_density(stream, out, logs);
+      return;
+    }
+    draw_until_inside(stream, out, logs);
+    std::for_each(logs, logs + out.size(), [shift = log_mass_](double& each) { each -= shift; });
+  }
+
+  /// Writes the base's log densities too, unless `logs` is null.
+  void draw_until_inside(RandomStream& stream, Points& out, double* logs) const {
+    const auto draw = [&](Points& points, double* own) {
+      logs != nullptr ? base_->draw_with_log_density(stream, points, own)
+                      : base_->draw(stream, points);
+    };
+    draw(out, logs);
+    Column& column = out.detail_columns()[0];
+    std::array<Position, batch_size> outside;
+    const Index count = positions_by_side(column, out.size(), false, outside.data());
+    std::array<Batch, 5> room;
+    std::array<Position, batch_size> inside;
+    for (Index done = 0; done < count;) {
+      // Enough trials that one round nearly always does.
+      const Index n =
+          std::min(static_cast<Index>(static_cast<double>(count - done) / std::exp(log_mass_)) + 24,
+                   batch_size);
+      Column trials{Column::Form::plain, room[0], room[1], room[2], room[3]};
+      Points points({&trials, 1}, n);
+      draw(points, room[4]);
+      const Index kept = std::min(positions_by_side(trials, n, true, inside.data()), count - done);
+      widen(column, out.size(), trials.form);
+      widen(trials, n, column.form);
+      const auto move = [&](const double* from, double* to) {
+        for (Index i = 0; i < kept && to != nullptr; ++i) {
+          to[outside[done + i]] = from[inside[i]];
+        }
+      };
+      move(room[4], logs);
+      move(trials.x, column.x);
+      move(trials.origin, column.form != Column::Form::plain ? column.origin : nullptr);
+      move(trials.offset, column.form != Column::Form::plain ? column.offset : nullptr);
+      move(trials.log_offset,
+           column.form == Column::Form::anchored_with_log ? column.log_offset : nullptr);
+      done += kept;
+    }
+  }
+
+  /// Lists the points inside the interval, or those outside it, and returns their number.
+  Index positions_by_side(const Column& points, Index n, bool wants_inside,
+                          Position* positions) const {
+    const auto [lower, upper] = bounds();
+    Index count = 0;
+    for (Index i = 0; i < n; ++i) {
+      const double x = points.x[i];
+      bool is_inside = static_cast<int>(x > lower) + static_cast<int>(x < upper) == 2;
+      if (x == lower || x == upper) [[unlikely]] {
+        const Point point = point_at(points, i);
+        is_inside = !is_beyond(point, Tail::lower) && !is_beyond(point, Tail::upper);
+      }
+      positions[count] = static_cast<Position>(i);
+      count += static_cast<Index>(is_inside == wants_inside);
+    }
+    return count;
+  }
+
+  // With little mass kept it is by inversion, whose time does not depend on that. A user's hooks
+  // cost far more than their draws, so those are rejected instead down to a smaller mass.
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {
+    if (redraws()) {
+      Points points({&out, 1}, n);
+      draw_until_inside(stream, points, nullptr);
+      return;
+    }
     Batch numbers;
     if (!is_all_built_in(*base_) && log_mass_ > -4 && draw_by_rejection(stream, n, out)) {
       return;

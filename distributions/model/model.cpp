@@ -25,6 +25,12 @@ std::optional<Point> quantile_by_hook(const Distribution& distribution, double p
 }
 
 bool are_equal(const ParameterValue& a, const ParameterValue& b) {
+  using Kind = ParameterValue::Kind;
+  if (a.kind() == b.kind() && a.kind() <= Kind::matrix) {
+    return a.kind() == Kind::number   ? a.number() == b.number()
+           : a.kind() == Kind::vector ? a.vector() == b.vector()
+                                      : a.matrix() == b.matrix();
+  }
   return parts_of(a).empty() ? a.spec() == b.spec()
                              : std::ranges::equal(parts_of(a), parts_of(b), are_identical,
                                                   Access::model, Access::model);

@@ -14,14 +14,6 @@ HWY_INLINE void transpose_by_squares(Index rows, Index columns, const T* from, I
   constexpr int size = lanes_of<T>;
   for (Index i = 0; i < rows; i += size) {
     for (Index j = 0; j < columns; j += size) {
-      // The processor's own prefetching does not follow so many streams.
-      const Index ahead = 256 / sizeof(T);
-      for (Index k = 0; j + ahead < columns && k < std::min<Index>(size, rows - i); ++k) {
-        __builtin_prefetch(from + (i + k) * from_stride + j + ahead, 0, 2);
-      }
-      for (Index k = 0; i + ahead < rows && k < std::min<Index>(size, columns - j); ++k) {
-        __builtin_prefetch(to + (j + k) * to_stride + i + ahead, 0, 2);
-      }
       Vector<T> square[size];
       unrolled<size>([&](auto k) HWY_ATTR {
         square[k] = i + k < rows ? load_first(from + (i + k) * from_stride + j, columns - j)

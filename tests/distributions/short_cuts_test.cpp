@@ -40,7 +40,8 @@ TEST_CASE("two normals fit the draws of one at least as well as one does") {
 
 TEST_CASE("a sampler's own log densities are those of its draws") {
   for (const char* spec :
-       {"weibull(1.8, 2, 3)", "weibull(0.01)", "weibull(40)", "multivariate_normal([1, 2], [3, 4])",
+       {"weibull(1.8, 2, 3)", "weibull(0.01)", "weibull(40)", "truncated(weibull(1.8), 0.5, 3)",
+        "truncated(poisson(3), 2, 5)", "multivariate_normal([1, 2], [3, 4])",
         "multivariate_normal([1, 2e17, 3], [[1, 0.5, 0], [0.5, 2, 1], [0, 1, 3]])"}) {
     const AnyDistribution distribution = parse_distribution(spec);
     detail::PointBuffer buffer(distribution.dimension());
