@@ -90,7 +90,8 @@ std::string to_svg(const Study& study) {
         series.points.push_back({static_cast<double>(row.n_samples), row.rmse});
       }
     }
-    // A method that is exact but for rounding goes to the edge, as 0 does, or it would flatten the rest.
+    // A method that is exact but for rounding goes to the edge, as 0 does, or it would flatten the
+    // rest.
     if (std::ranges::all_of(series.points, [=](const auto& point) { return point.y < floor; })) {
       std::ranges::for_each(series.points, [](auto& point) { point.y = 0; });
     }

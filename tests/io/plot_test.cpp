@@ -56,8 +56,9 @@ TEST_CASE("a long name widens the page, and an exact method does not flatten the
   CHECK(count_of(svg, name) == 1);
   CHECK(count_of(svg, "width=\"800\"") == 0);
   const auto plotted = [](double exact_error) {
-    Study study = relent::study(Divergence::kl(), Normal(), Laplace(),
-                                {.methods = {Method::mc, Method::cv}, .repeats = 4, .n_samples = 256, .seed = 1});
+    Study study = relent::study(
+        Divergence::kl(), Normal(), Laplace(),
+        {.methods = {Method::mc, Method::cv}, .repeats = 4, .n_samples = 256, .seed = 1});
     for (StudyRow& row : study.rows) {
       row.rmse = row.method == "cv" ? exact_error : row.rmse;
     }
