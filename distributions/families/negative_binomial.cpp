@@ -9,6 +9,7 @@
 #include "distributions/families/families.hpp"
 #include "distributions/kernels/count_samplers.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
+#include "math/scalar.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/tail_numerics.hpp"
 #include "relent/discrete.hpp"

@@ -13,6 +13,7 @@
 #include "distributions/fit/fit.hpp"
 #include "distributions/fit/fit_rules.hpp"
 #include "distributions/fit/likelihood_search.hpp"
+#include "math/constants.hpp"
 
 namespace relent::detail::inline fit {
 namespace {

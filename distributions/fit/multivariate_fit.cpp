@@ -1,4 +1,5 @@
 // Maximum likelihood for the Dirichlet, and the multivariate normal and t.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -9,6 +10,7 @@
 #include "distributions/fit/fit.hpp"
 #include "distributions/fit/refinement.hpp"
 #include "distributions/kernels/dirichlet_kernels.hpp"
+#include "math/constants.hpp"
 #include "math/maximise.hpp"
 #include "math/scalar.hpp"
 #include "math/special/functions.hpp"

@@ -6,6 +6,7 @@
 #include "api/information.hpp"
 #include "api/options.hpp"
 #include "core/checks.hpp"
+#include "core/parallel.hpp"
 #include "distributions/model/sample.hpp"
 #include "engine/range.hpp"
 #include "engine/result.hpp"

@@ -18,6 +18,7 @@
 #include "estimators/qmc/bounds.hpp"
 #include "estimators/qmc/point_set.hpp"
 #include "estimators/qmc/qmc.hpp"
+#include "estimators/quadrature/quadrature.hpp"
 
 namespace relent::detail::inline qmc {
 namespace {

@@ -8,6 +8,7 @@
 #include "distributions/model/sample.hpp"
 #include "estimators/samples/spread.hpp"
 #include "math/scalar.hpp"
+#include "relent/random.hpp"
 
 namespace relent::detail::inline samples {
 namespace {

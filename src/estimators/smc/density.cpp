@@ -9,6 +9,7 @@
 #include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "math/batch.hpp"
+#include "math/constants.hpp"
 
 namespace relent::detail::inline smc {
 namespace {

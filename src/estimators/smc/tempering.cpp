@@ -12,6 +12,7 @@
 #include "core/checks.hpp"
 #include "estimators/smc/mode_search.hpp"
 #include "math/arrays.hpp"
+#include "math/constants.hpp"
 #include "math/scalar.hpp"
 
 namespace relent::detail::inline smc {
