@@ -236,8 +236,10 @@ class Search {
 Approximation approximate_distribution(const Side& target, std::string_view family,
                                        const ApproximateOptions& options) {
   check_options(options.estimate, /*has_sample=*/false);
-  Question question({.seed = options.estimate.seed, .threads = options.estimate.threads},
-                    Party::of(target));
+  const EstimateOptions searching{.seed = options.estimate.seed,
+                                  .threads = options.estimate.threads,
+                                  .progress = options.estimate.progress};
+  Question question(searching, Party::of(target));
   const AnyDistribution member = Search(target, family, options, question).nearest();
   const Side own(member);
   const bool is_forward = options.direction == Direction::forward;

@@ -24,6 +24,8 @@ class Question {
  public:
   /// With no seed or no budget in the options, it takes those of what `subject` has kept.
   Question(const EstimateOptions& options, const Party& subject, Index pairs = 1);
+  /// The options must outlive it, since it calls their `progress`.
+  Question(EstimateOptions&& options, const Party& subject, Index pairs = 1) = delete;
 
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
   [[nodiscard]] Index budget() const { return budget_; }

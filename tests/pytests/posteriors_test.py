@@ -3,6 +3,7 @@
 import csv
 import importlib.util
 import math
+import time
 
 import numpy as np
 import pytest
@@ -128,6 +129,21 @@ def test_forward_covers_two_modes_and_reverse_keeps_to_the_greater(target):
     assert nearest("normal", direction="reverse").distribution.moments()[:2] == pytest.approx(
         (3, 1), rel=0.02)
     assert nearest("mixture(?, [normal, normal])", divergence="js").estimate.value < 1e-3
+
+
+def test_a_long_search_for_a_distribution_reports_progress():
+    class Slow(relent.Distribution):
+        def rvs(self, n, rng):
+            time.sleep(0.002)
+            return rng.normal(size=n)
+
+        def log_pdf(self, x):
+            time.sleep(0.002)
+            return relent.Normal().log_pdf(x)
+
+    fractions = []
+    found = relent.approximate(Slow(), "normal", direction="reverse", progress=fractions.append)
+    assert found.estimate.value < 1e-3 and fractions[0] == 0
 
 
 @pytest.mark.parametrize("log_density, start, words", [
