@@ -96,6 +96,20 @@ TEST_CASE("a difference in one column of a hundred is found") {
   check_finds(result, estimate(js, Normal(), Normal(2)).value(), 0.04);
 }
 
+TEST_CASE("a tail that outlasts the other side's rows widens the error, or brings a warning") {
+  const StudentT heavy(5);
+  const double truth = kl_divergence(heavy, Normal()).value();
+  int honest = 0;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    const Estimate found =
+        kl_divergence(Sample(heavy.rvs(5000, seed)), Sample(Normal().rvs(5000, 100 + seed)),
+                      {.method = Method::classifier, .seed = seed});
+    honest += static_cast<int>(found.interval().upper > truth || warns(found, "lower_bound"));
+  }
+  // The chance is about 0.95 for each. With the sampling error alone it is 0.3.
+  CHECK(honest >= 10);
+}
+
 TEST_CASE("a curved posterior is compared with a normal either way round") {
   // The bend has a Jacobian of 1, and E(y²) = 1 + 2 / 4, E(x² - 1)² = 2.
   std::vector<double> values = Normal().rvs(10'000, 1);

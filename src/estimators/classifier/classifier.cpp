@@ -8,6 +8,7 @@
 #include "core/checks.hpp"
 #include "distributions/model/sample.hpp"
 #include "estimators/classifier/one_step.hpp"
+#include "estimators/classifier/ratio_tail.hpp"
 #include "estimators/samples/dependence.hpp"
 #include "estimators/samples/known_side.hpp"
 #include "estimators/samples/overlap.hpp"
@@ -66,28 +67,6 @@ void add_draws(const SampleTask& task, BySource<Sample>& samples, std::vector<Wa
   }
 }
 
-/// The part of one side whose ratios are above those of all but two of the other side's rows.
-Unseen part_beyond_other_side(const PooledRows& rows, const std::vector<double>& log_ratios,
-                              Source source) {
-  std::vector<std::pair<double, Index>> ranked;
-  for (const Index row : rows.order()) {
-    ranked.emplace_back(source == Source::p ? log_ratios[row] : -log_ratios[row], row);
-  }
-  std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Index>::first);
-  double allowed = 2 / rows.effective_size(opposite(source));
-  Unseen unseen;
-  for (const auto& [ratio, row] : ranked) {
-    if (rows.side(row) == source) {
-      unseen.share += rows.weight(row);
-      unseen.excess += rows.weight(row) * ratio;
-    } else if ((allowed -= rows.weight(row)) < 0) {
-      unseen.excess -= unseen.share * ratio;
-      break;
-    }
-  }
-  return unseen;
-}
-
 Warning lower_bound(const std::string& cause) {
   return {"lower_bound", "The true value may lie above the interval, because " + cause + "."};
 }
@@ -116,7 +95,8 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
   if (!ratios) {
     return std::nullopt;
   }
-  PairEstimate result = estimate_from_ratios(task.formula, rows, *ratios);
+  PairEstimate result =
+      estimate_from_ratios(task.formula, rows, *ratios, /*extrapolates_tails=*/true);
   result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }
@@ -124,7 +104,7 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
 }  // namespace
 
 PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
-                                  const HeldOutRatios& replicas) {
+                                  const HeldOutRatios& replicas, bool extrapolates_tails) {
   const std::vector<double> mean = mean_of_replicas(replicas);
   double of_one_replica = 0;
   for (const std::vector<double>& replica : replicas) {
@@ -155,13 +135,23 @@ PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows
     if (formula.growth(source).rate > 0) {
       doubt = lower_bound(formula.name() + " is decided by tails that a sample barely reaches");
     }
-    const Unseen unseen = part_beyond_other_side(rows, mean, source);
     const bool is_unbounded = !formula.growth(source).is_bounded();
+    if (!is_unbounded && !formula.needs_overlap()) {
+      continue;
+    }
+    const RatioTail tail(rows, mean, source);
+    const Unseen unseen = tail.beyond(2);
     const double least_share =
         is_unbounded ? std::max(1.5 * sampling_error, 0.02 + 12 / sizes[opposite(source)]) : 1;
-    if (unseen.share > std::min(least_share, 0.9) && (is_unbounded || formula.needs_overlap())) {
+    const bool overlap_is_poor = unseen.share > std::min(least_share, 0.9);
+    if (overlap_is_poor) {
       result.warnings.push_back(poor_overlap(source, unseen.share));
-      result.std_error = std::hypot(result.std_error, unseen.excess / 2);
+    }
+    const double growth = overlap_is_poor                      ? unseen.excess / 2
+                          : is_unbounded && extrapolates_tails ? tail.unseen_growth()
+                                                               : 0;
+    result.std_error = std::hypot(result.std_error, growth);
+    if (overlap_is_poor || growth > 2 * sampling_error) {
       doubt = lower_bound("the rows cannot show how large the ratio of the densities becomes");
     }
   }

@@ -10,7 +10,8 @@ PairEstimate estimate_by_classifier(const SampleTask& task);
 PairEstimate estimate_by_classifier_on_some_rows(const SampleTask& task, double most_rows);
 
 /// The last step: the value with its bias taken off, its error and its warnings.
+/// With `extrapolates_tails`, the error allows for a ratio that grows on past the last rows.
 PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
-                                  const HeldOutRatios& replicas);
+                                  const HeldOutRatios& replicas, bool extrapolates_tails);
 
 }  // namespace relent::detail::inline classifier

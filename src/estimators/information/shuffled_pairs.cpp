@@ -158,7 +158,9 @@ std::optional<PairEstimate> estimate_on_some_rows(const InformationTask& task, d
   if (!ratios) {
     return std::nullopt;
   }
-  PairEstimate result = estimate_from_ratios(task.formula, rows, *ratios);
+  // What the critics miss is measured below by nearest neighbours, with no need to extrapolate.
+  PairEstimate result =
+      estimate_from_ratios(task.formula, rows, *ratios, /*extrapolates_tails=*/false);
   // A researcher's own estimators are reported as they are.
   if (task.estimators.empty()) {
     add_fine_structure(task.formula, rows, mean_of_replicas(*ratios),
