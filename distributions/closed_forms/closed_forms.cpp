@@ -25,12 +25,12 @@ bool both_gumbel(const Model& p, const Model& q) { return shape_of(p) == 0 && sh
 /// Two half-normals with one edge have the density ratio of the two whole normals.
 bool both_halves(const Model& p, const Model& q) {
   const auto is_half = [](const Model& model) {
-    return shape_of(model) == 0 && model.arguments()[1].number() == infinity;
+    return shape_of(model) == 0 && model.argument(1).number() == infinity;
   };
   return is_half(p) && is_half(q) && same_loc(p, q);
 }
 bool same_count_loc(const Model& p, const Model& q) {
-  return p.arguments().back().number() == q.arguments().back().number();
+  return p.argument(-1).number() == q.argument(-1).number();
 }
 bool same_n_and_loc(const Model& p, const Model& q) {
   return shape_of(p) == shape_of(q) && same_count_loc(p, q);
@@ -163,7 +163,7 @@ std::optional<double> look_up(const Model& given_p, const Model& given_q, const 
     return look_up(Access::model(a), Access::model(b), form);
   };
   if (p.is_of(affine_family()) && q.is_of(affine_family()) && same_loc_and_scale(p, q)) {
-    return instead(p.arguments()[0].distribution(), q.arguments()[0].distribution());
+    return instead(p.argument(0).distribution(), q.argument(0).distribution());
   }
   if (p.is_of(inverse_gamma_family()) && q.is_of(inverse_gamma_family()) && same_loc(p, q)) {
     // The map is the product of the scales over x - loc.

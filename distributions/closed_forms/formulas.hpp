@@ -31,12 +31,12 @@ PairFormula tv_normal, tv_laplace, tv_cauchy, tv_lognormal, tv_uniform, tv_categ
 
 /// A parameter that comes before loc, such as a gamma's a or a binomial's n.
 inline double shape_of(const Model& model, std::size_t position = 0) {
-  return model.arguments()[position].number();
+  return model.argument(position).number();
 }
 
 /// The loc of a model whose last two parameters are loc and scale.
-inline double loc_of(const Model& model) { return model.arguments().end()[-2].number(); }
-inline double scale_of(const Model& model) { return model.arguments().back().number(); }
+inline double loc_of(const Model& model) { return model.argument(-2).number(); }
+inline double scale_of(const Model& model) { return model.argument(-1).number(); }
 inline Wide loc_shift(const Model& p, const Model& q) { return Wide{loc_of(q)} - loc_of(p); }
 /// The scales of two location-scale models, as a change from p's to q's.
 inline Change scale_change(const Model& p, const Model& q) { return {scale_of(p), scale_of(q)}; }

@@ -15,14 +15,14 @@ namespace {
 /// Half of p's mean less q's, because the whole difference may overflow.
 std::vector<double> half_mean_difference(const Model& p, const Model& q) {
   std::vector<double> half(p.dimension());
-  std::ranges::transform(p.arguments()[0].vector(), q.arguments()[0].vector(), half.begin(),
+  std::ranges::transform(p.argument(0).vector(), q.argument(0).vector(), half.begin(),
                          [](double a, double b) { return 0.5 * a - 0.5 * b; });
   return half;
 }
 
 std::vector<Change> dirichlet_shapes(const Model& p, const Model& q) {
   std::vector<Change> shapes(p.dimension());
-  std::ranges::transform(p.arguments()[0].vector(), q.arguments()[0].vector(), shapes.begin(),
+  std::ranges::transform(p.argument(0).vector(), q.argument(0).vector(), shapes.begin(),
                          [](double from, double to) {
                            return Change{from, to};
                          });

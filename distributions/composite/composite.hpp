@@ -25,4 +25,7 @@ void require_base(std::string_view owner, const AnyDistribution& base);
 void require_nestable(std::string_view owner, std::string_view name,
                       const std::vector<AnyDistribution>& list);
 
+/// Draws from a mixture, with each component's points together, which spares scattering them.
+void draw_by_component(std::span<const Component> components, RandomStream& stream, Points& out);
+
 }  // namespace relent::detail::inline composite

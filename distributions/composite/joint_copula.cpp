@@ -115,10 +115,10 @@ class JointCopulaModel final : public Model {
 
  private:
   [[nodiscard]] const std::vector<AnyDistribution>& marginals() const {
-    return arguments()[0].distributions();
+    return argument(0).distributions();
   }
   [[nodiscard]] const Model& marginal(Index c) const { return Access::model(marginals()[c]); }
-  [[nodiscard]] const CopulaModel& copula() const { return arguments()[1].copula().detail_model(); }
+  [[nodiscard]] const CopulaModel& copula() const { return argument(1).copula().detail_model(); }
 
   [[nodiscard]] std::shared_ptr<const JointCopulaModel> part(
       std::span<const Index> coordinates) const {
@@ -134,8 +134,7 @@ class JointCopulaModel final : public Model {
 }  // namespace
 
 const CopulaModel* copula_of(const Model& model) {
-  return model.is_of(joint_copula_family()) ? &model.arguments()[1].copula().detail_model()
-                                            : nullptr;
+  return model.is_of(joint_copula_family()) ? &model.argument(1).copula().detail_model() : nullptr;
 }
 
 const Family& joint_copula_family() {

@@ -19,7 +19,7 @@ class JointIndependentModel final : public Model {
  public:
   explicit JointIndependentModel(std::vector<AnyDistribution> given)
       : Model(joint_independent_family(), {std::move(given)}) {
-    const std::vector<AnyDistribution>& marginals = arguments()[0].distributions();
+    const std::vector<AnyDistribution>& marginals = argument(0).distributions();
     require_nestable("joint_independent", "marginals", marginals);
     for (const AnyDistribution& marginal : marginals) {
       if (marginal.space() == Space::simplex) {

@@ -143,15 +143,15 @@ class MixtureModel final : public Model {
   // The arguments keep the weights as given, since rescaling twice could change their last bits.
   MixtureModel(std::vector<double> given, std::vector<AnyDistribution> all)
       : Model(mixture_family(), {std::move(given), std::move(all)}) {
-    const std::vector<AnyDistribution>& components = arguments()[1].distributions();
+    const std::vector<AnyDistribution>& components = argument(1).distributions();
     require_nestable("mixture", "components", components);
-    if (arguments()[0].vector().size() != components.size()) {
+    if (argument(0).vector().size() != components.size()) {
       refuse("mixture: weights and components must be of one length, but theirs are " +
-             std::to_string(arguments()[0].vector().size()) + " and " +
+             std::to_string(argument(0).vector().size()) + " and " +
              std::to_string(components.size()));
     }
     const std::vector<double> weights =
-        require_probabilities("mixture", "weights", arguments()[0].vector());
+        require_probabilities("mixture", "weights", argument(0).vector());
     require_one_space(components);
     CompensatedSum below;
     for (std::size_t k = 0; k < components.size(); ++k) {
@@ -457,6 +457,33 @@ class MixtureModel final : public Model {
 };
 
 }  // namespace
+
+void draw_by_component(std::span<const Component> components, RandomStream& stream, Points& out) {
+  const std::span<Column> columns = out.detail_columns();
+  std::vector<Column> own(columns.size());
+  Batch u;
+  stream.uniform(u.first(out.size()));
+  CompensatedSum below;
+  Index start = 0;
+  for (const Component& component : components) {
+    below.add(component.weight);
+    const Index end =
+        &component == &components.back() ? out.size() : count_below(out.size(), u, below.value());
+    if (end <= start) {
+      continue;
+    }
+    std::ranges::transform(columns, own.begin(),
+                           [=](const Column& column) { return shifted(column, start); });
+    Points drawn(own, end - start);
+    component.model->draw(stream, drawn);
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      columns[c].form = start == 0 ? own[c].form : columns[c].form;
+      widen(columns[c], start, own[c].form);
+      widen(own[c], end - start, columns[c].form);
+    }
+    start = end;
+  }
+}
 
 const Family& mixture_family() {
   using Kind = ParameterValue::Kind;

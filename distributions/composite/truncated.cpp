@@ -220,19 +220,20 @@ class TruncatedModel final : public UnivariateFamily {
   /// Whether so much mass is kept that it is quickest to draw again for each point outside.
   [[nodiscard]] bool redraws() const { return log_mass_ > -1 && is_all_built_in(*base_); }
 
-  void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const override {
+  void draw_with_log_density(RandomStream& stream, Points& out, Batch& logs) const override {
     if (!redraws()) {
       UnivariateFamily::draw_with_log_density(stream, out, logs);
       return;
     }
-    draw_until_inside(stream, out, logs);
-    std::for_each(logs, logs + out.size(), [shift = log_mass_](double& each) { each -= shift; });
+    draw_until_inside(stream, out, &logs);
+    std::ranges::for_each(logs.first(out.size()),
+                          [shift = log_mass_](double& each) { each -= shift; });
   }
 
   /// Writes the base's log densities too, unless `logs` is null.
-  void draw_until_inside(RandomStream& stream, Points& out, double* logs) const {
-    const auto draw = [&](Points& points, double* own) {
-      logs != nullptr ? base_->draw_with_log_density(stream, points, own)
+  void draw_until_inside(RandomStream& stream, Points& out, Batch* logs) const {
+    const auto draw = [&](Points& points, Batch* own) {
+      logs != nullptr ? base_->draw_with_log_density(stream, points, *own)
                       : base_->draw(stream, points);
     };
     draw(out, logs);
@@ -248,7 +249,7 @@ class TruncatedModel final : public UnivariateFamily {
                    batch_size);
       Column trials{Column::Form::plain, room[0], room[1], room[2], room[3]};
       Points points({&trials, 1}, n);
-      draw(points, room[4]);
+      draw(points, &room[4]);
       const Index kept = std::min(positions_by_side(trials, n, true, inside.data()), count - done);
       widen(column, out.size(), trials.form);
       widen(trials, n, column.form);
@@ -257,7 +258,7 @@ class TruncatedModel final : public UnivariateFamily {
           to[outside[done + i]] = from[inside[i]];
         }
       };
-      move(room[4], logs);
+      move(room[4], logs != nullptr ? +*logs : nullptr);
       move(trials.x, column.x);
       move(trials.origin, column.form != Column::Form::plain ? column.origin : nullptr);
       move(trials.offset, column.form != Column::Form::plain ? column.offset : nullptr);

@@ -7,7 +7,6 @@
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/beta_kernels.hpp"
 #include "distributions/kernels/precise_centre.hpp"
-#include "distributions/model/quantile_table.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -24,11 +23,11 @@ PreciseCentre mean_from(const LocScale& edge, double near, double far) {
   return {edge, mean, (std::fma(-mean, sum, near) - mean * sum_error) / sum};
 }
 
-class BetaModel final : public ContinuousFamily {
+class BetaModel final : public TabulatedFamily {
  public:
   BetaModel(double a, double b, double loc, double scale)
-      : ContinuousFamily(beta_family(), {require_positive("beta", "a", a),
-                                         require_positive("beta", "b", b), loc, scale}),
+      : TabulatedFamily(beta_family(), {require_positive("beta", "a", a),
+                                        require_positive("beta", "b", b), loc, scale}),
         a_(a),
         b_(b),
         upper_(upper_edge(1)),
@@ -80,17 +79,6 @@ class BetaModel final : public ContinuousFamily {
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {
     draw_beta(a_, b_, loc_scale(), upper_, stream, n, out);
-  }
-
-  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
-
-  bool quantile(std::span<const double> probabilities, Points& out) const override {
-    quantile_table().quantile(probabilities, out);
-    return true;
-  }
-
-  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    return std::exp(log_tail_probability(point, tail));
   }
 
   [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const override {

@@ -22,7 +22,7 @@ class CategoricalModel final : public UnivariateFamily {
  public:
   explicit CategoricalModel(std::vector<double> p)
       : UnivariateFamily(categorical_family(), {std::move(p)}),
-        p_(require_probabilities("categorical", "p", arguments()[0].vector())),
+        p_(require_probabilities("categorical", "p", argument(0).vector())),
         log_p_(p_.size()),
         cdf_(p_.size()),
         survival_(p_.size()),
@@ -61,8 +61,10 @@ class CategoricalModel final : public UnivariateFamily {
 
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const auto size = static_cast<double>(p_.size());
-    const Index done = look_up_leading(log_p_, 0, n, points.x, out);
-    std::transform(points.x + done, points.x + n, out + done, [&](double x) {
+    if (look_up(log_p_, 0, n, points.x, out)) {
+      return;
+    }
+    std::transform(points.x, points.x + n, out, [&](double x) {
       const Index k = x >= 0 && x < size ? static_cast<Index>(x) : 0;
       return static_cast<double>(k) == x ? log_p_[k] : -infinity;
     });

@@ -22,21 +22,15 @@ void cauchy_quantile(Index n, const double* probabilities, double* out) {
   transform(n, kernel, probabilities, into(out));
 }
 
-/// Returns whether the square of some z overflowed, and writes -inf for each that did.
+/// Returns false, and leaves some results wrong, if the square of a z is not finite.
 bool cauchy_log_density(Index n, UnscaledPoints points, double peak, double* out) {
-  bool overflowed = false;
-  const auto kernel = [=, &overflowed](V x, Out result) HWY_ATTR {
+  const auto kernel = [=](V x, Out result) HWY_ATTR {
     const V z = (x - points.origin) * points.inverse_scale;
     const V sum = mul_add(z, z, 1);
-    V log_sum = log_of_normal(sum);
-    if (HWY_UNLIKELY(any(equal(sum, infinity)))) {
-      overflowed = true;
-      log_sum = select(equal(sum, infinity), infinity, log_sum);
-    }
-    result = peak - log_sum;
+    result = peak - log_of_normal(sum);
+    return unless_positive_normal(sum);
   };
-  transform(n, kernel, points.x, into(out));
-  return overflowed;
+  return try_transform(n, kernel, points.x, into(out));
 }
 
 void cauchy_slope(Index n, const double* standard, double* out) {
@@ -69,12 +63,13 @@ class CauchyModel final : public SymmetricFamily {
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const double peak = -log_pi - log_scale();
     const UnscaledPoints standard = loc_scale().defer_measure(points, n, out);
-    if (!HWY_DYNAMIC_DISPATCH(cauchy_log_density)(n, standard, peak, out)) {
+    if (HWY_DYNAMIC_DISPATCH(cauchy_log_density)(n, standard, peak, out)) {
       return;
     }
     for (Index i = 0; i < n; ++i) {
-      if (std::isinf(out[i])) {
-        out[i] = peak - 2 * loc_scale().measure(point_at(points, i)).log_z;
+      const StandardPoint at = loc_scale().measure(point_at(points, i));
+      if (!(std::abs(at.z) < 1e150)) {
+        out[i] = peak - 2 * at.log_z;
       }
     }
   }

@@ -95,18 +95,17 @@ void CountFamily::draw_batch(RandomStream& stream, Index n, Column& out) const {
 }
 
 void CountFamily::log_density_batch(const Column& points, Index n, double* out) const {
-  Index done = 0;
   if (is_tabulated(n)) {
     const Table& logs = table();
-    done = look_up_leading(logs.log_masses, logs.first, n, points.x, out);
+    if (look_up(logs.log_masses, logs.first, n, points.x, out)) {
+      return;
+    }
   }
-  if (done < n) {
-    Batch counts;
-    // Subtracting loc could round a fraction away.
-    std::transform(points.x + done, points.x + n, counts + 0,
-                   [this](double x) { return x == std::floor(x) ? x - loc_ : -1; });
-    log_masses(n - done, counts, out + done);
-  }
+  Batch counts;
+  // Subtracting loc could round a fraction away.
+  std::transform(points.x, points.x + n, counts + 0,
+                 [this](double x) { return x == std::floor(x) ? x - loc_ : -1; });
+  log_masses(n, counts, out);
 }
 
 double CountFamily::tail_probability(const Point& point, Tail tail) const {

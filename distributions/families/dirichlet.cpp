@@ -83,7 +83,7 @@ class DirichletModel final : public Model {
   }
 
   [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
-    const std::vector<double>& shapes = arguments()[0].vector();
+    const std::vector<double>& shapes = argument(0).vector();
     const double sum = std::accumulate(shapes.begin(), shapes.end(), 0.0);
     return symmetric_matrix(dimension(), [&](Index i, Index j) {
       return i == j ? moments(i).variance : -(shapes[i] / sum) * (shapes[j] / sum) / (sum + 1);
@@ -104,7 +104,7 @@ class DirichletModel final : public Model {
   }
 
  private:
-  [[nodiscard]] const std::vector<double>& alphas() const { return arguments()[0].vector(); }
+  [[nodiscard]] const std::vector<double>& alphas() const { return argument(0).vector(); }
 
   DirichletKernels kernels_;
   std::vector<double> others_;

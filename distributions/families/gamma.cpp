@@ -11,7 +11,6 @@
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
 #include "distributions/kernels/precise_centre.hpp"
-#include "distributions/model/quantile_table.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -64,16 +63,16 @@ LocScale doubled(const LocScale& loc_scale) {
   return loc_scale.at(0, 2);
 }
 
-class GammaModel final : public ContinuousFamily {
+class GammaModel final : public TabulatedFamily {
  public:
   /// `shape` is a gamma's a, or a chi-square's df.
   GammaModel(const Family& family, double shape, double loc, double scale)
-      : ContinuousFamily(
+      : TabulatedFamily(
             family, {require_positive(family.name, family.parameters[0].name, shape), loc, scale}),
         a_(gamma_parameters(*this).shape),
         stretch_(is_of(chi_square_family()) ? 2 : 1),
         units_(stretch_ == 2 ? doubled(loc_scale()) : loc_scale()),
-        centre_(a_ < concentrated_shape ? std::nullopt : std::optional(PreciseCentre(units_, a_))),
+        centre_(a_ < concentrated_shape ? nullptr : std::make_unique<PreciseCentre>(units_, a_)),
         log_constant_((centre_ ? gamma_log_peak(a_) - std::log(a_) : -log_gamma(a_)) -
                       units_.log_scale()) {}
 
@@ -105,17 +104,6 @@ class GammaModel final : public ContinuousFamily {
     // In place, which keeps the batch in the first-level cache.
     draw_standard_gamma(a_, stream, n, out.offset, out.log_offset);
     units_.place(n, out.offset, out.log_offset, out);
-  }
-
-  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
-
-  bool quantile(std::span<const double> probabilities, Points& out) const override {
-    quantile_table().quantile(probabilities, out);
-    return true;
-  }
-
-  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    return std::exp(log_tail_probability(point, tail));
   }
 
   [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const override {
@@ -153,15 +141,15 @@ class GammaModel final : public ContinuousFamily {
   /// Maps x to the gamma variable of scale 1.
   LocScale units_;
   /// Measures from the mean, for a shape so large that z would lose digits.
-  std::optional<PreciseCentre> centre_;
+  std::unique_ptr<const PreciseCentre> centre_;
   double log_constant_;
 };
 
 }  // namespace
 
 GammaParameters gamma_parameters(const Model& model) {
-  const double scale = model.arguments().back().number();
-  const double shape = model.is_of(exponential_family()) ? 1 : model.arguments()[0].number();
+  const double scale = model.argument(-1).number();
+  const double shape = model.is_of(exponential_family()) ? 1 : model.argument(0).number();
   if (model.is_of(chi_square_family())) {
     return {std::max(shape / 2, std::numeric_limits<double>::denorm_min()), 2 * scale};
   }

@@ -4,7 +4,6 @@
 #include "distributions/families/gamma.hpp"
 #include "distributions/families/prelude.hpp"
 #include "distributions/kernels/gamma_sampler.hpp"
-#include "distributions/model/quantile_table.hpp"
 #include "math/special/functions.hpp"
 #include "math/special/incomplete.hpp"
 
@@ -49,11 +48,11 @@ namespace {
 HWY_EXPORT(inverse_gamma_log_density);
 HWY_EXPORT(inverse_gamma_from_gamma);
 
-class InverseGammaModel final : public ContinuousFamily {
+class InverseGammaModel final : public TabulatedFamily {
  public:
   InverseGammaModel(double a, double loc, double scale)
-      : ContinuousFamily(inverse_gamma_family(),
-                         {require_positive("inverse_gamma", "a", a), loc, scale}),
+      : TabulatedFamily(inverse_gamma_family(),
+                        {require_positive("inverse_gamma", "a", a), loc, scale}),
         a_(a),
         log_constant_((a < concentrated_shape ? -log_gamma(a) : gamma_log_peak(a)) - log_scale()) {
     // At the limit, rounding z moves the log density by 1e-10 in the bulk.
@@ -77,17 +76,6 @@ class InverseGammaModel final : public ContinuousFamily {
     draw_standard_gamma(a_, stream, n, out.offset, out.log_offset);
     HWY_DYNAMIC_DISPATCH(inverse_gamma_from_gamma)(n, out.offset, out.log_offset);
     loc_scale().place(n, out.offset, out.log_offset, out);
-  }
-
-  [[nodiscard]] SharedMap cube_map() const override { return spline_quantile_map(*this); }
-
-  bool quantile(std::span<const double> probabilities, Points& out) const override {
-    quantile_table().quantile(probabilities, out);
-    return true;
-  }
-
-  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const override {
-    return std::exp(log_tail_probability(point, tail));
   }
 
   [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const override {

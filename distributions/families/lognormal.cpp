@@ -78,14 +78,13 @@ class LognormalModel final : public ContinuousFamily {
       : ContinuousFamily(lognormal_family(), {require_positive("lognormal", "s", s), loc, scale}),
         s_(s),
         log_constant_(-log_sqrt_two_pi - std::log(s) - log_scale()),
-        median_(s < narrow_lognormal_s ? std::optional(PreciseCentre(loc_scale(), 1))
-                                       : std::nullopt) {}
+        median_(s < narrow_lognormal_s ? std::make_unique<PreciseCentre>(loc_scale(), 1)
+                                       : nullptr) {}
 
  private:
   void log_density_batch(const Column& points, Index n, double* out) const override {
-    const PreciseCentre* centre = median_ ? &*median_ : nullptr;
     HWY_DYNAMIC_DISPATCH(lognormal_log_density)
-    (loc_scale(), centre, points, n, s_, log_constant_, out);
+    (loc_scale(), median_.get(), points, n, s_, log_constant_, out);
   }
 
   void standard_slope(const Column& points, Index n, double* out) const override {
@@ -178,7 +177,7 @@ class LognormalModel final : public ContinuousFamily {
 
   double s_;
   double log_constant_;
-  std::optional<PreciseCentre> median_;
+  std::unique_ptr<const PreciseCentre> median_;
 };
 
 }  // namespace

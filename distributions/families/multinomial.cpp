@@ -27,7 +27,7 @@ class MultinomialModel final : public Model, public CubeMap {
   MultinomialModel(double n, std::vector<double> p)
       : Model(multinomial_family(), {n, std::move(p)}),
         n_(require_whole("multinomial", "n", n, 0)),
-        p_(require_probabilities("multinomial", "p", arguments()[1].vector())),
+        p_(require_probabilities("multinomial", "p", argument(1).vector())),
         order_(
             require_count("multinomial", "the length of p", std::ssize(p_), 1, limits::dimension)),
         conditional_p_(p_.size()) {

@@ -55,7 +55,7 @@ class MultivariateNormalModel final : public Model {
   }
 
   void draw(RandomStream& stream, Points& out) const override { normals_.draw(stream, out); }
-  void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const override {
+  void draw_with_log_density(RandomStream& stream, Points& out, Batch& logs) const override {
     normals_.draw(stream, out, logs);
   }
 
@@ -109,7 +109,7 @@ class MultivariateNormalModel final : public Model {
   }
 
  private:
-  [[nodiscard]] const std::vector<double>& mean() const { return arguments()[0].vector(); }
+  [[nodiscard]] const std::vector<double>& mean() const { return argument(0).vector(); }
 
   void independent_cdf(const Points& points, std::span<double> out) const {
     std::fill(out.begin(), out.end(), 1.0);

@@ -33,8 +33,9 @@ HWY_INLINE V random_sine(V uniform) {
 void student_t_draws(Index n, double df, double* radial, const double* angular, double* z) {
   const auto exponent = [rate = -2 / df](V u, Out out) HWY_ATTR { out = rate * log_of_normal(u); };
   transform(n, exponent, radial, into(radial));
-  const auto kernel = [=](V power, V v, Out out)
-                          HWY_ATTR { out = hn::Sqrt(df * expm1(power)) * random_sine(v); };
+  const auto kernel = [=](V power, V v, Out out) HWY_ATTR {
+    out = hn::Sqrt(df * elementary::expm1_unchecked(power)) * random_sine(v);
+  };
   transform(n, kernel, radial, angular, into(z));
 }
 
@@ -56,20 +57,16 @@ void student_t_wide_draws(Index n, double df, const double* radial, const double
 /// Returns whether the square of some w was too large, and writes -inf for each that was.
 bool student_t_log_density(Index n, const UnscaledPoints& points, double df, double peak,
                            double* out) {
-  bool overflowed = false;
-  const auto kernel = [=, &overflowed, per_root = 1 / std::sqrt(df), power = -(df + 1) / 2](
+  const auto kernel = [=, per_root = 1 / std::sqrt(df), power = -(df + 1) / 2](
                           V x, Out result) HWY_ATTR {
     const V w = (x - points.origin) * points.inverse_scale * per_root;
     const V square = w * w;
-    V log_sum = elementary::log_of(elementary::split_one_plus(square));
-    if (HWY_UNLIKELY(!all(square < 1e300))) {
-      overflowed = true;
-      log_sum = select(square < 1e300, log_sum, square * infinity);
-    }
+    const V log_sum =
+        select(square < 1e300, elementary::log1p_unchecked(square), square * infinity);
     result = mul_add(power, log_sum, peak);
+    return unless_within(square, 0, 1e300);
   };
-  transform(n, kernel, points.x, into(out));
-  return overflowed;
+  return !try_transform(n, kernel, points.x, into(out));
 }
 
 void student_t_slope(Index n, double df, const double* standard, double* out) {

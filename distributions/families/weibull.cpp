@@ -46,28 +46,21 @@ void weibull_cdf(Index n, double c, const double* standard, const double* log_st
   transform(n, kernel, standard, log_standard, into(out));
 }
 
-void weibull_log_draws(Index n, double c, double* numbers) {
-  // The floor keeps sums of such logarithms finite.
-  const double inverse = 1 / std::max(c, 1e-305);
+/// Writes log z for `n` draws, and their log densities, which the hazard gives on the way.
+void weibull_log_draws(RandomStream& stream, Index n, double c, double log_constant, Batch& log_z,
+                       Batch& logs) {
+  stream.uniform(logs.first(n));
   // In two passes, since a processor overlaps short chains of operations better than long ones.
   transform(
-      n, [](V u, Out hazard) HWY_ATTR { hazard = -log_of_normal(u); }, numbers, into(numbers));
-  const auto kernel = [=](V hazard, Out log_z)
-                          HWY_ATTR { log_z = log_of_normal(hazard) * inverse; };
-  transform(n, kernel, numbers, into(numbers));
-}
-
-/// Turns uniforms into log z, as above, and writes the log density from the hazard on the way.
-void weibull_draws_with_density(Index n, double c, double log_constant, double* numbers,
-                                double* logs) {
-  transform(
-      n, [](V u, Out hazard) HWY_ATTR { hazard = -log_of_normal(u); }, numbers, into(numbers));
-  const auto kernel = [=, inverse = 1 / c](V hazard, Out log_z, Out log_density) HWY_ATTR {
-    const V logarithm = log_of_normal(hazard) * inverse;
-    log_z = logarithm;
-    log_density = mul_add(logarithm, c - 1, log_constant - hazard);
-  };
-  transform(n, kernel, numbers, into(numbers), into(logs));
+      n, [](V u, Out hazard) HWY_ATTR { hazard = -log_of_normal(u); }, logs, into(logs));
+  // The floor keeps sums of such logarithms finite.
+  const auto kernel = [=, inverse = 1 / std::max(c, 1e-305)](V hazard, Out out, Out log_density)
+                          HWY_ATTR {
+                            const V logarithm = log_of_normal(hazard) * inverse;
+                            out = logarithm;
+                            log_density = mul_add(logarithm, c - 1, log_constant - hazard);
+                          };
+  transform(n, kernel, logs, into(log_z), into(logs));
 }
 
 void weibull_log_quantile(Index n, double c, const double* probabilities, double* out) {
@@ -87,7 +80,6 @@ HWY_EXPORT(weibull_log_density);
 HWY_EXPORT(weibull_slope);
 HWY_EXPORT(weibull_cdf);
 HWY_EXPORT(weibull_log_draws);
-HWY_EXPORT(weibull_draws_with_density);
 HWY_EXPORT(weibull_log_quantile);
 
 using std::numbers::egamma;
@@ -152,21 +144,21 @@ class WeibullModel final : public ContinuousFamily {
   }
 
   void draw_batch(RandomStream& stream, Index n, Column& out) const override {
-    Batch log_z;
-    stream.uniform(log_z.first(n));
-    HWY_DYNAMIC_DISPATCH(weibull_log_draws)(n, c_, log_z);
-    place_logs(n, log_z, out);
+    Batch unused;
+    draw_both(stream, n, out, unused);
   }
 
-  void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const override {
+  void draw_with_log_density(RandomStream& stream, Points& out, Batch& logs) const override {
+    draw_both(stream, out.size(), out.detail_columns()[0], logs);
     if (!(c_ > 1e-300 && c_ <= steep_weibull_c)) {
-      ContinuousFamily::draw_with_log_density(stream, out, logs);
-      return;
+      log_density(out, logs.first(out.size()));
     }
+  }
+
+  void draw_both(RandomStream& stream, Index n, Column& out, Batch& logs) const {
     Batch log_z;
-    stream.uniform(log_z.first(out.size()));
-    HWY_DYNAMIC_DISPATCH(weibull_draws_with_density)(out.size(), c_, log_constant_, log_z, logs);
-    place_logs(out.size(), log_z, out.detail_columns()[0]);
+    HWY_DYNAMIC_DISPATCH(weibull_log_draws)(stream, n, c_, log_constant_, log_z, logs);
+    place_logs(n, log_z, out);
   }
 
   bool cumulative(const Points& points, std::span<double> out) const override {

@@ -156,15 +156,14 @@ AnyDistribution fit_joint_copula(const Model& model, const Observations& data,
   for (Index i = 0; i < data.dimension; ++i) {
     const std::vector<double> column = data.column(i);
     try {
-      marginals.push_back(fit_marginal(model.arguments()[0].distributions()[i],
+      marginals.push_back(fit_marginal(model.argument(0).distributions()[i],
                                        {column, 1, data.weights}, fixed.within("marginals", i)));
     } catch (const std::invalid_argument& error) {
       refuse("joint_copula: marginals[" + std::to_string(i) + "]: " + error.what());
     }
   }
   const AnyDistribution staged = JointCopula(
-      marginals,
-      fit_copula(model.arguments()[1].copula(), marginals, data, fixed.within("copula")));
+      marginals, fit_copula(model.argument(1).copula(), marginals, data, fixed.within("copula")));
   return refine_fit(staged, data, fixed).value_or(staged);
 }
 

@@ -36,7 +36,7 @@ AnyDistribution fit_counts(const Model& model, const Observations& data,
   const std::string owner = "fit of " + std::string(model.family().name);
   const bool loc_is_fixed = fixed.contains("loc", true);
   const auto [least, most] = std::minmax_element(data.values.begin(), data.values.end());
-  const double highest_loc = loc_is_fixed ? model.arguments().back().number() : *least - smallest;
+  const double highest_loc = loc_is_fixed ? model.argument(-1).number() : *least - smallest;
   for (const double value : data.values) {
     require_whole(owner, "each number in the data", value, std::floor(highest_loc) + smallest,
                   highest_loc + greatest);
@@ -70,8 +70,8 @@ AnyDistribution fit_binomial(const Model& model, const Observations& data,
   if (!fixed.contains("n", true)) {
     refuse("fit of binomial: n must be held fixed, since its likelihood often has no maximum");
   }
-  const double n = model.arguments()[0].number();
-  const double p = model.arguments()[1].number();
+  const double n = model.argument(0).number();
+  const double p = model.argument(1).number();
   return fit_counts(model, data, fixed, n, [&](double loc, double mean_count) {
     return Binomial(n, fixed.contains("p") || n == 0 ? p : std::fmin(1, mean_count / n), loc);
   });
@@ -80,7 +80,7 @@ AnyDistribution fit_binomial(const Model& model, const Observations& data,
 AnyDistribution fit_bernoulli(const Model& model, const Observations& data,
                               const FixedParameters& fixed) {
   return fit_counts(model, data, fixed, 1, [&](double loc, double mean_count) {
-    return Bernoulli(fixed.contains("p") ? model.arguments()[0].number() : std::fmin(1, mean_count),
+    return Bernoulli(fixed.contains("p") ? model.argument(0).number() : std::fmin(1, mean_count),
                      loc);
   });
 }
@@ -89,7 +89,7 @@ AnyDistribution fit_geometric(const Model& model, const Observations& data,
                               const FixedParameters& fixed) {
   const auto fitted_at = [&](double loc, double mean_count) {
     return Geometric(
-        fixed.contains("p") ? model.arguments()[0].number() : std::fmin(1, 1 / mean_count), loc);
+        fixed.contains("p") ? model.argument(0).number() : std::fmin(1, 1 / mean_count), loc);
   };
   return fit_counts(model, data, fixed, infinity, fitted_at, 1);
 }
@@ -100,10 +100,10 @@ AnyDistribution fit_negative_binomial(const Model& model, const Observations& da
   return fit_counts(model, data, fixed, infinity, [&](double loc, double mean_count) {
     const auto with_n = [&](double n) {
       return NegativeBinomial(
-          n, fixed.contains("p") ? model.arguments()[1].number() : n / (n + mean_count), loc);
+          n, fixed.contains("p") ? model.argument(1).number() : n / (n + mean_count), loc);
     };
     if (fixed.contains("n") || mean_count == 0) {
-      return with_n(model.arguments()[0].number());
+      return with_n(model.argument(0).number());
     }
     const double highest = std::log(1e8 * (1 + mean_count));
     const double log_n = golden_section_maximum(
@@ -117,7 +117,7 @@ AnyDistribution fit_negative_binomial(const Model& model, const Observations& da
 
 AnyDistribution fit_poisson(const Model& model, const Observations& data,
                             const FixedParameters& fixed) {
-  const double mu = model.arguments()[0].number();
+  const double mu = model.argument(0).number();
   const double greatest = fixed.contains("mu") && mu == 0 ? 0 : infinity;
   return fit_counts(model, data, fixed, greatest, [&](double loc, double mean_count) {
     return Poisson(fixed.contains("mu") ? mu : mean_count, loc);
@@ -126,7 +126,7 @@ AnyDistribution fit_poisson(const Model& model, const Observations& data,
 
 AnyDistribution fit_categorical(const Model& model, const Observations& data,
                                 const FixedParameters& fixed) {
-  std::vector<double> shares(model.arguments()[0].vector().size());
+  std::vector<double> shares(model.argument(0).vector().size());
   for (Index i = 0; i < data.size(); ++i) {
     const double value = data.values[i];
     require_whole("fit of categorical", "each number in the data", value, 0,
@@ -136,7 +136,7 @@ AnyDistribution fit_categorical(const Model& model, const Observations& data,
   for (double& share : shares) {
     share /= static_cast<double>(data.size());
   }
-  return Categorical(fixed.contains("p") ? model.arguments()[0].vector() : shares);
+  return Categorical(fixed.contains("p") ? model.argument(0).vector() : shares);
 }
 
 AnyDistribution fit_multinomial(const Model& model, const Observations& data,
@@ -146,7 +146,7 @@ AnyDistribution fit_multinomial(const Model& model, const Observations& data,
     const auto point = data.values.subspan(k * data.dimension, data.dimension);
     return std::accumulate(point.begin(), point.end(), 0.0);
   };
-  const double n = fixed.contains("n", true) ? model.arguments()[0].number() : total(0);
+  const double n = fixed.contains("n", true) ? model.argument(0).number() : total(0);
   std::vector<double> shares(data.dimension);
   for (Index k = 0; k < data.size(); ++k) {
     for (Index i = 0; i < data.dimension; ++i) {
@@ -158,7 +158,7 @@ AnyDistribution fit_multinomial(const Model& model, const Observations& data,
     }
   }
   if (fixed.contains("p") || n == 0) {
-    return Multinomial(n, model.arguments()[1].vector());
+    return Multinomial(n, model.argument(1).vector());
   }
   for (double& share : shares) {
     share /= n * static_cast<double>(data.size());

@@ -20,7 +20,7 @@ namespace {
 /// Refuses a path, such as "marginals[1].loc", that leads to no parameter.
 void require_path(const Model& model, std::string_view path) {
   const std::string_view name = path.substr(0, path.find_first_of("[."));
-  const ParameterValue& value = model.arguments()[find_parameter(model.family(), name)];
+  const ParameterValue value = model.argument(find_parameter(model.family(), name));
   const std::string_view rest = path.substr(name.size());
   if (rest.empty()) {
     return;
@@ -57,7 +57,7 @@ AnyDistribution fit_joint_independent(const Model& model, const Observations& da
                                       const FixedParameters& fixed) {
   std::vector<AnyDistribution> fits;
   Index start = 0;
-  for (const AnyDistribution& marginal : model.arguments()[0].distributions()) {
+  for (const AnyDistribution& marginal : model.argument(0).distributions()) {
     const Index width = marginal.dimension();
     const Index index = std::ssize(fits);
     std::vector<double> values(data.size() * width);

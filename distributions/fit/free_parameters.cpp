@@ -65,10 +65,10 @@ void FreeParameters::add(const std::string& path, const ParameterValue& value, b
 
 void FreeParameters::add_all(const Model& model, const std::string& prefix,
                              const FixedParameters& fixed) {
-  for (std::size_t i = 0; i < model.arguments().size(); ++i) {
+  for (std::size_t i = 0; i < model.family().parameters.size(); ++i) {
     const std::string_view name = model.family().parameters[i].name;
     const std::string path = prefix + std::string(name);
-    const ParameterValue& value = model.arguments()[i];
+    const ParameterValue value = model.argument(i);
     for (std::size_t k = 0; k < parts_of(value).size(); ++k) {
       const bool is_list = value.kind() == ValueKind::distributions;
       add_all(Access::model(parts_of(value)[k]), inside(path, value, k),

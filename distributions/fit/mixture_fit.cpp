@@ -266,7 +266,7 @@ class ExpectationMaximisation {
 
 AnyDistribution fit_mixture(const Model& model, const Observations& data,
                             const FixedParameters& fixed) {
-  const Candidate start{model.arguments()[0].vector(), model.arguments()[1].distributions()};
+  const Candidate start{model.argument(0).vector(), model.argument(1).distributions()};
   for (std::size_t k = 0; k < start.components.size(); ++k) {
     if (start.weights[k] > 0 && !is_normal(start.components[k]) &&
         !fixed.within("components", k).contains("")) {

@@ -141,19 +141,19 @@ ParameterValue covariance_about(const Observations& data, const std::vector<doub
 
 AnyDistribution fit_dirichlet(const Model& model, const Observations& data,
                               const FixedParameters& fixed) {
-  return Dirichlet(fixed.contains("alpha") ? model.arguments()[0].vector()
+  return Dirichlet(fixed.contains("alpha") ? model.argument(0).vector()
                                            : likeliest_alpha(log_means(data)));
 }
 
 AnyDistribution fit_multivariate_normal(const Model& model, const Observations& data,
                                         const FixedParameters& fixed) {
-  std::vector<double> centre = model.arguments()[0].vector();
+  std::vector<double> centre = model.argument(0).vector();
   if (!fixed.contains("mean")) {
     for (Index i = 0; i < data.dimension; ++i) {
       centre[i] = mean_of({data.column(i), 1, data.weights});
     }
   }
-  const ParameterValue& cov = model.arguments()[1];
+  const ParameterValue cov = model.argument(1);
   if (fixed.contains("cov")) {
     return MultivariateNormal(centre, cov);
   }
@@ -179,10 +179,10 @@ AnyDistribution fit_multivariate_t(const Model& model, const Observations& data,
   for (const auto& [own, normals] : {std::pair{"loc", "mean"}, {"shape", "cov"}}) {
     held.insert(held.end(), fixed.contains(own) ? 1 : 0, normals);
   }
-  AnyDistribution normal = MultivariateNormal(model.arguments()[0].vector(), model.arguments()[1]);
-  double df = fixed.contains("df") ? model.arguments()[2].number() : 4;
+  AnyDistribution normal = MultivariateNormal(model.argument(0).vector(), model.argument(1));
+  double df = fixed.contains("df") ? model.argument(2).number() : 4;
   const auto current = [&](double freedom) {
-    const Arguments& arguments = Access::model(normal).arguments();
+    const Arguments arguments = Access::model(normal).arguments();
     return MultivariateT(arguments[0].vector(), arguments[1], freedom);
   };
   std::vector<double> weights(data.weights.begin(), data.weights.end());
@@ -202,7 +202,7 @@ AnyDistribution fit_multivariate_t(const Model& model, const Observations& data,
       return current(df);
     }
     reached = height;
-    const double peak = normal.log_pdf(Access::model(normal).arguments()[0].vector())[0];
+    const double peak = normal.log_pdf(Access::model(normal).argument(0).vector())[0];
     weights = normal.log_pdf(data.values);
     for (Index i = 0; i < data.size(); ++i) {
       weights[i] = data.weight(i) * (df + d) / (df + 2 * (peak - weights[i]));

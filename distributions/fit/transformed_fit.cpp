@@ -13,13 +13,13 @@ namespace relent::detail::inline fit {
 AnyDistribution fit_truncated(const Model& model, const Observations& data,
                               const FixedParameters& fixed) {
   const auto [least, most] = std::ranges::minmax(data.values);
-  const double lower = fixed.contains("lower", true) ? model.arguments()[1].number() : least;
-  const double upper = fixed.contains("upper", true) ? model.arguments()[2].number() : most;
+  const double lower = fixed.contains("lower", true) ? model.argument(1).number() : least;
+  const double upper = fixed.contains("upper", true) ? model.argument(2).number() : most;
   if (least < lower || most > upper) {
     refuse("cannot fit truncated: the point " + format_number(least < lower ? least : most) +
            " is outside the interval from " + format_number(lower) + " to " + format_number(upper));
   }
-  const AnyDistribution& given = model.arguments()[0].distribution();
+  const AnyDistribution& given = model.argument(0).distribution();
   return first_refinement(
       {[&] { return Truncated(fit_marginal(given, data, fixed.within("base")), lower, upper); },
        [&] { return Truncated(given, lower, upper); }},
@@ -28,13 +28,13 @@ AnyDistribution fit_truncated(const Model& model, const Observations& data,
 
 AnyDistribution fit_affine(const Model& model, const Observations& data,
                            const FixedParameters& fixed) {
-  const AnyDistribution& given = model.arguments()[0].distribution();
+  const AnyDistribution& given = model.argument(0).distribution();
   const bool moves = !fixed.contains("loc", true) && given.space() != Space::discrete;
   const bool stretches = !fixed.contains("scale", true) && given.space() != Space::discrete;
   // A free map starts by matching quartiles, and widens until it holds the data.
   const FitSample sample(data.column(0), {data.weights.begin(), data.weights.end()});
-  double loc = model.arguments()[1].number();
-  double scale = model.arguments()[2].number();
+  double loc = model.argument(1).number();
+  double scale = model.argument(2).number();
   if (moves || stretches) {
     const Affine base(given);
     if (const double ratio =

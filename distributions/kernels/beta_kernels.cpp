@@ -81,17 +81,13 @@ void beta_log_densities(double a, double b, double log_constant, const LocScale&
     // The same bits as below in fewer passes, if every point is well inside.
     const UnscaledPoints below = lower.defer_measure(from_below, n, xs);
     const UnscaledPoints above = upper.defer_measure(points, n, ys);
-    bool all_inside = true;
-    const auto interior = [=, &all_inside](V raw_x, V raw_y, Out result) HWY_ATTR {
+    const auto interior = [=](V raw_x, V raw_y, Out result) HWY_ATTR {
       const V x = (raw_x - below.origin) * below.inverse_scale;
       const V y = (raw_y - above.origin) * above.inverse_scale;
-      if (HWY_UNLIKELY(any(hn::Min(x, y) < smallest_normal))) {
-        all_inside = false;
-      }
       result = mul_add(a - 1, log_of_normal(x), mul_add(b - 1, log_of_normal(y), log_constant));
+      return unless_positive_normal(hn::Min(x, y));
     };
-    transform(n, interior, below.x, above.x, into(out));
-    if (all_inside) {
+    if (try_transform(n, interior, below.x, above.x, into(out))) {
       return;
     }
   }

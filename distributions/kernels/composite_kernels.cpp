@@ -12,13 +12,14 @@ HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline kernels {
 namespace {
 
-HWY_INLINE void add_exponential(V value, V old_top, V sum, Out new_top, Out new_sum) {
-  constexpr double negligible = 100;
-  const V gap = select(hn::Eq(value, old_top), 0, hn::Abs(value - old_top));
-  const V ratio = exp(select(gap > negligible, -negligible, -gap));
-  const Mask rises = value > old_top;
-  new_top = select(rises, value, old_top);
-  new_sum = select(rises, mul_add(sum, ratio, 1), sum + ratio);
+/// The lesser of e^a and e^b over the greater, or e^-100 if that is more.
+HWY_INLINE V lesser_share(V a, V b) {
+  const V gap = hn::Or(a - b, splat(-0.0));
+  const V share = elementary::exp_unchecked(hn::Max(gap, splat(-100)));
+  // Equal infinities have no gap. Any other NaN is passed on.
+  return HWY_LIKELY(!any(hn::IsNaN(gap)))
+             ? share
+             : select(hn::IsNaN(gap), select(hn::Eq(a, b), 1, gap), share);
 }
 
 /// For each four bits, the places of those that are set, packed into a word.
@@ -46,7 +47,8 @@ void add_log_densities_kernel(Index n, const double* term, double* total) {
 void start_log_sum_exp_kernel(Index n, double top_shift, const double* term, double shift,
                               double* top, double* scaled) {
   const auto kernel = [=](V value, V old_top, Out new_top, Out new_sum) HWY_ATTR {
-    add_exponential(value + shift, old_top + top_shift, splat(1), new_top, new_sum);
+    new_sum = 1 + lesser_share(value + shift, old_top + top_shift);
+    new_top = hn::Max(value + shift, old_top + top_shift);
   };
   transform(n, kernel, term, top, into(top), into(scaled));
 }
@@ -54,14 +56,23 @@ void start_log_sum_exp_kernel(Index n, double top_shift, const double* term, dou
 void add_to_log_sum_exp_kernel(Index n, const double* term, double shift, double* top,
                                double* scaled) {
   const auto kernel = [=](V value, V old_top, V sum, Out new_top, Out new_sum) HWY_ATTR {
-    add_exponential(value + shift, old_top, sum, new_top, new_sum);
+    const V share = lesser_share(value + shift, old_top);
+    new_sum = select(value + shift > old_top, mul_add(sum, share, 1), sum + share);
+    new_top = hn::Max(value + shift, old_top);
   };
   transform(n, kernel, term, top, scaled, into(top), into(scaled));
 }
 
 void finish_log_sum_exp_kernel(Index n, const double* scaled, double* top) {
-  const auto kernel = [](V sum, V largest, Out out) HWY_ATTR { out = largest + log(sum); };
+  // A sum is at least 1, or else NaN, which its product with 0 passes on.
+  const auto kernel = [](V sum, V largest, Out out)
+                          HWY_ATTR { out = mul_add(sum, 0, largest) + log_of_normal(sum); };
   transform(n, kernel, scaled, top, into(top));
+}
+
+Index count_below_kernel(Index n, const double* u, double bound) {
+  const auto step = [=](V count, V v) HWY_ATTR { return select(v < bound, count + 1, count); };
+  return static_cast<Index>(accumulate(n, step, u));
 }
 
 // By a table, which is several times faster than Compress in Highway 1.0.3.
@@ -100,6 +111,7 @@ namespace relent::detail::inline kernels {
 
 HWY_EXPORT(add_log_densities_kernel);
 HWY_EXPORT(start_log_sum_exp_kernel);
+HWY_EXPORT(count_below_kernel);
 HWY_EXPORT(positions_kernel);
 HWY_EXPORT(add_to_log_sum_exp_kernel);
 HWY_EXPORT(finish_log_sum_exp_kernel);
@@ -119,6 +131,10 @@ void add_to_log_sum_exp(Index n, const double* term, double shift, double* top, 
 
 void finish_log_sum_exp(Index n, const double* scaled, double* top) {
   HWY_DYNAMIC_DISPATCH(finish_log_sum_exp_kernel)(n, scaled, top);
+}
+
+Index count_below(Index n, const double* u, double bound) {
+  return HWY_DYNAMIC_DISPATCH(count_below_kernel)(n, u, bound);
 }
 
 Index positions_within(Index n, const double* u, double from, double to, Position* positions) {

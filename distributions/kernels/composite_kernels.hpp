@@ -18,6 +18,9 @@ void add_to_log_sum_exp(Index n, const double* term, double shift, double* top, 
 /// Ends a streaming log-sum-exp: top[i] += log(scaled[i]).
 void finish_log_sum_exp(Index n, const double* scaled, double* top);
 
+/// How many of the `n` numbers u are below `bound`.
+Index count_below(Index n, const double* u, double bound);
+
 /// The index of a point in its batch.
 using Position = std::uint16_t;
 

@@ -54,24 +54,27 @@ struct Tile {
 /// Where the panel whose first row is `top` begins.
 constexpr Index panel_start(Index top) { return top * (top + height) / 2; }
 
-/// `half_squared_lengths` for so few rows that a vector of each stays in a register.
+/// `squared_lengths` for so few rows that a vector of each stays in a register.
 template <Index Rows>
-HWY_FLATTEN void few_half_squared_lengths(const double* panels, const UnscaledPoints* y, Index n,
-                                          double* out) {
-  for (Index start = 0; start < n; start += lanes) {
-    V z[Rows];
-    V sum = splat(0);
+HWY_FLATTEN void few_squared_lengths(const double* panels, const UnscaledPoints* y, Index n,
+                                     double* out) {
+  constexpr Index across = width / 2;
+  for (Index start = 0; start < n; start += across * lanes) {
+    V z[Rows][across];
+    V sums[across];
     unrolled<Rows>([&](auto i) HWY_ATTR {
       constexpr Index row = decltype(i)::value;
-      V entry = (load(y[row].x + start) - y[row].origin) * y[row].inverse_scale;
-      unrolled<row>([&](auto j) HWY_ATTR {
-        const double factor = panels[panel_start(row - row % height) + j * height + row % height];
-        entry = hn::NegMulAdd(splat(factor), z[j], entry);
+      unrolled<across>([&](auto k) HWY_ATTR {
+        V entry = (load(y[row].x + start + k * lanes) - y[row].origin) * y[row].inverse_scale;
+        unrolled<row>([&](auto j) HWY_ATTR {
+          const double factor = panels[panel_start(row - row % height) + j * height + row % height];
+          entry = hn::NegMulAdd(splat(factor), z[j][k], entry);
+        });
+        z[row][k] = entry;
+        sums[k] = row == 0 ? entry * entry : mul_add(entry, entry, sums[k]);
       });
-      z[row] = entry;
-      sum = mul_add(0.5 * entry, entry, sum);
     });
-    store(sum, out + start);
+    unrolled<across>([&](auto k) HWY_ATTR { store(sums[k], out + start + k * lanes); });
   }
 }
 
@@ -92,12 +95,12 @@ HWY_FLATTEN void correlate_rows(const double* panels, Index rows, Index stride, 
   }
 }
 
-/// Writes |U^-1 y|^2 / 2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1 y.
-HWY_FLATTEN void half_squared_lengths(const double* panels, Index size, const UnscaledPoints* y,
-                                      Index n, double* scratch, double* out) {
-  static constexpr std::array few{&few_half_squared_lengths<2>,  &few_half_squared_lengths<4>,
-                                  &few_half_squared_lengths<6>,  &few_half_squared_lengths<8>,
-                                  &few_half_squared_lengths<10>, &few_half_squared_lengths<12>};
+/// Writes |U^-1 y|^2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1 y.
+HWY_FLATTEN void squared_lengths(const double* panels, Index size, const UnscaledPoints* y, Index n,
+                                 double* scratch, double* out) {
+  static constexpr std::array few{&few_squared_lengths<2>,  &few_squared_lengths<4>,
+                                  &few_squared_lengths<6>,  &few_squared_lengths<8>,
+                                  &few_squared_lengths<10>, &few_squared_lengths<12>};
   if (size <= 2 * std::ssize(few)) {
     few[(size - 1) / 2](panels, y, n, out);
     return;
@@ -123,7 +126,7 @@ HWY_FLATTEN void half_squared_lengths(const double* panels, Index size, const Un
       });
       tile.for_each([=](V& entry, Index /*row*/, Index k) HWY_ATTR {
         double* sum = out + start + k * lanes;
-        store(mul_add(0.5 * entry, entry, load(sum)), sum);
+        store(mul_add(entry, entry, load(sum)), sum);
       });
     }
   }
@@ -135,6 +138,22 @@ void add_half_squares(Index n, UnscaledPoints y, double* sums) {
     after = mul_add(0.5 * z, z, before);
   };
   transform(n, kernel, y.x, sums, into(sums));
+}
+
+/// Adds half the sum of the squares of `rows` rows, for `n` points rounded up to a tile's width.
+void add_rows_of_half_squares(const double* z, Index rows, Index stride, Index n, double* sums) {
+  for (Index start = 0; start < n; start += width * lanes) {
+    V squares[width];
+    unrolled<width>([&](auto k) HWY_ATTR { squares[k] = splat(0); });
+    for (const double* row = z + start; row < z + rows * stride; row += stride) {
+      unrolled<width>([&](auto k) HWY_ATTR {
+        squares[k] = mul_add(load(row + k * lanes), load(row + k * lanes), squares[k]);
+      });
+    }
+    unrolled<width>([&](auto k) HWY_ATTR {
+      store(mul_add(squares[k], 0.5, load(sums + start + k * lanes)), sums + start + k * lanes);
+    });
+  }
 }
 
 // A NaN comes from inf - inf, and the point is then infinitely far.
@@ -153,8 +172,9 @@ namespace relent::detail::inline kernels {
 namespace {
 
 HWY_EXPORT(correlate_rows);
-HWY_EXPORT(half_squared_lengths);
+HWY_EXPORT(squared_lengths);
 HWY_EXPORT(add_half_squares);
+HWY_EXPORT(add_rows_of_half_squares);
 HWY_EXPORT(subtract_from_peak);
 
 /// The points in a tile of any instruction set divide this.
@@ -197,17 +217,17 @@ template <class Fill>
 void CorrelatedNormals::from_normals(const Fill& fill, Points& out) const {
   const Index n = out.size();
   const Index size = out.dimension();
+  const Index stride = round_up(n, widest_tile);
   const std::span<Column> columns = out.detail_columns();
   if (panels_.empty()) {
     Batch z;
     for (Index i = 0; i < size; ++i) {
-      fill(i, 1, n, z);
+      fill(i, 1, stride, z);
       loc_scales_[i].place(n, z, columns[i]);
     }
     return;
   }
   const Index rows = round_up(size, panel_rows);
-  const Index stride = round_up(n, widest_tile);
   const auto scratch = allocate_aligned(rows * stride + 1);
   double* z = scratch.get();
   fill(0, size, stride, z);
@@ -220,15 +240,14 @@ void CorrelatedNormals::from_normals(const Fill& fill, Points& out) const {
 
 void CorrelatedNormals::draw(RandomStream& stream, Points& out, double* logs) const {
   const Index n = logs != nullptr ? out.size() : 0;
-  std::fill_n(logs, n, 0.0);
+  Batch half_squares;
+  std::ranges::fill(half_squares.first(round_up(n, widest_tile)), 0.0);
   const auto fill = [&](Index /*first*/, Index count, Index stride, double* z) {
     stream.normal({z, z + count * stride});
-    for (Index row = 0; row < count && n > 0; ++row) {
-      HWY_DYNAMIC_DISPATCH(add_half_squares)(n, {z + row * stride}, logs);
-    }
+    HWY_DYNAMIC_DISPATCH(add_rows_of_half_squares)(z, count, stride, n, half_squares);
   };
   from_normals(fill, out);
-  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, logs, logs);
+  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, half_squares, logs);
 }
 
 void CorrelatedNormals::correlate(Points& points) const {
@@ -265,9 +284,11 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
         }
         std::fill(row + n, row + stride, y[i].origin);
       }
+      // The squares are then halved, and overflow only where the log density does.
+      y[i].inverse_scale *= sqrt_half;
     }
     std::fill(y.begin() + size, y.end(), UnscaledPoints{y[0].x, y[0].origin, 0});
-    HWY_DYNAMIC_DISPATCH(half_squared_lengths)
+    HWY_DYNAMIC_DISPATCH(squared_lengths)
     (panels_.data(), size, y.data(), stride, scratch.get() + size * stride, half_squares);
   }
   HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, half_squares, out);

@@ -24,23 +24,18 @@ HWY_INLINE void density_from_edge(const LocScale& edge, const PreciseCentre* cen
   const double origin = edge.origin();
   const double inverse = 1 / edge.scale();
   // Points drawn from the same edge carry their logarithms, and need no standardising pass.
-  bool shared = centre == nullptr && points.form == Column::Form::anchored_with_log &&
-                std::isnormal(inverse) && n > 0 && points.origin[0] == origin;
-  if (shared) {
-    const auto kernel = [=, &shared, log_scale = edge.log_scale()](V anchor, V offset, V log_offset,
-                                                                   Out result) HWY_ATTR {
-      const V size = hn::Abs(offset);
-      if (HWY_UNLIKELY(!all(
-              hn::And(equal(anchor, origin), hn::And(size >= smallest_normal, size < infinity))))) {
-        shared = false;
-        return;
-      }
-      const V z = offset * inverse;
-      result = inside(z, formula(z, log_offset - log_scale));
-    };
-    transform(n, kernel, points.origin, points.offset, points.log_offset, into(out));
-  }
-  if (!shared) {
+  const auto with_shared_logs = [=, sign = std::copysign(0.0, inverse),
+                                 log_scale = edge.log_scale()](V anchor, V offset, V log_offset,
+                                                               Out result) HWY_ATTR {
+    const V log_density = formula(offset * inverse, log_offset - log_scale);
+    result = select(hn::IsNaN(log_density), -infinity, log_density);
+    return hn::Or(unless_same(anchor, origin),
+                  unless_positive_normal(hn::Xor(offset, splat(sign))));
+  };
+  const bool may_share = centre == nullptr && points.form == Column::Form::anchored_with_log &&
+                         std::isnormal(inverse) && n > 0 && points.origin[0] == origin;
+  if (!(may_share && try_transform(n, with_shared_logs, points.origin, points.offset,
+                                   points.log_offset, into(out)))) {
     Batch logs;
     edge.measure(points, n, out, logs);
     if (centre != nullptr) {

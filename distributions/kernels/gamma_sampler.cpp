@@ -41,23 +41,38 @@ std::span<double> first(PerCandidate<double>& numbers, Index n) {
   return {numbers.data(), static_cast<std::size_t>(n)};
 }
 
-/// A bit for each of at most 64 candidates, which is set if the squeeze does not accept it.
-HWY_INLINE std::uint64_t squeeze_test(double d, double deviation, Index n, const double* normals,
-                                      const Digit* digits) {
+/// Lists the candidates that the squeeze does not accept, and returns their number.
+HWY_INLINE Index squeeze_test(double d, double deviation, Index n, const double* normals,
+                              const Digit* digits, Index* undecided) {
   const hn::Rebind<Digit, decltype(doubles)> narrow;
   const hn::Rebind<std::int32_t, decltype(doubles)> wider;
-  std::uint64_t undecided_count = 0;
-  for (Index i = 0; i < n; i += lanes) {
-    const V digit = hn::PromoteTo(doubles, hn::PromoteTo(wider, hn::LoadU(narrow, digits + i)));
-    const V normal = load(normals + i);
-    const V square = normal * normal;
-    const V bound = square * square * (digit_base / 108 / d);
-    const V least = hn::Min(mul_add(normal, deviation, 1), splat(1));
-    std::array<std::uint8_t, 8> bits{};
-    hn::StoreMaskBits(doubles, digit * least <= bound, bits.data());
-    undecided_count |= std::uint64_t{bits[0]} << i;
+  const double factor = digit_base / 108 / d;
+  Index count = 0;
+  for (Index start = 0; start < n; start += row_size) {
+    std::uint32_t row_bits = 0;
+    HWY_UNROLL(4)
+    for (Index k = 0; k < row_size; k += lanes) {
+      const V digit =
+          hn::PromoteTo(doubles, hn::PromoteTo(wider, hn::LoadU(narrow, digits + start + k)));
+      const V normal = load(normals + start + k);
+      const V square = normal * normal;
+      const V least = hn::Min(mul_add(normal, deviation, 1), splat(1));
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(doubles, digit * least <= square * square * factor, bits.data());
+      row_bits |= std::uint32_t{bits[0]} << k;
+    }
+    // A row seldom has more than two, and listing two whether or not they are there spares a
+    // mispredicted branch.
+    do {
+      HWY_UNROLL(2)
+      for (int k = 0; k < 2; ++k) {
+        undecided[count] = start + std::countr_zero(row_bits);
+        count += static_cast<Index>(row_bits != 0);
+        row_bits &= row_bits - 1;
+      }
+    } while (row_bits != 0);
   }
-  return undecided_count;
+  return count;
 }
 
 /// Draws `count` standard normals, which make w when they are multiplied by `deviation`, and moves
@@ -66,28 +81,20 @@ Index draw_accepted(double d, double deviation, RandomStream& stream, Index coun
                     PerCandidate<double>& normals) {
   stream.normal(first(normals, count));
   alignas(64) std::array<std::uint64_t, most_candidates / digits_per_word> random_bits;
-  random_words(stream, std::span(random_bits).first(count / digits_per_word));
+  random_words(stream.detail_seeds(), std::span(random_bits).first(count / digits_per_word));
   alignas(64) PerCandidate<Digit> all_digits;
   std::memcpy(all_digits.data(), random_bits.data(), count * sizeof(Digit));
 
-  PerCandidate<Index> undecided;
+  std::array<Index, most_candidates + 1> undecided;
+  const Index undecided_count =
+      squeeze_test(d, deviation, count, normals.data(), all_digits.data(), undecided.data());
   alignas(64) PerCandidate<double> undecided_w;
   alignas(64) PerCandidate<double> digits;
-  Index undecided_count = 0;
-  for (Index start = 0; start < count; start += 64) {
-    std::uint64_t bits = squeeze_test(d, deviation, std::min<Index>(64, count - start),
-                                      &normals[start], &all_digits[start]);
-    for (; bits != 0; bits &= bits - 1, ++undecided_count) {
-      const Index i = start + std::countr_zero(bits);
-      undecided[undecided_count] = i;
-      undecided_w[undecided_count] = normals[i] * deviation;
-      digits[undecided_count] = all_digits[i];
-    }
-  }
-
   alignas(64) PerCandidate<double> uniforms;
-  for (double& uniform : first(uniforms, undecided_count)) {
-    uniform = stream.uniform();
+  for (Index k = 0; k < undecided_count; ++k) {
+    undecided_w[k] = normals[undecided[k]] * deviation;
+    digits[k] = all_digits[undecided[k]];
+    uniforms[k] = stream.uniform();
   }
   const auto test = [=](V v, V digit, V rest, Out accepted) HWY_ATTR {
     const V log_chance = 3 * mul_add(v * v, mul_add(v, -1.0 / 3, 0.5), log1pmx(v)) * d;
@@ -110,8 +117,8 @@ void draw_unboosted(double a, RandomStream& stream, Index n, double* z) {
   const double d = a - 1.0 / 3;
   const double deviation = 1 / (3 * std::sqrt(d));
   const auto cube = [=](V normal, Out out) HWY_ATTR {
-    const V root = 1 + normal * deviation;
-    out = hn::Min(root * root * root * d, splat(largest_double));
+    const V root = mul_add(normal, deviation, 1);
+    out = hn::Min((root * root) * (root * d), splat(largest_double));
   };
   alignas(64) PerCandidate<double> normals;
   for (Index done = 0; done < n;) {

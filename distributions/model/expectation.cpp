@@ -19,6 +19,11 @@ namespace {
 /// The mass left out of each tail. One less this is still below 1, as a user's quantile needs.
 constexpr double left_out = 2e-16;
 
+Interval bulk_of(const Model& model) {
+  return {model.tail_quantile(left_out, Tail::lower).x(),
+          model.tail_quantile(left_out, Tail::upper).x()};
+}
+
 /// A function of the point and of its log density, times the mass e^log_mass that it stands for.
 using Term = std::function<double(const Point& point, double log_density, double log_mass)>;
 
@@ -27,8 +32,7 @@ std::optional<double> by_summation(const Model& model, const std::vector<const M
   constexpr double most_terms = 1e8;
   std::vector<Interval> ranges;
   for (const Model* component : components) {
-    const double from = component->tail_quantile(left_out, Tail::lower).x();
-    const double to = component->tail_quantile(left_out, Tail::upper).x();
+    const auto [from, to] = bulk_of(*component);
     for (const Interval& interval : component->support_set(0).value_or(SupportSet{{from, to}})) {
       if (interval.lower <= to && interval.upper >= from) {
         ranges.push_back({std::max(from, interval.lower), std::min(to, interval.upper)});
@@ -153,23 +157,20 @@ class LogDistanceIntegral {
 /// them.
 constexpr std::size_t many_components = 32;
 
-Interval bulk_of(const Model& model) {
-  return {model.tail_quantile(left_out, Tail::lower).x(),
-          model.tail_quantile(left_out, Tail::upper).x()};
-}
-
 /// Of components on the whole line that are alike in place, width and reach, one gives cuts enough.
 /// The outermost are kept.
-std::vector<const Model*> representatives(const std::vector<const Model*>& components) {
+std::vector<const Model*> representatives(const std::vector<const Model*>& components,
+                                          const std::vector<Interval>& bulks) {
   std::vector<const Model*> kept{
-      std::ranges::min(components, {}, [](const Model* each) { return bulk_of(*each).lower; }),
-      std::ranges::max(components, {}, [](const Model* each) { return bulk_of(*each).upper; })};
+      components[std::ranges::min_element(bulks, {}, &Interval::lower) - bulks.begin()],
+      components[std::ranges::max_element(bulks, {}, &Interval::upper) - bulks.begin()]};
   std::set<std::array<double, 4>> seen;
-  for (const Model* each : components) {
+  for (std::size_t k = 0; k < components.size(); ++k) {
+    const Model* const each = components[k];
     const double middle = each->tail_quantile(0.5, Tail::lower).x();
     const double octave = std::logb(each->tail_quantile(0.2, Tail::upper).x() -
                                     each->tail_quantile(0.2, Tail::lower).x());
-    const Interval bulk = bulk_of(*each);
+    const Interval bulk = bulks[k];
     const std::array key{octave, std::floor(middle / std::exp2(octave)),
                          std::logb(middle - bulk.lower), std::logb(bulk.upper - middle)};
     if (!(each->support() == Interval{-infinity, infinity}) ||
@@ -212,7 +213,7 @@ double by_integration(const Model& model, const std::vector<const Model*>& compo
   std::transform(components.begin(), components.begin() + std::ssize(bulks), bulks.begin(),
                  [](const Model* each) { return bulk_of(*each); });
   std::vector<double> anchors = model.kinks();
-  for (const Model* component : has_many ? representatives(components) : components) {
+  for (const Model* component : has_many ? representatives(components, bulks) : components) {
     anchors.insert(anchors.end(), {component->support().lower, component->support().upper,
                                    component->tail_quantile(0.5, Tail::lower).origin});
     for (const double probability : {left_out, 1e-8, 1e-3, 0.2}) {

@@ -145,18 +145,14 @@ void measure_log_kernel(const Column& points, Index n, double origin, double err
 /// each is a normal double away from this very origin, as draws from the same edge are.
 bool measure_shared_kernel(const Column& points, Index n, double origin, double inverse,
                            double log_scale, double* z, double* log_z) {
-  bool shared = true;
-  const auto kernel = [=, &shared](V anchor, V offset, V log_offset, Out standard,
-                                   Out log_standard) HWY_ATTR {
-    if (HWY_UNLIKELY(!all(hn::And(equal(anchor, origin), is_normal(offset))))) {
-      shared = false;
-      return;
-    }
+  const auto kernel = [=](V anchor, V offset, V log_offset, Out standard,
+                          Out log_standard) HWY_ATTR {
     standard = offset * inverse;
     log_standard = log_offset - log_scale;
+    return hn::Or(unless_same(anchor, origin), unless_positive_normal(hn::Abs(offset)));
   };
-  transform(n, kernel, points.origin, points.offset, points.log_offset, into(z), into(log_z));
-  return shared;
+  return try_transform(n, kernel, points.origin, points.offset, points.log_offset, into(z),
+                       into(log_z));
 }
 
 void place_kernel(Index n, const double* z, const double* log_z, double origin, double error,

@@ -71,8 +71,30 @@ std::optional<Matrix> Model::covariance_matrix() const {
   return symmetric_matrix(dimension(), [&](Index i, Index j) { return i == j ? variances[i] : 0; });
 }
 
+Model::Model(const Family& family, Arguments arguments) : family_(&family) {
+  const auto is_number = [](const ParameterValue& value) {
+    return value.kind() == ParameterValue::Kind::number;
+  };
+  if (arguments.size() <= numbers_.size() && std::ranges::all_of(arguments, is_number)) {
+    std::ranges::transform(arguments, numbers_.begin(), &ParameterValue::number);
+  } else {
+    other_arguments_ = std::make_unique<const Arguments>(std::move(arguments));
+  }
+}
+
+Arguments Model::arguments() const {
+  const Index count = is_built_in() ? std::ssize(family_->parameters) : 0;
+  return other_arguments_ ? *other_arguments_
+                          : Arguments(numbers_.begin(), numbers_.begin() + count);
+}
+
+ParameterValue Model::argument(Index position) const {
+  position += position < 0 ? std::ssize(family_->parameters) : 0;
+  return other_arguments_ ? (*other_arguments_)[position] : numbers_[position];
+}
+
 std::string Model::spec() const {
-  return is_built_in() ? format_spec(*family_, arguments_) : Distribution::spec();
+  return is_built_in() ? format_spec(*family_, arguments()) : Distribution::spec();
 }
 
 std::optional<SupportSet> Model::support_set(Index coordinate) const {
@@ -108,8 +130,8 @@ std::optional<TailExpansion> Model::tail_expansion(double /*at*/, Tail /*directi
 }
 
 Lockstep Model::lockstep() const {
-  for (const ParameterValue& argument : arguments_) {
-    for (const AnyDistribution& part : parts_of(argument)) {
+  for (const ParameterValue& value : arguments()) {
+    for (const AnyDistribution& part : parts_of(value)) {
       if (const Lockstep found = Access::model(part).lockstep()) {
         return found;
       }
@@ -168,8 +190,12 @@ SupportSet interval_union(std::vector<Interval> intervals, Space space) {
 }
 
 bool are_identical(const Model& a, const Model& b) {
-  return &a == &b || (a.is_built_in() && b.is_of(a.family()) &&
-                      std::ranges::equal(a.arguments(), b.arguments(), are_equal));
+  if (&a == &b || !a.is_built_in() || !b.is_of(a.family())) {
+    return &a == &b;
+  }
+  return a.other_arguments_ && b.other_arguments_
+             ? std::ranges::equal(*a.other_arguments_, *b.other_arguments_, are_equal)
+             : !a.other_arguments_ && !b.other_arguments_ && a.numbers_ == b.numbers_;
 }
 
 std::vector<const Model*> flattened_components(const Model& model) {

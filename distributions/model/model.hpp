@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "distributions/model/family.hpp"
 #include "distributions/model/point.hpp"
 #include "distributions/model/tail_expansion.hpp"
+#include "math/batch.hpp"
 #include "relent/any_distribution.hpp"
 
 namespace relent::detail::inline model {
@@ -66,7 +68,10 @@ class Model : public Distribution {
   [[nodiscard]] bool is_built_in() const { return family_ != nullptr; }
   [[nodiscard]] bool is_of(const Family& family) const { return family_ == &family; }
   [[nodiscard]] const Family& family() const { return *family_; }
-  [[nodiscard]] const Arguments& arguments() const { return arguments_; }
+  [[nodiscard]] Arguments arguments() const;
+  /// One argument, counted from the end if `position` is negative. Its contents are the model's
+  /// own.
+  [[nodiscard]] ParameterValue argument(Index position) const;
   [[nodiscard]] std::string spec() const override;
   /// The user's own object if this model wraps one, and otherwise the model itself.
   [[nodiscard]] virtual const Distribution& as_given() const { return *this; }
@@ -74,9 +79,9 @@ class Model : public Distribution {
   [[nodiscard]] virtual const Model& canonical() const { return *this; }
 
   /// Draws, and writes each draw's log density, which a sampler often knows at little cost.
-  virtual void draw_with_log_density(RandomStream& stream, Points& out, double* logs) const {
+  virtual void draw_with_log_density(RandomStream& stream, Points& out, Batch& logs) const {
     draw(stream, out);
-    log_density(out, {logs, static_cast<std::size_t>(out.size())});
+    log_density(out, logs.first(out.size()));
   }
 
   /// A mixture's components of positive weight. The weights sum to 1.
@@ -140,12 +145,15 @@ class Model : public Distribution {
 
  protected:
   Model() = default;
-  Model(const Family& family, Arguments arguments)
-      : family_(&family), arguments_(std::move(arguments)) {}
+  Model(const Family& family, Arguments arguments);
 
  private:
+  friend bool are_identical(const Model& a, const Model& b);
+
   const Family* family_ = nullptr;
-  Arguments arguments_;
+  /// The arguments, if they are a few numbers. That nearly halves the memory of a long list.
+  std::array<double, 3> numbers_{};
+  std::unique_ptr<const Arguments> other_arguments_;  ///< Null if `numbers_` holds them.
   mutable std::atomic<const QuantileTable*> table_ = nullptr;
 };
 

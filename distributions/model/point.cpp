@@ -57,7 +57,7 @@ void widen(Column& column, Index n, Column::Form form) {
 }
 
 Index points_per_batch(Index dimension) {
-  constexpr Index numbers_in_cache = 8 * batch_size;
+  constexpr Index numbers_in_cache = 16 * batch_size;
   constexpr Index fewest = 64;
   const auto fitting = static_cast<std::size_t>(numbers_in_cache / dimension);
   return std::clamp(static_cast<Index>(std::bit_floor(fitting)), fewest, batch_size);

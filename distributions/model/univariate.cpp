@@ -5,6 +5,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "distributions/model/quantile_table.hpp"
 
 namespace relent::detail::inline model {
 
@@ -82,6 +83,15 @@ std::optional<Moments> ContinuousFamily::moments_of(Index /*coordinate*/) const 
 
 std::optional<double> ContinuousFamily::known_entropy() const {
   return standard_entropy() + log_scale();
+}
+
+bool TabulatedFamily::quantile(std::span<const double> probabilities, Points& out) const {
+  quantile_table().quantile(probabilities, out);
+  return true;
+}
+
+double TabulatedFamily::tail_probability(const Point& point, Tail tail) const {
+  return std::exp(log_tail_probability(point, tail));
 }
 
 bool InvertedFamily::quantile(std::span<const double> probabilities, Points& out) const {

@@ -77,6 +77,19 @@ class ContinuousFamily : public UnivariateFamily {
   LocScale loc_scale_;
 };
 
+/// A family whose tails are costly special functions, so that a batch of quantiles comes from a
+/// table. It gives the tails as logarithms.
+class TabulatedFamily : public ContinuousFamily {
+ public:
+  [[nodiscard]] SharedMap cube_map() const final { return spline_quantile_map(*this); }
+  bool quantile(std::span<const double> probabilities, Points& out) const final;
+  [[nodiscard]] double tail_probability(const Point& point, Tail tail) const final;
+  [[nodiscard]] double log_tail_probability(const Point& point, Tail tail) const override = 0;
+
+ protected:
+  using ContinuousFamily::ContinuousFamily;
+};
+
 /// A family whose draws and quantiles all come from one vector function of the two tails.
 class InvertedFamily : public ContinuousFamily {
  public:

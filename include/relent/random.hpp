@@ -40,6 +40,10 @@ class RandomStream {
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return std::numeric_limits<result_type>::max(); }
 
+  // For the library, and not part of the interface.
+  /// The states of eight new generators.
+  [[nodiscard]] std::array<std::uint64_t, 32> detail_seeds();
+
  private:
   RandomStream(std::uint64_t key, std::uint64_t id) : key_(key), id_(id) {}
   void refill();

@@ -17,16 +17,19 @@ void js_sampled(Index n, const double* log_ratio, double own, double other, doub
   const auto over_source = [=](V r, Out mixture)
                                HWY_ATTR { mixture = mul_add(exp(-r), other, own); };
   transform(n, over_source, log_ratio, into(out));
-  const auto kernel = [=](V r, V mixture, Out result) HWY_ATTR {
-    const Mask plain = hn::And(mixture >= smallest_normal, mixture < infinity);
-    V log_mixture = log_of_normal(mixture);
-    if (HWY_UNLIKELY(!all(plain))) {
-      const V far = select(r < 0, log(mul_add(exp(r), own, other)) - r, log(mixture));
-      log_mixture = select(plain, log_mixture, far);
-    }
-    result = -other * log_mixture;
+  const auto usual = [=](V mixture, Out result) HWY_ATTR {
+    result = -other * log_of_normal(mixture);
+    return unless_positive_normal(mixture);
   };
-  transform(n, kernel, log_ratio, out, into(out));
+  if (try_transform(n, usual, out, into(out))) {
+    return;
+  }
+  const auto far = [=](V r, Out result) HWY_ATTR {
+    const V small = exp(-hn::Abs(r));
+    const V mixture = select(r < 0, mul_add(small, own, other), mul_add(small, other, own));
+    result = -other * (log(mixture) - select(r < 0, r, 0));
+  };
+  transform(n, far, log_ratio, into(out));
 }
 
 // Each side s adds its weight times s log(s/m) - s + m, which is s (u - log(1 + u)) for u = m/s

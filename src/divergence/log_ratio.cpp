@@ -5,6 +5,7 @@
 
 #include "core/checks.hpp"
 #include "core/text.hpp"
+#include "distributions/composite/composite.hpp"
 #include "math/batch.hpp"
 
 #include <hwy/foreach_target.h>
@@ -108,8 +109,11 @@ void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, d
 }
 
 void draw_log_ratios(const Pair& pair, Source source, RandomStream& stream, Points& points,
-                     double* out, double* own) {
-  if (are_identical(pair.p, pair.q)) {
+                     double* out, Batch& own) {
+  if (const auto components = pair[source].mixture_components(); components.size() > 1) {
+    draw_by_component(components, stream, points);
+    pair[source].log_density(points, own.first(points.size()));
+  } else if (are_identical(pair.p, pair.q)) {
     // Both densities then take one route, so that they cancel to the last bit.
     pair[source].Model::draw_with_log_density(stream, points, own);
   } else {

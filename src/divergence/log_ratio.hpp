@@ -7,9 +7,10 @@ namespace relent::detail::inline divergence {
 /// Writes the log of the source's density over the other side's, at points that the source drew.
 /// It is +inf where the other side has no mass. Throws if a density makes it meaningless.
 void log_ratio_of_draws(const Pair& pair, Source source, const Points& points, double* out);
-/// Draws `points` from the source, and writes the same to `out`, and log(source) to `own`.
+/// Draws `points` from the source, and writes the same to `out`, and log(source) to `own`. The
+/// points are for sums alone, since their order need not be random.
 void draw_log_ratios(const Pair& pair, Source source, RandomStream& stream, Points& points,
-                     double* out, double* own);
+                     double* out, Batch& own);
 
 /// Throws "the log density of SIDE is VALUE at POINT" for point `i`, followed by `remark`.
 [[noreturn]] void refuse_log_density(Source side, double log_density, const Points& points, Index i,

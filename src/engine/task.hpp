@@ -59,9 +59,9 @@ struct PairEstimate {
   double degrees_of_freedom = infinity;
   Index n_samples = 0;
   Method method = Method::exact;
-  std::vector<Warning> warnings{};
   /// Whether the method has seen a reason to check the value, though too weak a one for a warning.
   bool is_in_doubt = false;
+  std::vector<Warning> warnings{};
 };
 
 /// Lists the members to serialise between MPI ranks (see core/packing.hpp).

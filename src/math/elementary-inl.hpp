@@ -12,16 +12,13 @@
 #include <cstdint>
 #include <numbers>
 
-#include "math/vector-inl.hpp"
+#include "math/table_functions-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 
 namespace elementary {
 
-/// log 2 = high + low. This part ends in 21 zero bits, so its product with an exponent is exact.
-inline constexpr double log_two_high = 0x1.62e42fee00000p-1;
-inline constexpr double log_two_low = 0x1.a39ef35793c76p-33;  ///< log 2 - log_two_high
 /// x + rounder rounds x to a whole number, which is then in the low bits of the sum.
 inline constexpr double rounder = 0x1.8p52;
 inline constexpr double exponent_bias = 1023;
@@ -67,15 +64,6 @@ HWY_INLINE V log_of(const Split& parts) {
   return mul_add(parts.exponent, log_two_high, parts.fraction + log_tail(parts));
 }
 
-/// log x for any x, including 0, subnormals, negatives, inf and NaN.
-HWY_INLINE V log_slow_path(V x) {
-  const Mask tiny = x < smallest_normal;
-  Split parts = split(x * select(tiny, 0x1p54, 1));
-  parts.exponent = parts.exponent - select(tiny, 54, 0);
-  const V not_positive = select(equal(x, 0), -infinity, not_a_number);
-  return select(x > 0, select(x < infinity, log_of(parts), x), not_positive);
-}
-
 /// The range reduction e^x = 2^k (1 + r + curve), where k is in the low bits of `biased`.
 struct Reduced {
   V biased;  ///< k + exponent_bias + rounder
@@ -102,21 +90,56 @@ HWY_INLINE V power_of_two(V biased) { return from_bits(hn::ShiftLeft<52>(bits_of
 /// For |x| below this, e^x and the 2^k of its range reduction are normal doubles.
 inline constexpr double normal_exp_limit = 708;
 
+// table_functions-inl.hpp has these five for AVX-512, and says what each is for.
+#if !RELENT_HAS_AVX512
+
+HWY_INLINE V log_unscaled(V normal, V shift) {
+  Split parts = split(normal);
+  parts.exponent = parts.exponent - shift;
+  return log_of(parts);
+}
+
+HWY_INLINE V log1p_unchecked(V x) { return log_of(split_one_plus(x)); }
+
+HWY_INLINE V exp_near_limits(V x) {
+  const Reduced parts = reduce(x);
+  const Mask negative = x < 0;
+  const V most = power_of_two(parts.biased + select(negative, 512, -512));
+  return (1 + (parts.r + parts.curve)) * most * select(negative, 0x1p-512, 0x1p512);
+}
+
+HWY_INLINE V exp_unchecked(V x) {
+  const Reduced parts = reduce(x);
+  return (1 + (parts.r + parts.curve)) * power_of_two(parts.biased);
+}
+
+HWY_INLINE V expm1_unchecked(V x) {
+  const Reduced parts = reduce(x);
+  const V power = power_of_two(parts.biased);
+  return mul_add(power, parts.r + parts.curve, power - 1);
+}
+
+#endif
+
+/// log x for any x, including 0, subnormals, negatives, inf and NaN.
+HWY_INLINE V log_slow_path(V x) {
+  const Mask tiny = x < smallest_normal;
+  const V result = log_unscaled(x * select(tiny, 0x1p54, 1), select(tiny, 54, 0));
+  const V not_positive = select(equal(x, 0), -infinity, not_a_number);
+  return select(x > 0, select(x < infinity, result, x), not_positive);
+}
+
 /// e^x for any x, including where it overflows or is subnormal.
 HWY_INLINE V exp_slow_path(V x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const Mask vanishes = x < -746;
-  const Reduced parts = reduce(select(vanishes, 0, select(x > 710, 710, x)));
-  const Mask negative = x < 0;
-  const V most = power_of_two(parts.biased + select(negative, 512, -512));
-  const V result = (1 + (parts.r + parts.curve)) * most * select(negative, 0x1p-512, 0x1p512);
-  return select(vanishes, 0, result);
+  return select(vanishes, 0, exp_near_limits(select(vanishes, 0, select(x > 710, 710, x))));
 }
 
 }  // namespace elementary
 
 /// log x without range checks: x must be positive, finite and not subnormal.
-HWY_INLINE V log_of_normal(V x) { return elementary::log_of(elementary::split(x)); }
+HWY_INLINE V log_of_normal(V x) { return elementary::log_unscaled(x, splat(0)); }
 
 /// log x, accurate to 1.5 ulps.
 HWY_INLINE V log(V x) {
@@ -128,7 +151,7 @@ HWY_INLINE V log(V x) {
 
 /// log(1 + x), 2 ulps.
 HWY_INLINE V log1p(V x) {
-  const V result = elementary::log_of(elementary::split_one_plus(x));
+  const V result = elementary::log1p_unchecked(x);
   const Mask plain = hn::And(x > -1, x < 1e300);
   return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::log_slow_path(1 + x));
 }
@@ -145,17 +168,14 @@ HWY_INLINE V log1pmx(V x) {
 /// e^x, accurate to 1 ulp.
 HWY_INLINE V exp(V x) {
   if (HWY_LIKELY(all(hn::Abs(x) < elementary::normal_exp_limit))) {
-    const elementary::Reduced parts = elementary::reduce(x);
-    return (1 + (parts.r + parts.curve)) * elementary::power_of_two(parts.biased);
+    return elementary::exp_unchecked(x);
   }
   return elementary::exp_slow_path(x);
 }
 
 /// e^x - 1, 2.5 ulps.
 HWY_INLINE V expm1(V x) {
-  const elementary::Reduced parts = elementary::reduce(select(x < -40, -40, x));
-  const V power = elementary::power_of_two(parts.biased);
-  const V result = mul_add(power, parts.r + parts.curve, power - 1);
+  const V result = elementary::expm1_unchecked(select(x < -40, -40, x));
   const Mask plain = x < elementary::normal_exp_limit;
   return HWY_LIKELY(all(plain)) ? result : select(plain, result, elementary::exp_slow_path(x));
 }
@@ -180,7 +200,7 @@ struct SoftplusAndSigmoid {
 HWY_INLINE SoftplusAndSigmoid<V> softplus_and_sigmoid(V x, V small) {
   // Below 2^-54, log1p is the identity, and its square would underflow slowly.
   const Mask matters = small > 0x1p-54;
-  const V rest = elementary::log_of(elementary::split_one_plus(select(matters, small, 0)));
+  const V rest = elementary::log1p_unchecked(select(matters, small, 0));
   return {select(x > 0, x, 0) + select(matters, rest, small),
           select(x > 0, 1, small) / (1 + small)};
 }

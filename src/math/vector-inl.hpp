@@ -17,6 +17,9 @@
 #include "math/constants.hpp"
 #include "math/partial_vectors-inl.hpp"
 
+#undef RELENT_HAS_AVX512
+#define RELENT_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 
@@ -134,19 +137,23 @@ HWY_NOINLINE HWY_FLATTEN void whole_vectors(Index n, Kernel kernel, Arrays... ar
   }
 }
 
+/// The same for a kernel that returns Faults. Returns whether there was none.
+template <class Kernel, class... Arrays>
+HWY_NOINLINE HWY_FLATTEN bool faultless_vectors(Index n, Kernel kernel, Arrays... arrays) {
+  Words faults = splat_word(0);
+  for (Index i = 0; i < n; i += lanes) {
+    faults = hn::Or(faults, kernel(at(arrays, i)...));
+  }
+  return hn::AllTrue(words, hn::Eq(faults, splat_word(0)));
+}
+
 /// An input's last `n` elements, padded to a vector by repeating one, so no new slow path is taken.
 template <class T>
 struct PaddedInput {
   PaddedInput(const T* from, Index n) {
-    if constexpr (std::same_as<T, float>) {
-      const Tag<T> tag;
-      hn::StoreU(hn::IfThenElse(hn::FirstN(tag, n), load_first(from, n), hn::Set(tag, *from)), tag,
-                 padded);
-    } else {
-      for (Index i = 0; i < lanes; ++i) {
-        padded[i] = from[std::min(i, n - 1)];
-      }
-    }
+    const Tag<T> tag;
+    hn::StoreU(hn::IfThenElse(hn::FirstN(tag, n), load_first(from, n), hn::Set(tag, *from)), tag,
+               padded);
   }
   [[nodiscard]] const T* array() const { return padded; }
   T padded[lanes_of<T>];
@@ -155,13 +162,7 @@ struct PaddedInput {
 /// A whole vector of scratch, whose first `n` elements the destructor copies to `to`.
 template <class T>
 struct PaddedOutput {
-  ~PaddedOutput() {
-    if constexpr (std::same_as<T, float>) {
-      store_first(at(padded, 0), to, n);
-    } else {
-      std::copy_n(padded, n, to);
-    }
-  }
+  ~PaddedOutput() { store_first(at(padded, 0), to, n); }
   VectorOut<T> array() { return {padded}; }
   T* to;
   Index n;
@@ -201,6 +202,33 @@ HWY_INLINE void transform(Index n, const Kernel& kernel, const Arrays&... arrays
     loop::whole_vectors<step>(step, kernel,
                               loop::pad(loop::decay(arrays), n - rest, rest).array()...);
   }
+}
+
+/// Not 0 in the lanes for which a kernel's result is wrong. Bits cost less to combine than masks.
+using Faults = Words;
+
+/// A fault unless least <= x < end, for bounds from 0 to inf. NaN and -0 are faults.
+HWY_INLINE Faults unless_within(V x, double least, double end) {
+  const Words signs = hn::Or(bits_of(x) - bits_of(splat(least)),
+                             (bits_of(splat(end)) - splat_word(1)) - bits_of(x));
+  return hn::And(signs, bits_of(splat(-0.0)));
+}
+HWY_INLINE Faults unless_positive_normal(V x) {
+  return unless_within(x, smallest_normal, infinity);
+}
+/// A fault unless x has the bits of `value`.
+HWY_INLINE Faults unless_same(V x, double value) { return bits_of(hn::Xor(x, splat(value))); }
+
+/// `transform` on doubles, for a kernel that is right only for usual inputs and returns its Faults.
+/// Returns whether there was none. If not, the caller must redo the work another way.
+template <class Kernel, class... Arrays>
+HWY_INLINE bool try_transform(Index n, const Kernel& kernel, const Arrays&... arrays) {
+  const Index rest = n % lanes;
+  const bool is_right = loop::faultless_vectors(n - rest, kernel, loop::decay(arrays)...);
+  return (rest == 0 ||
+          loop::faultless_vectors(lanes, kernel,
+                                  loop::pad(loop::decay(arrays), n - rest, rest).array()...)) &&
+         is_right;
 }
 
 /// Folds `total = step(total, a vector of each array...)` over `n` doubles, and returns the sum of

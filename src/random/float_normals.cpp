@@ -64,7 +64,7 @@ void float_normals(std::uint64_t seed, std::uint64_t id, Index start, std::span<
     // Rounded up to the widest vector, so that every instruction set uses the words alike.
     const Index pairs = (n + 31) / 32 * 16;
     alignas(64) std::array<std::uint64_t, batch_size / 2> bits;
-    random_words(key, id, (start + offset) / batch_size * counters_per_group,
+    random_words(philox_group(key, id, (start + offset) / batch_size * counters_per_group),
                  std::span(bits).first(pairs));
     if (2 * pairs == n) {
       float_normals_from_bits(pairs, bits.data(), out.data() + offset);

@@ -1,49 +1,65 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <utility>
 
-#include "math/batch.hpp"
 #include "random/xoshiro.hpp"
 #include "relent/random.hpp"
 
 #include <hwy/foreach_target.h>
 
 #include "math/elementary-inl.hpp"
+#include "random/xoshiro-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline random {
 
 namespace {
 
-/// A point of the first quadrant at sqrt(2) `radius`, reflected by the two lowest bits of `signs`.
-HWY_INLINE void write_pair(V radius, Words angle_bits, Words signs, double* x, double* y) {
+/// Replaces -log u at `x` by a normal, and writes another to `y`. The top two of `bits` give the
+/// quadrant, and the next 30 the angle within it.
+HWY_INLINE void write_pair(Words bits, double* x, double* y) {
   const V sign_bit = splat(-0.0);
-  const SinCos from_diagonal =
-      sin_cos_pi_near_zero(from_bits(hn::Or(angle_bits, bits_of(splat(0.5)))) - (0.75 - 0x1p-34));
-  const V x_radius = hn::Xor(radius, from_bits(hn::ShiftLeft<63>(signs)));
-  const V y_radius = hn::Xor(radius, hn::And(from_bits(hn::ShiftLeft<62>(signs)), sign_bit));
-  store(x_radius * (from_diagonal.cos - from_diagonal.sin), x);
-  store(y_radius * (from_diagonal.cos + from_diagonal.sin), y);
+  const V radius = hn::Xor(hn::Sqrt(load(x)), hn::And(from_bits(bits), sign_bit));
+  const Words mantissa = hn::And(hn::ShiftRight<10>(bits), splat_word(0x3FFF'FFFFULL << 22));
+  const V r = from_bits(hn::Or(mantissa, bits_of(splat(0.5)))) - (0.75 - 0x1p-32);
+  // sin(pi r) and cos(pi r) to 6e-14, far below the spacing of the angles. r is from the diagonal.
+  const V z = r * r;
+  const V sine_over_r = polynomial(z, 3.14159265358978, -5.167712780034472, 2.550164036983873,
+                                   -0.5992643317066507, 0.08213978370301755, -0.007283479061923398);
+  const V along =
+      radius * polynomial(z, 0.9999999999999444, -4.934802200480637, 4.0587121144592695,
+                          -1.3352619521436573, 0.23530540466021305, -0.025447386478401165);
+  store(hn::NegMulAdd(radius * r, sine_over_r, along), x);
+  store(hn::Xor(mul_add(radius * r, sine_over_r, along), hn::And(from_bits(bits + bits), sign_bit)),
+        y);
 }
 
 }  // namespace
 
-// Box and Muller (1958): no branch and no table, which suits vectors. 3 n words make 4 n draws. A
-// radius has 52 bits and reaches 8.6, and an angle has 34.
-void box_muller(Index n, const std::uint64_t* bits, double* out) {
-  const auto word = [=](Index i) HWY_ATTR { return hn::LoadU(words, bits + i); };
-  for (Index i = 0; i < 2 * n; i += lanes) {
-    const V from_one_to_two = from_bits(hn::Or(hn::ShiftRight<12>(word(i)), bits_of(splat(1))));
-    store(-log_of_normal(from_one_to_two - (1 - 0x1p-53)), out + i);
+// Box and Muller (1958), which has no branch and so suits vectors. Three words make four draws. A
+// radius has 52 bits and reaches 8.6. Two passes keep each chain of operations short.
+HWY_FLATTEN void box_muller(const PhiloxGroup& seeds, Index n, double* out) {
+  constexpr Index row = xoshiro_generators;
+  std::array<double, 4 * row> last;
+  for (Index first = 0; first < row; first += lanes) {
+    const auto rows_at = [&](Index i) {
+      return (i + 4 * row <= n ? out + i : last.data()) + first;
+    };
+    Xoshiro generators(seeds, first);
+    for (Index i = 0; i < n; i += 4 * row) {
+      store(-log_of_normal(uniform_of(generators.next())), rows_at(i));
+      store(-log_of_normal(uniform_of(generators.next())), rows_at(i) + row);
+    }
+    for (Index i = 0; i < n; i += 4 * row) {
+      double* rows = rows_at(i);
+      const Words angles = generators.next();
+      write_pair(angles, rows, rows + 2 * row);
+      write_pair(hn::ShiftLeft<32>(angles), rows + row, rows + 3 * row);
+    }
   }
-  const Words angle_mask = splat_word(std::uint64_t{0xFFFFFFFF} << 20);
-  for (Index i = 0; i < n; i += lanes) {
-    const Words angles = word(2 * n + i);
-    write_pair(hn::Sqrt(load(out + i)), hn::And(hn::ShiftLeft<20>(angles), angle_mask), word(i),
-               out + i, out + 2 * n + i);
-    write_pair(hn::Sqrt(load(out + n + i)), hn::And(hn::ShiftRight<12>(angles), angle_mask),
-               word(n + i), out + n + i, out + 3 * n + i);
-  }
+  const Index rest = n % (4 * row);
+  std::copy_n(last.data(), rest, out + n - rest);
 }
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline random
@@ -56,8 +72,8 @@ namespace {
 
 HWY_EXPORT(box_muller);
 
-void words_to_normals(Index n, const std::uint64_t* bits, double* out) {
-  HWY_DYNAMIC_DISPATCH(box_muller)(n, bits, out);
+void random_normals(const PhiloxGroup& seeds, std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(box_muller)(seeds, std::ssize(out), out.data());
 }
 
 }  // namespace
@@ -75,36 +91,19 @@ RandomStream RandomStream::child(std::uint64_t index) const {
   return {identity[0], identity[1]};
 }
 
-void RandomStream::uniform(std::span<double> out) {
-  detail::random_uniforms(key_, id_, position_, out);
-  position_ += detail::counters_per_group;
+detail::PhiloxGroup RandomStream::detail_seeds() {
+  return detail::philox_group(key_, id_,
+                              std::exchange(position_, position_ + detail::counters_per_group));
 }
+
+void RandomStream::uniform(std::span<double> out) { detail::random_uniforms(detail_seeds(), out); }
 
 double RandomStream::uniform() { return (static_cast<double>((*this)() >> 12) + 0.5) * 0x1p-52; }
 
-void RandomStream::normal(std::span<double> out) {
-  using namespace detail;
-  // A batch with spare candidates for rejection is still one piece.
-  constexpr Index piece = 2 * batch_size;
-  for_each_piece(std::ssize(out), piece, [&](Index start, Index n) {
-    // Rounded up to the widest vector, so that every instruction set uses the words alike.
-    const Index quarter = (n + 31) / 32 * 8;
-    alignas(64) std::array<std::uint64_t, 3 * piece / 4> bits;
-    random_words(key_, id_, position_, std::span(bits).first(3 * quarter));
-    position_ += counters_per_group;
-    if (4 * quarter == n) {
-      words_to_normals(quarter, bits.data(), out.data() + start);
-    } else {
-      alignas(64) std::array<double, piece> padded;
-      words_to_normals(quarter, bits.data(), padded.data());
-      std::copy_n(padded.data(), n, out.data() + start);
-    }
-  });
-}
+void RandomStream::normal(std::span<double> out) { detail::random_normals(detail_seeds(), out); }
 
 void RandomStream::refill() {
-  detail::random_words(key_, id_, position_, words_);
-  position_ += detail::counters_per_group;
+  detail::random_words(detail_seeds(), words_);
   unread_ = words_.size();
 }
 

@@ -16,17 +16,9 @@ namespace relent::detail::inline random {
 inline constexpr Index xoshiro_generators = words_per_group / 4;  ///< 4 state words each.
 
 /// Fills `out` with random bits from 8 interleaved xoshiro256++ generators. Generator j's state is
-/// the words j, j + 8, j + 16 and j + 24 of `philox_group(key, id, position)`.
-void random_words(std::uint64_t key, std::uint64_t id, std::uint64_t position,
-                  std::span<std::uint64_t> out);
+/// the words j, j + 8, j + 16 and j + 24 of `seeds`.
+void random_words(const PhiloxGroup& seeds, std::span<std::uint64_t> out);
 /// Fills `out` with uniforms (k + 1/2) / 2^52, where k is the top 52 bits of a random word.
-void random_uniforms(std::uint64_t key, std::uint64_t id, std::uint64_t position,
-                     std::span<double> out);
-
-/// Fills `out` with random bits in bulk, taking only two words from `stream` as the key and id.
-inline void random_words(RandomStream& stream, std::span<std::uint64_t> out) {
-  const std::uint64_t key = stream();
-  random_words(key, stream(), 0, out);
-}
+void random_uniforms(const PhiloxGroup& seeds, std::span<double> out);
 
 }  // namespace relent::detail::inline random

@@ -36,7 +36,16 @@ AnyDistribution parse_distribution(std::string_view text) {
 Side parse_side(std::string_view text) {
   const SyntaxTree tree(SpecSource::literal_or_file(text));
   if (tree.root().kind() == SyntaxKind::list) {
-    return bind_items(tree.root(), detail::bind_distribution);
+    // A list of priors is often one distribution many times, which then takes the memory of one.
+    std::optional<AnyDistribution> last;
+    std::string_view last_text;
+    return bind_items(tree.root(), [&](Syntax item) {
+      if (!last || item.text_up_to_next() != last_text) {
+        last = detail::bind_distribution(item);
+        last_text = item.text_up_to_next();
+      }
+      return *last;
+    });
   }
   return detail::bind_distribution(tree.root());
 }

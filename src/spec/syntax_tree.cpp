@@ -208,6 +208,14 @@ std::string_view Syntax::text_onwards() const {
   return tree_->source_.text().substr(tree_->nodes_[index_].position);
 }
 
+std::string_view Syntax::text_up_to_next() const {
+  const auto& nodes = tree_->nodes_;
+  const std::size_t next = nodes[index_].end;
+  return text_onwards().substr(0, next < nodes.size()
+                                      ? nodes[next].position - nodes[index_].position
+                                      : std::string_view::npos);
+}
+
 std::string_view Syntax::name() const { return leading_name(text_onwards()); }
 
 double Syntax::number() const { return leading_number(text_onwards()).value; }

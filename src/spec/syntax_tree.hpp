@@ -41,6 +41,8 @@ class Syntax {
   [[nodiscard]] SyntaxKind kind() const;
   /// The name of a call or of a named argument, as it was written.
   [[nodiscard]] std::string_view name() const;
+  /// The node's text, and whatever stands between it and the next node that is not inside it.
+  [[nodiscard]] std::string_view text_up_to_next() const;
   /// The value of a node whose kind is `number`.
   [[nodiscard]] double number() const;
 

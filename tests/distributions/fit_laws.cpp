@@ -39,7 +39,7 @@ bool survive_rounding(const Model& model, std::vector<double> draws) {
 
 /// Whether a sample of this member may have no maximum, for the reason that the refusal gives.
 bool may_have_no_maximum(const Model& member, std::string_view refusal) {
-  const double shape = member.arguments().front().number();
+  const double shape = member.argument(0).number();
   const std::string_view name = member.family().name;
   // A sample that looks half-normal is best fitted by an infinite a (Azzalini 1985), and below
   // c = -1 a generalized Pareto's density is infinite at its upper edge.

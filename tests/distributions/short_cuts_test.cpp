@@ -38,6 +38,28 @@ TEST_CASE("two normals fit the draws of one at least as well as one does") {
   CHECK(total(Mixture({0.5, 0.5}, {Normal(), Normal()})) > total(Normal()) - 0.05);
 }
 
+TEST_CASE("draws that are grouped by component keep their digits, and give the right divergence") {
+  // The components' points have the three forms, in both orders.
+  const std::vector<AnyDistribution> parts{Normal(3), Gamma(0.002), Normal(1e17), Normal(-5)};
+  const Mixture p({0.1, 0.2, 0.3, 0.4}, parts);
+  const Mixture q({0.4, 0.3, 0.2, 0.1}, parts);
+  const Estimate sampled =
+      kl_divergence(p, q, {.method = Method::mc, .n_samples = 100'000, .seed = 1});
+  CHECK(sampled.std_error() < 0.01);
+  CHECK(std::abs(sampled.value() - kl_divergence(p, q).value()) < 6 * sampled.std_error());
+}
+
+TEST_CASE("a list shares the items that it repeats, and no others") {
+  const Side side = parse_side("[normal(1), normal(1), normal(1, 2), normal(1, 2), normal(1)]");
+  std::vector<double> variances;
+  for (const AnyDistribution& item : side.distributions()) {
+    variances.push_back(item.moments().variance);
+  }
+  CHECK(variances == std::vector<double>{1, 1, 4, 4, 1});
+  CHECK(&detail::Access::model(side.distributions()[0]) ==
+        &detail::Access::model(side.distributions()[1]));
+}
+
 TEST_CASE("a sampler's own log densities are those of its draws") {
   for (const char* spec :
        {"weibull(1.8, 2, 3)", "weibull(0.01)", "weibull(40)", "truncated(weibull(1.8), 0.5, 3)",
@@ -47,11 +69,11 @@ TEST_CASE("a sampler's own log densities are those of its draws") {
     detail::PointBuffer buffer(distribution.dimension());
     Points points = buffer.first(37);
     RandomStream stream(1);
-    std::vector<double> known(37);
+    detail::Batch known;
     std::vector<double> measured(37);
-    detail::Access::model(distribution).draw_with_log_density(stream, points, known.data());
+    detail::Access::model(distribution).draw_with_log_density(stream, points, known);
     distribution.log_density(points, measured);
-    for (std::size_t i = 0; i < known.size(); ++i) {
+    for (std::size_t i = 0; i < measured.size(); ++i) {
       CHECK(known[i] == doctest::Approx(measured[i]).epsilon(1e-12));
     }
   }

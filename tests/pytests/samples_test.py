@@ -50,7 +50,7 @@ class Silent(relent.LogRatioEstimator):
 
 
 def test_an_estimator_may_abstain_and_its_faults_are_reported():
-    p, q = Normal(1).rvs(500, seed=1), Normal().rvs(500, seed=2)
+    p, q = Normal(0.5).rvs(500, seed=1), Normal(0, 1.5).rvs(500, seed=2)
     beside = kl_divergence(p, q, log_ratio_estimators=["default", Silent()])
     assert beside.value == pytest.approx(kl_divergence(p, q).value)
     with pytest.raises(ZeroDivisionError):

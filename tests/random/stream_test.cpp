@@ -75,8 +75,8 @@ TEST_CASE("bulk numbers come in turn from xoshiro256++ generators that a group s
     const PhiloxGroup seeds = philox_group(5, 7, 32);
     std::array<std::uint64_t, 101> words{};
     std::array<double, 101> uniforms{};
-    random_words(5, 7, 32, words);
-    random_uniforms(5, 7, 32, uniforms);
+    random_words(seeds, words);
+    random_uniforms(seeds, uniforms);
     for (Index j = 0; j < xoshiro_generators; ++j) {
       std::array state{seeds[j], seeds[j + 8], seeds[j + 16], seeds[j + 24]};
       for (Index i = j; i < std::ssize(words); i += xoshiro_generators) {

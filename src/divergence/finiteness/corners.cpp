@@ -67,7 +67,7 @@ std::optional<double> fall_at(const Model& model, double x, double y) {
     return fall_at(model.canonical(), x, y);
   }
   if (model.is_of(multivariate_t_family())) {
-    return TCopula(0, model.arguments()[2].number()).detail_model().corner_fall(x, y);
+    return TCopula(0, model.argument(2).number()).detail_model().corner_fall(x, y);
   }
   if (model.is_of(multivariate_normal_family())) {
     const Covariance& covariance = covariance_of(model);

@@ -45,7 +45,7 @@ struct Box {
       }
     }
     if (model->is_of(multinomial_family())) {
-      total = model->arguments()[0].number();
+      total = model->argument(0).number();
     }
   }
 

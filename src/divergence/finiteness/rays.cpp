@@ -183,9 +183,9 @@ double steepest_ray_on_simplex(const Model& own, const std::vector<const Model*>
     if (!component->is_of(dirichlet_family())) {
       return 0;
     }
-    const std::vector<double>& shapes = component->arguments()[0].vector();
+    const std::vector<double>& shapes = component->argument(0).vector();
     falls.push_back({SquareMatrix::of(d, [&](Index r, Index c) {
-      return r == c ? std::sqrt(shapes[r] / own.arguments()[0].vector()[r]) : 0;
+      return r == c ? std::sqrt(shapes[r] / own.argument(0).vector()[r]) : 0;
     })});
   }
   // The coordinates sum to 1, so one of them stays away from 0. In the squares of the variables the

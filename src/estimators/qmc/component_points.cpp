@@ -5,8 +5,8 @@
 // little.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "core/compensated_sum.hpp"
 #include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/kernels/composite_kernels.hpp"
 #include "estimators/qmc/point_set.hpp"
@@ -44,7 +44,7 @@ class ComponentPoints final : public PointSet {
 
   [[nodiscard]] Sums sum(const RandomStream& replicate, Index /*size*/, Index first,
                          Index count) const override {
-    std::vector<double> terms;
+    CompensatedSum sampled;
     double known = 0;
     for (std::size_t k = 0; k < strata_.size(); ++k) {
       const Stratum& stratum = strata_[k];
@@ -67,18 +67,17 @@ class ComponentPoints final : public PointSet {
                              for (Index i = 0; i < points.size(); ++i) {
                                const double rest = logs.mixtures[0][i] - logs.mixtures[1][i] -
                                                    control[i] - stratum.offset;
-                               terms.push_back(weights[i] > 0 ? factor * weights[i] * rest : 0);
+                               sampled.add(weights[i] > 0 ? factor * weights[i] * rest : 0);
                              }
                            });
     }
     // A replicate's blocks are averaged by their counts, so each stands as `count` equal rows.
     Sums sums;
     Batch rows;
-    for_each_piece(count, batch_size,
-                   [&, total = std::reduce(terms.begin(), terms.end())](Index /*start*/, Index n) {
-                     std::ranges::fill(rows.first(n), known + total);
-                     sums[0].merge({n, std::array{ScaledValues{rows}}});
-                   });
+    for_each_piece(count, batch_size, [&](Index /*start*/, Index n) {
+      std::ranges::fill(rows.first(n), known + sampled.value());
+      sums[0].merge({n, std::array{ScaledValues{rows}}});
+    });
     return sums;
   }
 

@@ -35,7 +35,7 @@ HWY_INLINE F exp_minus_abs(F rho) {
   return float_elementary::exp_unchecked(-hn::Min(hn::Abs(rho), splat_float(20)));
 }
 
-HWY_INLINE V log1p_in_unit_range(V x) { return elementary::log_of(elementary::split_one_plus(x)); }
+HWY_INLINE V log1p_in_unit_range(V x) { return elementary::log1p_unchecked(x); }
 
 HWY_INLINE F log1p_in_unit_range(F x) { return float_elementary::log1p_up_to_one(x); }
 
