@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(relent VERSION 0.1.0 DESCRIPTION "Divergences between probability distributions" LANGUAGES CXX)
+project(relent VERSION 0.2.0 DESCRIPTION "Divergences between probability distributions" LANGUAGES CXX)
 
 option(RELENT_BUILD_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(RELENT_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})

@@ -50,7 +50,7 @@ std::ostream& operator<<(std::ostream& out, const EstimateWithPValue& estimate);
 std::ostream& operator<<(std::ostream& out, const std::vector<ColumnEstimate>& columns);
 std::ostream& operator<<(std::ostream& out, const Comparison& comparison);
 
-/// An SVG document with both sides of up to six columns that differ, or else of the likeliest one.
+/// An SVG document with both sides of up to six columns that differ, or else of the farthest one.
 std::string to_svg(const Comparison& comparison, const Side& p, const Side& q);
 
 }  // namespace relent

@@ -80,6 +80,8 @@ class Estimate {
   /// Pass it back to get the same bits, on any number of threads.
   [[nodiscard]] std::uint64_t seed() const;
   [[nodiscard]] const std::vector<Warning>& warnings() const;
+  /// What the error of an estimate from a sample leaves out. It is empty for any other.
+  [[nodiscard]] std::string_view note() const;
 
   // For the library, and not part of the interface.
   explicit Estimate(std::shared_ptr<const detail::EstimateData> data) : data_(std::move(data)) {}
@@ -144,9 +146,20 @@ Estimate entropy(const Distribution& distribution, const EstimateOptions& option
 /// The log of the integral of a target's density, which for a posterior is the log evidence.
 Estimate log_normalizer(const Unnormalized& target, const EstimateOptions& options = {});
 
-/// `n` different draws of a target, with weights that are equal or nearly so. Any warnings go to
-/// `warnings`, or if that is null the first is thrown as std::runtime_error.
-Sample draw(const Unnormalized& target, Index n, const EstimateOptions& options = {},
-            std::vector<Warning>* warnings = nullptr);
+/// Draws of a target, with any reasons to doubt them.
+class SampleWithWarnings : public Sample {
+ public:
+  [[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
+
+  // For the library, and not part of the interface.
+  SampleWithWarnings(const Sample& sample, std::vector<Warning> warnings)
+      : Sample(sample), warnings_(std::move(warnings)) {}
+
+ private:
+  std::vector<Warning> warnings_;
+};
+
+/// `n` different draws of a target, with weights that are equal or nearly so.
+SampleWithWarnings draw(const Unnormalized& target, Index n, const EstimateOptions& options = {});
 
 }  // namespace relent

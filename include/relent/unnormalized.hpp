@@ -18,7 +18,7 @@ struct UnnormalizedOptions {
   /// The most points in one call of the log density. Threads and ranks share out whole batches.
   Index batch_size = 64;
   /// If false, the log density is called from the calling thread alone.
-  bool is_thread_safe = true;
+  bool thread_safe = true;
 };
 
 /// A density that is known up to a constant, such as a Bayesian posterior. It may be a side of a

@@ -24,7 +24,7 @@ from relent._families import (
     Uniform, Weibull,
 )
 from relent._fit import Fit, Fits, fit
-from relent._information import mutual_information
+from relent._information import MutualInformation, mutual_information
 from relent._log_ratio import LogRatioEstimator
 from relent._plot import Svg, to_svg
 from relent._results import Estimate, EstimateWarning
@@ -43,10 +43,10 @@ __all__ = [
     "GeneralizedPareto", "Geometric", "Gumbel", "GumbelL", "GumbelR", "HalfNormal", "Interval",
     "InverseGamma", "InverseGauss", "JointCopula", "JointIndependent", "Laplace", "Levy",
     "LogRatioEstimator", "LogUniform", "Logistic", "Lognormal", "Maxwell", "Mixture", "Moments",
-    "Multinomial", "MultivariateNormal", "MultivariateT", "NegativeBinomial", "Normal", "Pareto",
-    "Poisson", "Rayleigh", "Sample", "SkewNormal", "StudentT", "Study", "StudyRow", "Svg",
-    "TCopula", "Triangular", "Truncated", "TruncatedNormal", "Uniform", "Unnormalized", "Weibull",
-    "approximate", "as_distribution", "compare", "draw", "entropy", "estimate", "f_divergence",
-    "fit", "functional", "kl_divergence", "log_normalizer", "mutual_information", "nn", "study",
-    "to_svg",
+    "Multinomial", "MultivariateNormal", "MultivariateT", "MutualInformation", "NegativeBinomial",
+    "Normal", "Pareto", "Poisson", "Rayleigh", "Sample", "SkewNormal", "StudentT", "Study",
+    "StudyRow", "Svg", "TCopula", "Triangular", "Truncated", "TruncatedNormal", "Uniform",
+    "Unnormalized", "Weibull", "approximate", "as_distribution", "compare", "draw", "entropy",
+    "estimate", "f_divergence", "fit", "functional", "kl_divergence", "log_normalizer",
+    "mutual_information", "nn", "study", "to_svg",
 ]

@@ -18,7 +18,10 @@ from relent._unnormalized import Unnormalized
 
 @dataclasses.dataclass(frozen=True)
 class Approximation:
-    """The nearest member of a family, and its divergence on draws that the search has not seen."""
+    """The nearest member of a family, and its divergence on draws that the search has not seen.
+
+    It also has the attributes of its `estimate`, such as `value` and `warnings`.
+    """
 
     distribution: BuiltInDistribution
     estimate: Estimate
@@ -27,6 +30,11 @@ class Approximation:
     def spec(self) -> str:
         """The distribution as spec text."""
         return self.distribution.spec()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(Estimate, name):
+            raise AttributeError(f"'Approximation' object has no attribute {name!r}")
+        return getattr(self.estimate, name)
 
 
 def approximate(

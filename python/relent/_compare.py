@@ -5,14 +5,16 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
+import numpy as np
+
 from relent import _core
 from relent._arguments import Seed
 from relent._estimate import Divergence, read_divergence
 from relent._options import Progress, checked, reporter
 from relent._plot import Svg
 from relent._results import Estimate, EstimateWarning, issue
-from relent._sample import Sample, in_order_of
-from relent._sides import as_side
+from relent._sample import Sample, in_order_of, rows_of
+from relent._sides import as_side, with_weights
 
 
 class EstimateWithPValue(Estimate):
@@ -76,28 +78,41 @@ class Comparison:
         return self._text
 
 
+def _groups(frame: Any, by: Any, weights: Any) -> list[Sample]:
+    if by not in getattr(frame, "columns", ()):
+        raise ValueError(f"by must name a column of a frame, but p has no column {by!r}")
+    labels = Sample(frame[[by]]).values[:, 0]
+    groups = np.unique(labels)
+    if len(groups) != 2:
+        raise ValueError(f"by needs a column with two groups, but {by!r} has {len(groups)}")
+    whole = Sample(frame.drop(columns=by), weights)
+    return [rows_of(whole, labels == group) for group in groups]
+
+
 def compare(
-    p: Any, q: Any, *, divergence: str | Divergence = "js", alpha: float | None = None,
-    seed: Seed = None, threads: int | None = None, progress: Progress = False,
+    p: Any, q: Any = None, *, divergence: str | Divergence = "js", alpha: float | None = None,
+    seed: Seed = None, threads: int | None = None, progress: Progress = False, by: Any = None,
+    weights: Any = None,
 ) -> Comparison:
     """Tests whether two samples, or a sample and a distribution, differ, and in which columns.
 
-    The options are those of `estimate`.
+    In place of q, `by` names a column of the frame p that has two groups. They are taken in the
+    order of their labels. The other options are those of `estimate`.
 
-    >>> import numpy as np
     >>> p, q = np.random.default_rng(0).normal(size=(2, 300, 3))
     >>> [column.adjusted_p_value < 0.001 for column in compare(p, q + [0, 1, 0]).columns]
     [False, True, False]
     """
     formula = read_divergence(divergence, alpha)
-    first, second = as_side(p, "p"), as_side(q, "q")
+    if (q is None) == (by is None):
+        raise TypeError("compare needs either q or by")
+    first, second = map(as_side, with_weights([p, q], weights) if by is None
+                        else _groups(p, by, weights), "pq")
     if isinstance(first, Sample) and isinstance(second, Sample):
         second = in_order_of(first, second)
-    sides = [side._side if isinstance(side, Sample) else side._broadcast(side.shape)
-             for side in (first, second)]
     with reporter(progress) as report:
         (result, p_value), columns, text, svg = _core.compare(
-            formula, sides[0], sides[1], checked(seed=seed, threads=threads), report)
+            formula, first._side, second._side, checked(seed=seed, threads=threads), report)
     issue(result.warnings())
     joint = EstimateWithPValue(Estimate(formula.name, result, None), p_value)
     return Comparison(formula.name, joint.seed, joint.warnings, joint,

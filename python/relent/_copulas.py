@@ -65,6 +65,10 @@ class Copula:
         return {name: np.array(value) if isinstance(value, list) else value
                 for name, value in self._copula.parameters().items()}
 
+    def with_parameters(self, **changes: Any) -> Copula:
+        """Returns a copy with the named parameters changed."""
+        return type(self)(**(self.get_parameters() | changes))
+
     def spec(self) -> str:
         """Returns the copula as a spec writes it."""
         return self._copula.spec()

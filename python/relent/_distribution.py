@@ -62,7 +62,7 @@ class BuiltInDistribution(Distribution):
     """An immutable distribution that the compiled library holds, or an array of them.
 
     Arrays for parameters make an array of distributions, which is a list to `estimate`. It has a
-    `shape` and can be indexed, but the other methods are for a single distribution.
+    `batch_shape` and can be indexed, but the other methods are for a single distribution.
 
     >>> import relent
     >>> d = relent.Gamma(2.5, scale=2)
@@ -73,14 +73,14 @@ class BuiltInDistribution(Distribution):
     """
 
     #: The shape of an array of distributions, and () for a single one.
-    shape: Shape = ()
+    batch_shape: Shape = ()
     #: Holds every item, in row-major order.
     _side: _core.Side
 
     @property
     def _model(self) -> _core.Model:
-        if self.shape:
-            raise TypeError(f"this is an array of distributions with the shape {self.shape}; "
+        if self.batch_shape:
+            raise TypeError(f"this is an array of distributions with the shape {self.batch_shape}; "
                             "index it to get a single one")
         return self._side.item(0)
 
@@ -89,9 +89,14 @@ class BuiltInDistribution(Distribution):
         """The number of coordinates of a point."""
         return self._side.item(0).dimension
 
-    def rvs(self, n: int, seed: Seed = None) -> Array:
-        """Returns n draws, with the shape (n,) or (n, d). `seed` may be a NumPy generator."""
-        draws = self._model.rvs(whole_number("n", n), seed_number(seed))
+    def rvs(self, n: int, seed: Seed = None, *, rng: Seed = None) -> Array:
+        """Returns n draws, with the shape (n,) or (n, d).
+
+        `seed` may be a NumPy generator, and `rng` is another name for it.
+        """
+        if seed is not None and rng is not None:
+            raise TypeError("seed and rng are one argument; give one of them")
+        draws = self._model.rvs(whole_number("n", n), seed_number(seed if rng is None else rng))
         return draws if self.dimension == 1 else draws.reshape(-1, self.dimension)
 
     def log_pdf(self, x: Any) -> Any:
@@ -171,39 +176,40 @@ class BuiltInDistribution(Distribution):
 
     def spec(self) -> str:
         """Returns the text that `as_distribution` and the command line read back."""
-        if not self.shape:
+        if not self.batch_shape:
             return self._model.spec()
         return f"[{', '.join(self._side.item(i).spec() for i in range(len(self._side)))}]"
 
     def __getitem__(self, index: Any) -> BuiltInDistribution:
-        if not self.shape:
+        if not self.batch_shape:
             raise TypeError("a single distribution cannot be indexed")
         return self._take(self._positions()[index])
 
     def __iter__(self) -> Iterator[BuiltInDistribution]:
-        if not self.shape:
+        if not self.batch_shape:
             raise TypeError("a single distribution is not iterable")
-        return (self[i] for i in range(self.shape[0]))
+        return (self[i] for i in range(self.batch_shape[0]))
 
     def __eq__(self, other: object) -> bool:
-        return (isinstance(other, BuiltInDistribution) and self.shape == other.shape
+        return (isinstance(other, BuiltInDistribution) and self.batch_shape == other.batch_shape
                 and all(self._side.item(i).equals(other._side.item(i))
                         for i in range(len(self._side))))
 
     def __hash__(self) -> int:
-        return hash(self.shape or self.spec())
+        return hash(self.batch_shape or self.spec())
 
     def __repr__(self) -> str:
-        return f"<distributions of shape {self.shape}>" if self.shape else f"<{self.spec()}>"
+        shape = self.batch_shape
+        return f"<distributions of shape {shape}>" if shape else f"<{self.spec()}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.shape:
+        if self.batch_shape:
             items = [wrap(self._side.item(i)) for i in range(len(self._side))]
-            return stack, (items, self.shape)
+            return stack, (items, self.batch_shape)
         return adopt, (_core.callback_of(self._model),)
 
     def _repr_svg_(self) -> str | None:
-        if self.shape or self.dimension > 1:
+        if self.batch_shape or self.dimension > 1:
             return None
         return _core.density_plot([(self.spec(), self._side)], "", "x", False)
 
@@ -213,7 +219,7 @@ class BuiltInDistribution(Distribution):
         return np.array([facts(c) for c in range(self.dimension)]).T
 
     def _positions(self) -> Any:
-        return np.arange(math.prod(self.shape), dtype=np.int64).reshape(self.shape)
+        return np.arange(math.prod(self.batch_shape), dtype=np.int64).reshape(self.batch_shape)
 
     def _take(self, positions: Any) -> BuiltInDistribution:
         return from_side(self._side.take(np.ravel(positions)), np.shape(positions))
@@ -223,7 +229,7 @@ class BuiltInDistribution(Distribution):
 
     def _broadcast(self, shape: Shape) -> _core.Side:
         """Returns the items repeated to fill `shape`. A single distribution stands for all."""
-        return self._side if self.shape in ((), shape) else self._expanded(shape)._side
+        return self._side if self.batch_shape in ((), shape) else self._expanded(shape)._side
 
 
 #: The class of each family, by its name in a spec.
@@ -246,14 +252,14 @@ def from_side(side: _core.Side, shape: Shape) -> BuiltInDistribution:
     if not shape:
         return wrap(side.item(0))
     array = BuiltInDistribution()
-    array.shape, array._side = shape, side
+    array.batch_shape, array._side = shape, side
     return array
 
 
 def stack(items: Sequence[BuiltInDistribution], shape: Shape) -> BuiltInDistribution:
     """Arranges distributions in `shape`. If they are arrays, their common shape follows it."""
-    inner = common_shape("the items of a list", [item.shape for item in items])
-    sides = [(item if item.shape == inner else item._expanded(inner))._side for item in items]
+    inner = common_shape("the items of a list", [item.batch_shape for item in items])
+    sides = [(item if item.batch_shape == inner else item._expanded(inner))._side for item in items]
     return from_side(_core.concatenate(sides), shape + inner)
 
 

@@ -18,12 +18,14 @@ from relent._log_ratio import LogRatioEstimator
 from relent._options import Progress, checked, reporter
 from relent._results import Estimate, finished
 from relent._sample import Sample, in_order_of
-from relent._sides import as_side
+from relent._sides import as_side, as_single, with_weights
 from relent._unnormalized import Unnormalized
 
 
 class Divergence:
     """A divergence of the user's own, from `f_divergence`."""
+
+    name: str
 
     def __init__(self, name: str, f: Callable[[float], float]) -> None:
         self.name, self._f = name, f
@@ -66,7 +68,7 @@ def estimate(
     threads: int | None = None, reduction: str = "sum", rtol: float | None = None,
     atol: float | None = None, proposal: Any = None, neighbors: int | None = None,
     progress: Progress = False,
-    log_ratio_estimators: Sequence[LogRatioEstimator | str] | None = None,
+    log_ratio_estimators: Sequence[LogRatioEstimator | str] | None = None, weights: Any = None,
 ) -> Estimate:
     """Returns a divergence of p (the posterior) from q (the prior), with its error.
 
@@ -90,6 +92,7 @@ def estimate(
         progress: True shows a bar. A function is given the fraction done, and may return False to
             stop with the estimate so far.
         log_ratio_estimators: What "classifier" combines. "default" stands for its own.
+        weights: A column's name, for each frame that has it, or an array if one side is a sample.
 
     >>> e = estimate("js", "normal", "cauchy(0, 2)", alpha=0.3, method="qmc", seed=7)
     >>> round(e.value, 3), e.method, e.warnings
@@ -100,8 +103,8 @@ def estimate(
                       reduction=reduction, atol=atol, proposal=proposal, neighbors=neighbors,
                       log_ratio_estimators=log_ratio_estimators)
     first, second = (side if isinstance(side, Unnormalized) else as_side(side, name)
-                     for side, name in ((p, "p"), (q, "q")))
-    shape = common_shape("p and q", [getattr(side, "shape", ()) for side in (first, second)])
+                     for side, name in zip(with_weights([p, q], weights), "pq"))
+    shape = common_shape("p and q", [getattr(side, "batch_shape", ()) for side in (first, second)])
     result = _between_normals(formula, first, second, shape, options) if shape else None
     if result is None:
         if isinstance(first, Sample) and isinstance(second, Sample):
@@ -126,7 +129,8 @@ def kl_divergence(p: Any, q: Any, **options: Any) -> Estimate:
     array([0. , 0.5, 2. ])
     """
     # A closed form takes about a microsecond, and the general path would take several more.
-    if not options and type(p) in _FAMILIES and type(q) in _FAMILIES and p.shape == q.shape == ():
+    if (not options and type(p) in _FAMILIES and type(q) in _FAMILIES
+            and p.batch_shape == q.batch_shape == ()):
         return finished("kl", _core.estimate(_KL, p._side, q._side, options, None), None)
     return estimate("kl", p, q, **options)
 
@@ -136,25 +140,24 @@ _FAMILIES = frozenset(classes.values())
 
 def entropy(
     source: Any, *, method: str = "auto", seed: Seed = None, threads: int | None = None,
-    neighbors: int | None = None, progress: Progress = False,
+    neighbors: int | None = None, progress: Progress = False, n_samples: float | None = None,
+    weights: Any = None,
 ) -> Estimate:
     """Returns the entropy in nats of a distribution, or of the one that a sample came from.
 
-    The options are those of `estimate`.
+    A distribution's is exact where that is known, and otherwise from `n_samples` draws. The options
+    are those of `estimate`.
 
     >>> round(entropy(np.random.default_rng(0).random(5000), seed=0).value, 1) == 0
     True
     """
-    side = as_side(source, "the sample")
-    if isinstance(side, Sample):
-        options = checked(method=method, seed=seed, threads=threads, neighbors=neighbors)
-        with reporter(progress) as report:
-            return finished("entropy", _core.entropy(side._side, options, report), None)
-    if method not in ("auto", "exact") or neighbors is not None:
-        raise ValueError("method and neighbors are for the entropy of a sample")
-    empty = np.empty(0)
-    exact = _core.make_estimate(np.array([side.entropy()]), empty, empty, "sum", "exact", 0, 0, [])
-    return Estimate("entropy", exact, None)
+    side = as_side(with_weights([source], weights)[0], "the sample")
+    if not isinstance(side, Sample):
+        as_single(side, "the source of an entropy")
+    options = checked(method=method, seed=seed, threads=threads, neighbors=neighbors,
+                      n_samples=n_samples)
+    with reporter(progress) as report:
+        return finished("entropy", _core.entropy(side._side, options, report), None)
 
 
 def _kept_inside(inner: Uniform, outer: Uniform) -> Uniform:

@@ -52,6 +52,8 @@ def column_of(labels: Any) -> Any:
 class Estimator:
     """The parameters, the tags, and the checks of inputs. Tools look for these messages."""
 
+    hidden: Any
+    seed: Any
     n_features_in_: int
     feature_names_in_: Any
     _estimator_type: str

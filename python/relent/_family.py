@@ -37,11 +37,13 @@ class Family(BuiltInDistribution):
     def _set(self, ranks: dict[str, int] | None = None, /, **given: Any) -> None:
         self._arguments = {name: self._read(name, value, (ranks or self._ranks).get(name, 0))
                            for name, value in given.items()}
-        shapes = [item.shape[:len(item.shape) - rank] for value, rank in self._arguments.values()
+        shapes = [item.batch_shape if isinstance(item, BuiltInDistribution)
+                  else item.shape[:item.ndim - rank]
+                  for value, rank in self._arguments.values()
                   for item in (value if isinstance(value, list) else [value])
-                  if hasattr(item, "shape")]
+                  if not isinstance(item, (float, Copula))]
         if any(shapes):
-            self.shape = common_shape(f"the parameters of {self._name}", shapes)
+            self.batch_shape = common_shape(f"the parameters of {self._name}", shapes)
             if not self._is_lazy:
                 self._side = self._items()
         else:
@@ -70,19 +72,19 @@ class Family(BuiltInDistribution):
 
     def _items(self) -> _core.Side:
         columns = [self._column(value, rank) for value, rank in self._arguments.values()]
-        return _core.make_list(self._name, columns, math.prod(self.shape))
+        return _core.make_list(self._name, columns, math.prod(self.batch_shape))
 
     def _column(self, value: Any, rank: int) -> Any:
         if isinstance(value, list):
-            return [part._broadcast(self.shape) for part in value]
+            return [part._broadcast(self.batch_shape) for part in value]
         if isinstance(value, BuiltInDistribution):
-            return [value._broadcast(self.shape)]
+            return [value._broadcast(self.batch_shape)]
         if isinstance(value, Copula):
             return value._copula
-        return value if isinstance(value, float) else flattened(value, self.shape, rank)
+        return value if isinstance(value, float) else flattened(value, self.batch_shape, rank)
 
     def get_parameters(self) -> dict[str, Any]:
-        if self.shape:
+        if self.batch_shape:
             return {name: list(value) if isinstance(value, list) else value
                     for name, (value, _) in self._arguments.items()}
         code = type(self).__init__.__code__
@@ -94,7 +96,8 @@ class Family(BuiltInDistribution):
         return f"{type(self).__name__}({', '.join(arguments)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        ranks = {name: rank for name, (_, rank) in self._arguments.items()} if self.shape else None
+        ranks = ({name: rank for name, (_, rank) in self._arguments.items()}
+                 if self.batch_shape else None)
         return make, (type(self), ranks, self.get_parameters())
 
 

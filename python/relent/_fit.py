@@ -47,7 +47,7 @@ class Fits(list[Fit]):
     def to_svg(self) -> Svg:
         """Plots univariate fits over a histogram of the data."""
         sides = [(fit.spec.partition("(")[0], fit.distribution._side) for fit in self]
-        x_label = str(self._data.columns[0]) if self._data.columns else "x"
+        x_label = str(self._data.names[0]) if self._data.names else "x"
         return Svg(_core.density_plot([("data", self._data._side), *sides], "Fits, best first",
                                       x_label, True))
 

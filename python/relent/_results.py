@@ -23,6 +23,10 @@ class EstimateWarning(UserWarning):
     is the pair's position, from 0 and in row-major order.
     """
 
+    code: str
+    message: str
+    pair: int | None
+
     def __init__(self, code: str, message: str = "", pair: int | None = None) -> None:
         super().__init__(code, message, pair)
         self.code, self.message, self.pair = code, message, pair
@@ -105,6 +109,11 @@ class Estimate:
     def warnings(self) -> list[EstimateWarning]:
         """Every warning of every pair."""
         return [EstimateWarning(*fields) for fields in self._estimate.warnings()]
+
+    @property
+    def note(self) -> str | None:
+        """What the error of an estimate from a sample leaves out, and otherwise None."""
+        return self._estimate.note or None
 
     def __float__(self) -> float:
         if self._estimate.values().size > 1:

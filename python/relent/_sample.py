@@ -22,29 +22,36 @@ class Sample:
     <Sample of 3 rows by 2 columns>
     """
 
+    #: The names of a frame's columns.
+    names: list[Any] | None
+    #: For each column, the labels of its categories, or none if it holds numbers.
+    categories: list[list[str]]
+    #: The number of columns.
+    dimension: int
+    #: A number for each row, or None.
+    weights: Array | None
+
     def __init__(self, data: Any, weights: Any = None) -> None:
         self._read(data, "data", weights)
 
     def _read(self, data: Any, name: str, weights: Any = None) -> None:
-        #: The names of a frame's columns.
-        self.columns: list[Any] | None = None
-        self._categories: list[list[str]] = []
+        self.names, self.categories = None, []
         if isinstance(data, Sample):
-            self.columns, self._categories = data.columns, data._categories
+            self.names, self.categories = data.names, data.categories
             weights, data = data.weights if weights is None else weights, data.values
         elif hasattr(data, "columns"):
-            self.columns = list(data.columns)
-            if len(set(self.columns)) < len(self.columns):
-                twice = next(label for label in self.columns if self.columns.count(label) > 1)
+            self.names = list(data.columns)
+            if len(set(self.names)) < len(self.names):
+                twice = next(label for label in self.names if self.names.count(label) > 1)
                 raise ValueError(f"{name} has two columns called {twice!r}")
-            if isinstance(weights, str):
-                if weights not in self.columns:
-                    raise ValueError(f"{name} has no column {weights!r} for the weights")
-                self.columns.remove(weights)
+            if isinstance(weights, str) and weights in self.names:
+                self.names.remove(weights)
                 weights = data[weights]
-            data = self._encode({f"{name}: column {c!r}": data[c] for c in self.columns})
+            data = self._encode({f"{name}: column {c!r}": data[c] for c in self.names})
         elif _is_text(data):
             data = self._encode({name: data})
+        if isinstance(weights, str):
+            raise ValueError(f"{name} has no column {weights!r} for the weights")
         self._store(real_array(name, data), name, weights)
 
     def _encode(self, columns: dict[str, Any]) -> Array:
@@ -56,7 +63,7 @@ class Sample:
                 if hasattr(column, "isna") and column.isna().any():
                     raise ValueError(f"{name} has a missing value")
                 labels, column = np.unique(np.asarray(column).astype(str), return_inverse=True)
-            self._categories.append(list(map(str, labels)))
+            self.categories.append(list(map(str, labels)))
             numbers.append(real_array(name, column))
         return np.array(numbers).T
 
@@ -67,26 +74,25 @@ class Sample:
         rows = rows.reshape(-1, rows.shape[-1] if rows.ndim > 1 else 1)
         if not np.isfinite(rows).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
-            label = repr(self.columns[column]) if self.columns else column
+            label = repr(self.names[column]) if self.names else column
             raise ValueError(f"{name} must be finite, but row {row} of column {label} is "
                              f"{rows[row, column]}")
-        #: The number of columns.
-        self.dimension: int = rows.shape[1]
-        #: A number for each row, or None.
+        self.dimension = rows.shape[1]
+        self.categories = self.categories or [[] for _ in range(self.dimension)]
         self.weights = None if weights is None else real_array("weights", weights).flatten()
         if self.weights is not None and len(self.weights) != len(rows):
             raise ValueError(f"there are {len(self.weights)} weights for {len(rows)} rows")
         self._side = _core.sample(np.ascontiguousarray(rows),
                                   np.empty(0) if self.weights is None else self.weights,
-                                  list(map(str, self.columns or [])), self._categories)
+                                  list(map(str, self.names or [])), self.categories)
 
     @property
     def values(self) -> Array:
-        """The rows, as a read-only array of two axes. A category is a code from 0."""
+        """The rows, as a read-only array of two axes. A category is its place in `categories`."""
         return self._side.values().reshape(-1, self.dimension)
 
     def _numbers(self) -> Array:
-        if any(self._categories):
+        if any(self.categories):
             raise ValueError("a fit needs numbers, but the sample has a column of categories")
         return self.values
 
@@ -97,13 +103,13 @@ class Sample:
         return f"<Sample of {len(self)} rows by {self.dimension} columns>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _assemble, (self.values, self.weights, self.columns, self._categories)
+        return _assemble, (self.values, self.weights, self.names, self.categories)
 
 
-def _assemble(rows: Array, weights: Any, columns: list[Any] | None,
+def _assemble(rows: Array, weights: Any, names: list[Any] | None,
               categories: list[list[str]]) -> Sample:
     sample = object.__new__(Sample)
-    sample.columns, sample._categories = columns, categories
+    sample.names, sample.categories = names, categories
     sample._store(rows, "data", weights)
     return sample
 
@@ -129,23 +135,28 @@ def as_sample(data: Any, name: str, dimension: int | None = None) -> Sample:
     return sample
 
 
+def rows_of(sample: Sample, rows: Any) -> Sample:
+    return _assemble(sample.values[rows], None if sample.weights is None else sample.weights[rows],
+                     sample.names, sample.categories)
+
+
 def in_order_of(p: Sample, q: Sample) -> Sample:
     """Returns q with its columns in the order of p's, if both have names."""
-    if p.columns is None or q.columns is None or p.columns == q.columns:
+    if p.names is None or q.names is None or p.names == q.names:
         return q
-    for name, own, other in (("p", p.columns, q.columns), ("q", q.columns, p.columns)):
+    for name, own, other in (("p", p.names, q.names), ("q", q.names, p.names)):
         if unpaired := [label for label in own if label not in other]:
             raise ValueError(f"two frames pair their columns by name, but only {name} has "
                              f"{', '.join(map(repr, unpaired))}")
-    order = [q.columns.index(label) for label in p.columns]
-    return _assemble(q.values[:, order], q.weights, p.columns, [q._categories[i] for i in order])
+    order = [q.names.index(label) for label in p.names]
+    return _assemble(q.values[:, order], q.weights, p.names, [q.categories[i] for i in order])
 
 
 def fit_data(data: Any, weights: Any, censored: Any,
              dimension: int | None = None) -> tuple[Sample, Array, Array]:
     """Returns the sample, its weights and its censoring, each of which is empty if not given."""
     if isinstance(censored, str):
-        if censored not in getattr(data, "columns", ()) or isinstance(data, Sample):
+        if censored not in getattr(data, "columns", ()):
             raise ValueError(f"data has no column {censored!r} for censored")
         data, censored = data.drop(columns=censored), data[censored]
     sample = as_sample(data if weights is None else Sample(data, weights), "data", dimension)

@@ -38,9 +38,9 @@ def as_distribution(source: Any) -> BuiltInDistribution:
 
 def as_single(source: Any, name: str) -> _core.Model:
     distribution = as_distribution(source)
-    if distribution.shape:
+    if distribution.batch_shape:
         raise ValueError(f"{name} must be a single distribution, but it is an array of them with "
-                         f"the shape {distribution.shape}")
+                         f"the shape {distribution.batch_shape}")
     return distribution._model
 
 
@@ -48,10 +48,31 @@ def as_side(source: Any, name: str) -> BuiltInDistribution | Sample:
     distribution = _read_distribution(source)
     if distribution is not None:
         return distribution
-    if not isinstance(source, (Sample, list, tuple, range)) and not hasattr(source, "__array__"):
+    if not _may_be_data(source):
         raise TypeError(f"{name} must be a distribution, spec text, a list of those or a sample, "
                         f"but it is of the type {type(source).__name__}")
     return as_sample(source, name)
+
+
+def with_weights(sources: list[Any], weights: Any) -> list[Any]:
+    """Applies a name to each frame that has that column, or an array to the one sample."""
+    if weights is None:
+        return sources
+    if isinstance(weights, str):
+        chosen = [weights in getattr(source, "columns", ()) for source in sources]
+        if not any(chosen):
+            raise ValueError(f"weights names the column {weights!r}, but no frame has it")
+    else:
+        chosen = [_may_be_data(source) and _read_distribution(source) is None for source in sources]
+        if sum(chosen) != 1:
+            raise ValueError(f"an array of weights is for one sample, but there are {sum(chosen)}; "
+                             "give each its own with relent.Sample(data, weights)")
+    return [Sample(source, weights) if is_chosen else source
+            for source, is_chosen in zip(sources, chosen)]
+
+
+def _may_be_data(source: Any) -> bool:
+    return isinstance(source, (Sample, list, tuple, range)) or hasattr(source, "__array__")
 
 
 def _read_distribution(source: Any, depth: int = 0) -> BuiltInDistribution | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from relent import _core
 from relent._arguments import Seed, real_number
@@ -18,7 +18,8 @@ from relent._sides import as_single
 Estimator = Callable[[int, int], Any]
 
 
-class StudyRow(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class StudyRow:
     """One method at one size. `coverage` is None unless every run gave an interval."""
 
     method: str

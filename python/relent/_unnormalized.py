@@ -9,7 +9,7 @@ import numpy as np
 
 from relent import _core
 from relent._arguments import Array, Seed, real_array, whole_number
-from relent._distribution import wrap
+from relent._distribution import BuiltInDistribution, wrap
 from relent._options import Progress, checked, reporter
 from relent._results import Estimate, finished, issue
 from relent._sample import Sample
@@ -29,6 +29,9 @@ class Unnormalized:
     >>> round(log_normalizer(target, seed=1).value, 3)
     0.919
     """
+
+    log_density: Callable[[Array], Any]
+    start: BuiltInDistribution
 
     def __init__(self, log_density: Callable[[Array], Any], start: Any) -> None:
         if not callable(log_density):

@@ -21,7 +21,6 @@ _Self = TypeVar("_Self", bound="_Network")
 
 class _Network(Estimator):
     _core_class: Any
-    classes_: Any
 
     def _targets(self, y: Any) -> Any:
         if y is None:
@@ -53,7 +52,7 @@ class _Network(Estimator):
         loaded = cls(tuple(hidden), seed)
         loaded._model = model
         loaded._set_columns(inputs, notes.get("feature_names_in_"))
-        if cls._estimator_type == "classifier":
+        if isinstance(loaded, BayesianClassifier):
             loaded.classes_ = np.array(notes.get("classes_", range(outputs)))
         return loaded
 
@@ -118,6 +117,7 @@ class BayesianClassifier(_Network):
     ['low', 'high']
     """
 
+    classes_: Any
     _estimator_type = "classifier"
     _core_class = _core.Classifier
 

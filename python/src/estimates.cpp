@@ -186,6 +186,7 @@ void bind_estimate(nb::module_& core) {
       .def_prop_ro("method", [](Self self) { return to_string(self.method()); })
       .def_prop_ro("n_samples", &Estimate::n_samples)
       .def_prop_ro("seed", &Estimate::seed)
+      .def_prop_ro("note", &Estimate::note)
       .def("warnings", [](Self self) { return fields_of(self.warnings()); })
       .def("text", text_of<Estimate>);
   core.def("make_estimate", make_estimate);
@@ -203,10 +204,11 @@ void bind_estimate(nb::module_& core) {
   core.def(
       "entropy",
       [](const Side& data, const nb::dict& given, nb::handle report) {
-        EstimateOptions options = estimate_options(given, false);
+        EstimateOptions options = estimate_options(given, calls_python(data));
         Job job;
         options.progress = job.progress(report);
-        return entropy(data.sample().value(), options);
+        return data.sample() ? entropy(data.sample().value(), options)
+                             : entropy(data.distributions().front(), options);
       },
       nb::arg(), nb::arg(), nb::arg().none());
   core.def("between_normals", between_arrays_of_normals);
@@ -256,20 +258,21 @@ void bind_tables(nb::module_& core) {
   core.def(
       "sample_information",
       [](Bound bound, const Side& x, const Side& y, const Side* z, bool each, const nb::dict& given,
-         nb::handle report) -> nb::object {
-        const auto run = [&](const auto& function) {
-          return with_options(given, bound.calls_python, report, [&](Options options) {
-            return function(x.sample().value(), y.sample().value(),
-                            {bound.divergence, z != nullptr ? z->sample() : std::nullopt, options});
-          });
-        };
-        if (each) {
-          return list_of(run(mutual_information_by_column));
-        }
-        return tuple_of(run(
-            [](const Sample& first, const Sample& second, const MutualInformationOptions& options) {
-              return mutual_information(first, second, options);
-            }));
+         nb::handle report) {
+        std::vector<ColumnEstimate> columns;
+        const EstimateWithPValue joint =
+            with_options(given, bound.calls_python, report, [&](Options options) {
+              MutualInformationOptions all{bound.divergence,
+                                           z != nullptr ? z->sample() : std::nullopt, options};
+              EstimateWithPValue found =
+                  mutual_information(x.sample().value(), y.sample().value(), all);
+              if (each) {
+                all.estimate.seed = found.seed();
+                columns = mutual_information_by_column(x.sample().value(), y.sample().value(), all);
+              }
+              return found;
+            });
+        return nb::make_tuple(tuple_of(joint), list_of(columns));
       },
       a, a, a, optional, a, a, optional);
   core.def(
@@ -296,7 +299,7 @@ void bind_targets(nb::module_& core) {
       return copy_of(nb::cast<InArray>((*function)(to_array({points.begin(), points.end()}))));
     };
     // A larger batch saves little, and a likelihood often makes an array of points by data.
-    return Side(Unnormalized(call, start, {.batch_size = 1024, .is_thread_safe = false}));
+    return Side(Unnormalized(call, start, {.batch_size = 1024, .thread_safe = false}));
   });
   core.def(
       "log_normalizer",
@@ -309,14 +312,12 @@ void bind_targets(nb::module_& core) {
   core.def(
       "draw",
       [](const Side& target, Index n, const nb::dict& given, nb::handle report) {
-        std::vector<Warning> warnings;
-        const Sample sample =
-            with_options(given, calls_python(target), report, [&](Options options) {
-              return draw(target.unnormalized().value(), n, options, &warnings);
-            });
+        const SampleWithWarnings sample = with_options(
+            given, calls_python(target), report,
+            [&](Options options) { return draw(target.unnormalized().value(), n, options); });
         return nb::make_tuple(to_array({sample.values().begin(), sample.values().end()}),
                               to_array({sample.weights().begin(), sample.weights().end()}),
-                              fields_of(warnings));
+                              fields_of(sample.warnings()));
       },
       a, a, a, optional);
   core.def(

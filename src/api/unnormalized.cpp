@@ -54,11 +54,11 @@ Estimate estimate_against_sample(const Divergence& divergence, const Side& p, co
                       .seed = options.seed,
                       .threads = options.threads,
                       .team = options.team};
-  std::vector<Warning> warnings;
-  const Side drawn = draw(*(p.sample() ? q : p).unnormalized(), rows, own, &warnings);
+  const SampleWithWarnings draws = draw(*(p.sample() ? q : p).unnormalized(), rows, own);
+  const Side drawn = draws;
   EstimateData data =
       estimate(divergence, p.sample() ? p : drawn, p.sample() ? drawn : q, options).detail_data();
-  data.warnings.insert(data.warnings.begin(), warnings.begin(), warnings.end());
+  data.warnings.insert(data.warnings.begin(), draws.warnings().begin(), draws.warnings().end());
   return to_estimate(std::move(data));
 }
 
@@ -243,8 +243,7 @@ Estimate log_normalizer(const Unnormalized& target, const EstimateOptions& optio
   });
 }
 
-Sample draw(const Unnormalized& target, Index n, const EstimateOptions& options,
-            std::vector<Warning>* warnings) {
+SampleWithWarnings draw(const Unnormalized& target, Index n, const EstimateOptions& options) {
   using namespace detail;
   const Index dimension = target.start().dimension();
   require_count("draw", "n", n, 1, limits::sample_values / (dimension + 2) / 16);
@@ -254,17 +253,13 @@ Sample draw(const Unnormalized& target, Index n, const EstimateOptions& options,
   return ask(target, target, Divergence::kl(), given, [&](const EstimateOptions& agreed) {
     Question question(agreed, Party::of(target));
     std::vector<Warning> found;
-    Sample sample = resample(target.detail_state(), n, question.budget(),
-                             options.n_samples.has_value(), question.seed(), question.run(), found);
+    const Sample sample =
+        resample(target.detail_state(), n, question.budget(), options.n_samples.has_value(),
+                 question.seed(), question.run(), found);
     if (question.run().stopped()) {
       found.push_back(interrupted());
     }
-    if (warnings != nullptr) {
-      *warnings = found;
-    } else if (!found.empty()) {
-      throw std::runtime_error("draw: " + found[0].code + ": " + found[0].message);
-    }
-    return sample;
+    return SampleWithWarnings(sample, std::move(found));
   });
 }
 

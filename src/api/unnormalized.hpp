@@ -3,6 +3,7 @@
 #include <array>
 
 #include "api/options.hpp"
+#include "core/parallel.hpp"
 #include "engine/result.hpp"
 #include "estimators/smc/draws.hpp"
 
@@ -45,6 +46,7 @@ class Question {
                                       std::uint64_t seed);
 
   CheckedOptions options_;
+  ThreadLimit thread_limit_{options_.threads};
   std::uint64_t seed_;
   Index budget_;
   Index cap_;  ///< The greatest budget that a tolerance may lead to.

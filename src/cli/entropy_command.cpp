@@ -37,6 +37,7 @@ Command entropy_command() {
             .required = true},
            {"--method", "M", entropy_method_help},
            {"--neighbors", "K", "The k of knn (default: its own) or knn-textbook (default 5)"},
+           {"--samples", "N", "Draws, for a spec whose entropy has no exact value"},
            {"--seed", "S", "Repeats a run bit for bit (default: a fresh one, which is reported)"},
            {"--threads", "T", "Does not change the result (default: OpenMP's setting)"},
            {"--json", "", "Print one JSON object"}}),

@@ -76,8 +76,8 @@ void warn_if_incomparable(const std::vector<Fitted>& fits) {
         const bool has_mass = fit.distribution.space(i) == Space::discrete ||
                               best.distribution.space(i) == Space::discrete;
         report(
-            "warning: the AICs of " + quote(best.family) + " and " + quote(fit.family) +
-            " are not comparable, since " +
+            "warning: incomparable: the AICs of " + quote(best.family) + " and " +
+            quote(fit.family) + " are not comparable, since " +
             (has_mass ? "one is discrete and the other continuous" : "only one is on a simplex"));
         return;
       }

@@ -126,11 +126,8 @@ std::string to_json(std::string_view name, const Estimate& estimate,
   text += R"(,"method":)" + dump(to_string(estimate.method())) + R"(,"n_samples":)" +
           dump(estimate.n_samples()) + R"(,"seed":)" + dump(estimate.seed());
   append(text, "warnings", warnings, true);
-  if (const Method method = estimate.method();
-      method == Method::knn || method == Method::knn_textbook || method == Method::counts) {
-    text += R"(,"note":"the error is by resampling, and leaves out bias")";
-  } else if (method == Method::classifier) {
-    text += R"(,"note":"the error leaves out a difference that no model can find in these rows")";
+  if (!estimate.note().empty()) {
+    text += R"(,"note":)" + dump(estimate.note());
   }
   text += "}\n";
   return text;

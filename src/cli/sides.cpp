@@ -54,7 +54,8 @@ Sample take_sample(std::string_view operand, SampleTable table, FileReport& repo
 
 const std::array<Parameter, 4> file_options{
     {{"--columns", "A,B",
-      "Of sample files: names, numbers from 1, or ranges such as 2-5\n(default: all of numbers)"},
+      "Of sample files: names, numbers from 1, or ranges such as 2-5\n(default: all of numbers; "
+      "compare and mi take text too)"},
      {"--exclude", "A,B", "Columns to leave out, in the same forms"},
      {"--weights", "COLUMN", "Each row's weight, in each file that has the column"},
      {.name = "--missing",

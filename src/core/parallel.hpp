@@ -13,7 +13,8 @@ Index thread_count(std::optional<Index> requested);
 /// Sets OpenMP's default number of threads, for the calling thread.
 void set_thread_count(Index threads);
 
-/// Keeps the matrix products on this thread within a number of threads, while it lives.
+/// Keeps the matrix products and other loops of this thread within a number of threads, while it
+/// lives.
 class ThreadLimit {
  public:
   explicit ThreadLimit(Index threads) { set_thread_count(threads); }

@@ -156,4 +156,13 @@ Index Estimate::n_samples() const { return data_->n_samples; }
 std::uint64_t Estimate::seed() const { return data_->seed; }
 const std::vector<Warning>& Estimate::warnings() const { return data_->warnings; }
 
+std::string_view Estimate::note() const {
+  if (method() == Method::knn || method() == Method::knn_textbook || method() == Method::counts) {
+    return "the error is by resampling, and leaves out bias";
+  }
+  return method() == Method::classifier
+             ? "the error leaves out a difference that no model can find in these rows"
+             : "";
+}
+
 }  // namespace relent

@@ -9,13 +9,15 @@ using namespace relent;
 TEST_CASE("a density known up to a constant") {
   const Unnormalized::LogDensity function = [](Values x) { return Normal(1).log_pdf(x); };
   const Unnormalized target(function, Normal(0, 3),
-                            UnnormalizedOptions{.batch_size = 100, .is_thread_safe = false});
+                            UnnormalizedOptions{.batch_size = 100, .thread_safe = false});
   CHECK(target.start().dimension() == 1);
   CHECK(Side(target).unnormalized().has_value());
   CHECK(log_normalizer(target, {.n_samples = 4000, .seed = 1}).method() == Method::smc);
   CHECK(kl_divergence(target, Normal()).value() == doctest::Approx(0.5).epsilon(0.1));
-  std::vector<Warning> warnings;
-  CHECK(draw(target, 10, {.seed = 1}, &warnings).size() == 10);
+  const SampleWithWarnings draws = draw(target, 10, {.seed = 1});
+  CHECK(Sample(draws).size() == 10);
+  CHECK(draws.warnings().empty());
+  CHECK(kl_divergence(draws, Normal(1)).note().find("leaves out") != std::string_view::npos);
   const Approximation found = approximate(
       target, "normal",
       ApproximateOptions{

@@ -65,10 +65,11 @@ TEST_CASE("the commands and their flags") {
       {"compare", file + "--by --divergence --alpha --seed --threads --plot --json"},
       {"mi", file + "--x --y --given --each --divergence --alpha --method --neighbors --samples "
                     "--seed --threads --json"},
-      {"entropy", file + "--method --neighbors --seed --threads --json"},
+      {"entropy", file + "--method --neighbors --samples --seed --threads --json"},
       {"study",
        "--x --y --methods --repeats --samples --alpha --proposal --seed --threads --plot --json"},
-      {"approximate", "--divergence --alpha --reverse --samples --seed --threads --json"},
+      {"approximate",
+       "--divergence --alpha --reverse --samples --rtol --atol --seed --threads --json"},
       {"eval", ""},
       {"describe", "--json"},
       {"sample", "--samples --seed --output"},

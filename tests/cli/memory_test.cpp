@@ -11,7 +11,13 @@ namespace relent::test {
 namespace {
 
 Outcome under_cap(int kibibytes, const Words& arguments) {
-  return Program(arguments, "ulimit -v " + std::to_string(kibibytes) + R"(; exec "$@")").finish();
+  Outcome outcome =
+      Program(arguments, "ulimit -v " + std::to_string(kibibytes) + R"(; exec "$@")").finish();
+  // Where it cannot start a thread, GNU's OpenMP says so and exits with 1, but LLVM's aborts.
+  if (outcome.err.starts_with("OMP: Error #34")) {
+    outcome.status = 1;
+  }
+  return outcome;
 }
 
 std::string repeated(const std::string& item, int count) {

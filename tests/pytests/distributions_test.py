@@ -51,8 +51,8 @@ def test_methods_agree_with_scipy_in_any_layout():
 
 def test_arrays_of_parameters_broadcast_and_index():
     array = Gamma([[1], [2]], scale=[3, 4, 5])
-    assert array.shape == (2, 3)
-    assert array[1, 2] == Gamma(2, scale=5) and array[:, 0].shape == (2,)
+    assert array.batch_shape == (2, 3)
+    assert array[1, 2] == Gamma(2, scale=5) and array[:, 0].batch_shape == (2,)
     assert pickle.loads(pickle.dumps(array)) == array
     assert pickle.loads(pickle.dumps(array[0])) == array[0]
     with pytest.raises(TypeError, match="index it"):

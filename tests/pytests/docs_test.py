@@ -12,7 +12,8 @@ from .support import peer, run_sessions
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/posteriors.md",
-                                  "docs/mutual-information.md", "docs/tables.md"])
+                                  "docs/mutual-information.md", "docs/tables.md",
+                                  "docs/compare.md", "docs/fitting.md"])
 def test_pages(page):
     run_sessions(page)
 

@@ -45,7 +45,7 @@ def test_the_inputs_of_ishigamis_function_get_their_information_and_delta():
     x = np.random.default_rng(0).uniform(-np.pi, np.pi, (5000, 4))
     references = [*map(ishigami_reference, range(3)), {"kl": 0, "tv": 0}]
     for divergence in ("kl", "tv"):
-        found = relent.mutual_information(x, ishigami(x), each=True, divergence=divergence)
+        found = relent.mutual_information(x, ishigami(x), each=True, divergence=divergence).columns
         for result, reference in zip(found, references, strict=True):
             assert abs(result.value - reference[divergence]) < 4.5 * result.std_error < 0.15
 
@@ -57,3 +57,61 @@ def test_a_joint_distribution_and_a_study_of_it():
     assert result.divergence == "mi" and result.rows[-1].rmse < 0.2
     with pytest.raises(TypeError, match="p, x and y"):
         relent.study("mi", joint, joint)
+
+
+def weighted_frame(shift):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=1500), "group": rng.choice(["b", "a"], 1500)})
+    return frame.assign(w=np.exp(shift * frame.x), y=frame.x + rng.normal(size=1500))
+
+
+def test_weights_name_a_column_or_give_an_array():
+    frame = weighted_frame(0.5)
+    sample = relent.Sample(frame[["x", "w"]], "w")
+    for function, others in ((relent.kl_divergence, ["normal"]), (relent.entropy, []),
+                             (relent.compare, [frame[["x"]]])):
+        wanted = function(sample, *others, seed=1)
+        assert function(frame[["x", "w"]], *others, weights="w", seed=1) == wanted
+    # The weights tilt the standard normal to one of mean 1/2.
+    tilted = relent.kl_divergence("normal(0.5)", frame.x, weights=frame.w, seed=1)
+    assert abs(tilted.value) < 0.06
+    wanted = relent.mutual_information(sample, frame.y, seed=1)
+    assert relent.mutual_information(frame[["x", "w"]], frame.y, weights="w", seed=1) == wanted
+    assert relent.mutual_information(frame.x, frame.y, weights=frame.w, seed=1) == wanted
+    with pytest.raises(ValueError, match="for one sample"):
+        relent.kl_divergence(frame.x, frame.y, weights=frame.w)
+    with pytest.raises(ValueError, match="no frame has it"):
+        relent.kl_divergence(frame.x, "normal", weights="w")
+
+
+def test_by_takes_two_groups_in_the_order_of_their_labels():
+    frame = weighted_frame(0.2)
+    a, b = (frame[frame.group == label].drop(columns="group") for label in "ab")
+    options = {"divergence": "kl", "weights": "w", "seed": 1}
+    assert relent.compare(frame, by="group", **options) == relent.compare(a, b, **options)
+    with pytest.raises(ValueError, match="two groups"):
+        relent.compare(frame, by="x")
+    with pytest.raises(TypeError, match="either q or by"):
+        relent.compare(frame)
+
+
+def test_each_adds_the_columns_to_the_joint_result():
+    frame = weighted_frame(0)
+    result = relent.mutual_information(frame[["x", "group"]], frame.y, each=True, seed=1)
+    assert result.value == relent.mutual_information(frame[["x", "group"]], frame.y, seed=1).value
+    assert [(c.name, c.p_value < 1e-6) for c in result.columns] == [("x", True), ("group", False)]
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_a_sample_decodes_its_categories():
+    frame = weighted_frame(0)[["x", "group"]]
+    sample = relent.Sample(frame)
+    assert sample.names == ["x", "group"] and sample.categories[0] == []
+    assert [sample.categories[1][int(code)] for code in sample.values[:, 1]] == list(frame.group)
+
+
+def test_an_entropy_with_no_exact_value_is_sampled():
+    far_apart = relent.Mixture([0.5, 0.5], [relent.MultivariateNormal([m, 0]) for m in (0, 50)])
+    found = relent.entropy(far_apart, n_samples=40_000, seed=1)
+    assert (found.method, found.n_samples, found.note) == ("mc", 40_000, None)
+    assert abs(found.value - np.log(4 * np.pi * np.e)) < 6 * found.std_error < 0.05

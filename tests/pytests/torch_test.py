@@ -89,8 +89,8 @@ def test_each_item_keeps_its_density_and_its_draws(source):
     torch.manual_seed(0)
     x = source.sample((5,))
     ours = as_distribution(source)
-    assert ours.shape == source.batch_shape
-    for index in np.ndindex(ours.shape):
+    assert ours.batch_shape == source.batch_shape
+    for index in np.ndindex(ours.batch_shape):
         item = pickle.loads(pickle.dumps(ours[index] if index else ours))
         column = (slice(None), *index)
         np.testing.assert_allclose(item.log_pdf(x[column].reshape(5, -1).squeeze(1)),

@@ -24,7 +24,7 @@ def adapt(source: Any) -> BuiltInDistribution:
     build = _FAMILIES.get(type(source))
     found = (build(source) if build else None) or called(source)
     shape = tuple(source.batch_shape)
-    return found if found.shape == shape else found._expanded(shape)
+    return found if found.batch_shape == shape else found._expanded(shape)
 
 
 def _read(source: Any, name: str) -> Array:
@@ -96,7 +96,7 @@ def _multivariate_normal(source: Any) -> Found:
 
 def _parts(array: BuiltInDistribution, axes: int) -> list[BuiltInDistribution]:
     """Splits an array of distributions along its last axes."""
-    positions = array._positions().reshape(*array.shape[:len(array.shape) - axes], -1)
+    positions = array._positions().reshape(*array.batch_shape[:len(array.batch_shape) - axes], -1)
     return [array._take(positions[..., k]) for k in range(positions.shape[-1])]
 
 

@@ -7,7 +7,7 @@
 #include "estimators/samples/rows.hpp"
 #include "estimators/samples/task.hpp"
 
-// Repeated values, which a density does not allow for. docs/samples.md gives the rules.
+// Repeated values, which a density does not allow for. docs/sample-methods.md gives the rules.
 namespace relent::detail::inline samples {
 
 struct Ties {

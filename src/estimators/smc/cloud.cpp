@@ -5,7 +5,10 @@
 #include <numeric>
 #include <utility>
 
+#include "core/divide_up.hpp"
+#include "core/parallel.hpp"
 #include "math/arrays.hpp"
+#include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "math/dot_product.hpp"
 
@@ -35,12 +38,30 @@ void Cloud::put(std::span<const Index> positions, const Cloud& from) {
   }
 }
 
+void Cloud::put(Index start, const Cloud& from) {
+  for (Index c = 0; c < dimension_; ++c) {
+    std::copy_n(from[c], from.size_, (*this)[c] + start);
+  }
+}
+
 void Cloud::append(const Cloud& more) {
   Cloud all(more.dimension_, size_ + more.size_);
   for (Index c = 0; c < all.dimension_; ++c) {
     std::copy_n(more[c], more.size_, std::copy_n((*this)[c], size_, all[c]));
   }
   *this = std::move(all);
+}
+
+void in_parallel(Index count, const std::function<void(Index)>& body) {
+  parallel_for(count, thread_count({}), body);
+}
+
+void for_each_block(Index size, const std::function<void(Index, Index)>& body) {
+  constexpr Index block = batch_size / 2;
+  // A few blocks do not pay for waking a thread.
+  const Index threads = std::min(thread_count({}), size / (2 * block));
+  parallel_for(divide_up(size, block), threads,
+               [&](Index i) { body(i * block, std::min(block, size - i * block)); });
 }
 
 Cloud transformed(MatrixView<double> matrix, Index rows, const Cloud& points) {
@@ -70,8 +91,12 @@ double normalise_logs(Vector& logs) {
     return largest;
   }
   // The floor keeps subnormal numbers, which are slow, out of the sums.
-  std::ranges::for_each(logs, [=](double& x) { x = x - largest < -300 ? -infinity : x - largest; });
-  exp_each(std::ssize(logs), logs.data(), logs.data());
+  for_each_block(std::ssize(logs), [&](Index start, Index n) {
+    double* const own = &logs[start];
+    std::for_each(own, own + n,
+                  [=](double& x) { x = x - largest < -300 ? -infinity : x - largest; });
+    exp_each(n, own, own);
+  });
   const double total = total_of(logs);
   std::ranges::for_each(logs, [=](double& w) { w /= total; });
   return largest + std::log(total);

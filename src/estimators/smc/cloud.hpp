@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,8 @@ class Cloud {
   [[nodiscard]] Cloud slice(Index start, Index count) const;
   /// Overwrites the points at `positions` with those of `from`, in order.
   void put(std::span<const Index> positions, const Cloud& from);
+  /// Overwrites the points from `start` on with those of `from`.
+  void put(Index start, const Cloud& from);
   void append(const Cloud& more);
 
  private:
@@ -36,6 +39,12 @@ class Cloud {
   Index size_ = 0;
   Vector values_;
 };
+
+/// Calls `body(i)` for each i below `count`, on the threads that the call's ThreadLimit allows.
+void in_parallel(Index count, const std::function<void(Index)>& body);
+/// The same for `body(start, n)` on blocks of `size` points, each at most a batch. The blocks do
+/// not depend on the threads.
+void for_each_block(Index size, const std::function<void(Index, Index)>& body);
 
 /// The product of a matrix with `rows` rows and each point.
 Cloud transformed(MatrixView<double> matrix, Index rows, const Cloud& points);

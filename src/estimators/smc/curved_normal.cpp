@@ -297,8 +297,8 @@ double CurvedNormal::parameters() const {
   return static_cast<double>(count);
 }
 
-Cloud CurvedNormal::whitened(const Cloud& y) const {
-  return transformed(view_of(whitening_), y.dimension(), centred(y, mean_));
+Cloud CurvedNormal::whitened(Cloud y) const {
+  return transformed(view_of(whitening_), std::ssize(mean_), centred(std::move(y), mean_));
 }
 
 void CurvedNormal::add_polynomial(Index j, const Cloud& clamped, double sign, double* out) const {
@@ -306,13 +306,21 @@ void CurvedNormal::add_polynomial(Index j, const Cloud& clamped, double sign, do
     const double c = sign * term.coefficient;
     const double* const a = clamped[std::max<Index>(term.a, 0)];
     const double* const b = clamped[std::max<Index>(term.b, 0)];
-    for (Index i = 0; i < clamped.size(); ++i) {
-      out[i] += term.a < 0 ? c : term.b < 0 ? c * a[i] : c * a[i] * b[i];
+    // A loop for each kind of term, since one with the choice inside is not vectorised.
+    const Index n = clamped.size();
+    if (term.a < 0) {
+      std::for_each(out, out + n, [=](double& sum) { sum += c; });
+    } else if (term.b < 0) {
+      std::transform(a, a + n, out, out, [=](double x, double sum) { return sum + c * x; });
+    } else {
+      for (Index i = 0; i < n; ++i) {
+        out[i] += c * a[i] * b[i];
+      }
     }
   }
 }
 
-Vector CurvedNormal::log_densities(const Cloud& y) const {
+void CurvedNormal::log_densities(const Cloud& y, double* out) const {
   const auto d = static_cast<double>(y.dimension());
   double log_volume = log_volume_;
   for (const Polynomial& polynomial : polynomials_) {
@@ -321,35 +329,32 @@ Vector CurvedNormal::log_densities(const Cloud& y) const {
   const double log_t_peak = std::log(tail_share) + log_gamma(2 + d / 2) -
                             d / 2 * std::log(tail_stretch * pi) - log_volume;
   const double log_normal_peak = std::log1p(-tail_share) - d * log_sqrt_two_pi - log_volume;
-  Vector out(y.size());
-  for_each_piece(y.size(), batch_size / 2, [&](Index start, Index n) {
-    Cloud z = whitened(y.slice(start, n));
-    const Cloud clamped = polynomials_.empty() ? Cloud() : clamped_for_polynomials(z);
-    Batch squares;
-    std::ranges::fill(squares.first(n), 0);
-    for (Index j = 0; j < z.dimension(); ++j) {
-      double precision = 1;
-      if (!polynomials_.empty()) {
-        add_polynomial(j, clamped, -1, z[j]);
-        precision = 1 / square(polynomials_[j].noise);
-      }
-      std::transform(z[j], z[j] + n, +squares, +squares,
-                     [=](double x, double sum) { return sum + precision * x * x; });
+  const Index n = y.size();
+  Cloud z = whitened(y);
+  const Cloud clamped = polynomials_.empty() ? Cloud() : clamped_for_polynomials(z);
+  Batch squares;
+  std::ranges::fill(squares.first(n), 0);
+  for (Index j = 0; j < z.dimension(); ++j) {
+    double precision = 1;
+    if (!polynomials_.empty()) {
+      add_polynomial(j, clamped, -1, z[j]);
+      precision = 1 / square(polynomials_[j].noise);
     }
-    // The density is that of the t, times 1 + normal / t, a ratio that cannot overflow.
-    double* const log_t = out.data() + start;
-    std::transform(+squares, squares + n, log_t, [](double sum) { return 1 + sum / tail_stretch; });
-    log_abs_each(n, log_t, log_t);
-    for (Index i = 0; i < n; ++i) {
-      log_t[i] = log_t_peak - (2 + d / 2) * log_t[i];
-      squares[i] = std::max(-50.0, log_normal_peak - squares[i] / 2 - log_t[i]);
-    }
-    exp_each(n, squares, squares);
-    std::ranges::for_each(squares.first(n), [](double& ratio) { ratio += 1; });
-    log_abs_each(n, squares, squares);
-    std::transform(log_t, log_t + n, +squares, log_t, std::plus());
-  });
-  return out;
+    std::transform(z[j], z[j] + n, +squares, +squares,
+                   [=](double x, double sum) { return sum + precision * x * x; });
+  }
+  // The density is that of the t, times 1 + normal / t, a ratio that cannot overflow.
+  double* const log_t = out;
+  std::transform(+squares, squares + n, log_t, [](double sum) { return 1 + sum / tail_stretch; });
+  log_abs_each(n, log_t, log_t);
+  for (Index i = 0; i < n; ++i) {
+    log_t[i] = log_t_peak - (2 + d / 2) * log_t[i];
+    squares[i] = std::max(-50.0, log_normal_peak - squares[i] / 2 - log_t[i]);
+  }
+  exp_each(n, squares, squares);
+  std::ranges::for_each(squares.first(n), [](double& ratio) { ratio += 1; });
+  log_abs_each(n, squares, squares);
+  std::transform(log_t, log_t + n, +squares, log_t, std::plus());
 }
 
 Cloud CurvedNormal::placed(Cloud noise) const {

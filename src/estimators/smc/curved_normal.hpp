@@ -32,8 +32,9 @@ class CurvedNormal {
   [[nodiscard]] const Vector& mean() const { return mean_; }
   /// The number of fitted parameters.
   [[nodiscard]] double parameters() const;
-  [[nodiscard]] Cloud whitened(const Cloud& y) const;
-  [[nodiscard]] Vector log_densities(const Cloud& y) const;
+  [[nodiscard]] Cloud whitened(Cloud y) const;
+  /// Writes the log density of each point, of which there are at most a batch.
+  void log_densities(const Cloud& y, double* out) const;
   /// The points y that have this noise.
   [[nodiscard]] Cloud placed(Cloud noise) const;
 

@@ -79,7 +79,7 @@ Cloud TargetDensity::start_draws(Index n, RandomStream& stream) const {
   return out;
 }
 
-void TargetDensity::keep_off_bounds(Vector& x) const {
+void TargetDensity::keep_off_bounds(std::span<double> x) const {
   for (std::size_t k = 0; k < x.size(); k += bounds_.size()) {
     for (std::size_t c = 0; c < bounds_.size(); ++c) {
       if (double& value = x[k + c]; value == bounds_[c].lower || value == bounds_[c].upper) {
@@ -101,9 +101,9 @@ Evaluated TargetDensity::at(Cloud y, TargetRun& run) const {
   const Index n = y.size();
   const Index dimension = start_.dimension();
   Evaluated out{.x = Vector(n * dimension), .log_jacobian = Vector(n), .log_start = Vector(n)};
-  PointBuffer x_buffer(dimension);
-  PointBuffer y_buffer(free_dimension(), x_buffer.capacity());
-  for_each_piece(n, x_buffer.capacity(), [&](Index first, Index count) {
+  const auto place = [&](Index first, Index count) {
+    PointBuffer x_buffer(dimension, count);
+    PointBuffer y_buffer(free_dimension(), count);
     Points x = x_buffer.first(count);
     Points piece = y_buffer.first(count);
     for (Index c = 0; c < free_dimension(); ++c) {
@@ -112,13 +112,18 @@ Evaluated TargetDensity::at(Cloud y, TargetRun& run) const {
     space_.place(piece, x, &out.log_jacobian[first]);
     Access::model(start_).log_density(x, std::span(out.log_start).subspan(first, count));
     write_rows(x, &out.x[first * dimension]);
-  });
+    keep_off_bounds(std::span(out.x).subspan(first * dimension, count * dimension));
+  };
+  {
+    // A start with a lockstep, such as a Python object, stays on the calling thread.
+    const ThreadLimit limit(Access::model(start_).lockstep() != nullptr ? 1 : run.threads);
+    for_each_block(n, place);
+  }
   for (Index i = 0; i < n; ++i) {
     const double sum = out.log_start[i] + out.log_jacobian[i];
     out.log_start[i] = std::isfinite(sum) ? sum : -infinity;
     out.log_jacobian[i] = std::isfinite(sum) ? out.log_jacobian[i] : -infinity;
   }
-  keep_off_bounds(out.x);
   out.log_density = evaluate(out.x, out.log_start, run);
   out.y = std::move(y);
   return out;
@@ -154,7 +159,7 @@ Vector TargetDensity::evaluate(const Vector& x, const Vector& log_start, TargetR
     run.report(batch * size);
   };
   run.scheduler.fill(batches, [&](Index first, Index stride, Index count) {
-    parallel_for(count, options_.is_thread_safe ? run.threads : 1,
+    parallel_for(count, options_.thread_safe ? run.threads : 1,
                  [&](Index k) { evaluate_batch(first + k * stride); });
   });
   run.evaluated += std::ssize(log_start);

@@ -58,7 +58,7 @@ class TargetDensity {
 
  private:
   /// Moves points that have rounded onto a bound to the next double inside.
-  void keep_off_bounds(Vector& x) const;
+  void keep_off_bounds(std::span<double> x) const;
   [[nodiscard]] Vector evaluate(const Vector& x, const Vector& log_start, TargetRun& run) const;
 
   Unnormalized::LogDensity function_;

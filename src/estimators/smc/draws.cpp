@@ -26,16 +26,19 @@ void extend(const TargetDensity& density, Learnt& learnt, Index count, TargetRun
   Draws& draws = learnt.draws;
   const Index first = draws.size() / replicates;
   Cloud uniforms(density.free_dimension() + CurvedMixture::extra_uniforms, count * replicates);
-  Vector row(count);
+  std::vector<ScrambledSobol> sobols;
   for (Index r = 0; r < replicates; ++r) {
-    const ScrambledSobol sobol = sobol_of(stream, r);
-    for (Index c = 0; c < uniforms.dimension(); ++c) {
-      sobol.fill(c, first, row);
+    sobols.push_back(sobol_of(stream, r));
+  }
+  in_parallel(uniforms.dimension(), [&](Index c) {
+    Vector row(count);
+    for (Index r = 0; r < replicates; ++r) {
+      sobols[r].fill(c, first, row);
       for (Index j = 0; j < count; ++j) {
         uniforms[c][j * replicates + r] = row[j];
       }
     }
-  }
+  });
   std::vector<Index> of_start;
   for (Index i = 0; i < uniforms.size(); ++i) {
     if (uniforms[0][i] < start_share) {
@@ -51,14 +54,17 @@ void extend(const TargetDensity& density, Learnt& learnt, Index count, TargetRun
   draws.x.insert(draws.x.end(), fresh.x.begin(), fresh.x.end());
   draws.log_density.insert(draws.log_density.end(), fresh.log_density.begin(),
                            fresh.log_density.end());
-  for (Index i = 0; i < uniforms.size(); ++i) {
-    const double log_proposal = log_add_exp(std::log1p(-start_share) + log_mixture[i],
-                                            std::log(start_share) + fresh.log_start[i]);
-    draws.log_weights.push_back(fresh.log_density[i] == -infinity
-                                    ? -infinity
-                                    : fresh.log_density[i] +
-                                          (fresh.log_jacobian[i] - log_proposal));
-  }
+  draws.log_weights.resize(draws.log_density.size());
+  double* const log_weights = &draws.log_weights[first * replicates];
+  for_each_block(uniforms.size(), [&](Index start, Index n) {
+    for (Index i = start; i < start + n; ++i) {
+      const double log_proposal = log_add_exp(std::log1p(-start_share) + log_mixture[i],
+                                              std::log(start_share) + fresh.log_start[i]);
+      log_weights[i] = fresh.log_density[i] == -infinity
+                           ? -infinity
+                           : fresh.log_density[i] + (fresh.log_jacobian[i] - log_proposal);
+    }
+  });
   learnt.evaluations += uniforms.size();
 }
 

@@ -4,14 +4,19 @@
 #include <cmath>
 #include <numeric>
 
+#include "distributions/kernels/composite_kernels.hpp"
 #include "math/arrays.hpp"
+#include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "random/sobol.hpp"
 
 namespace relent::detail::inline smc {
 
-Cloud CurvedMixture::placed(const Cloud& uniforms) const {
-  const Index dimension = uniforms.dimension() - extra_uniforms;
+namespace {
+
+Cloud placed_block(const CurvedMixture& mixture, const Cloud& uniforms) {
+  const auto& [components, masses, shares] = mixture;
+  const Index dimension = uniforms.dimension() - CurvedMixture::extra_uniforms;
   Vector ends(shares.size());
   std::partial_sum(shares.begin(), shares.end(), ends.begin());
   Cloud noise(dimension, uniforms.size());
@@ -37,6 +42,16 @@ Cloud CurvedMixture::placed(const Cloud& uniforms) const {
   return noise;
 }
 
+}  // namespace
+
+Cloud CurvedMixture::placed(const Cloud& uniforms) const {
+  Cloud y(uniforms.dimension() - extra_uniforms, uniforms.size());
+  for_each_block(y.size(), [&](Index start, Index n) {
+    y.put(start, placed_block(*this, uniforms.slice(start, n)));
+  });
+  return y;
+}
+
 Cloud CurvedMixture::draws(Index count, RandomStream& stream) const {
   const ScrambledSobol sobol(stream);
   Cloud uniforms(std::ssize(components[0].mean()) + extra_uniforms, count);
@@ -47,24 +62,23 @@ Cloud CurvedMixture::draws(Index count, RandomStream& stream) const {
 }
 
 Vector CurvedMixture::log_densities(const Cloud& y) const {
-  std::vector<Vector> logs;
-  Vector largest(y.size(), std::numeric_limits<double>::lowest());
-  for (const CurvedNormal& component : components) {
-    logs.push_back(component.log_densities(y));
-    std::ranges::transform(largest, logs.back(), largest.begin(),
-                           [](double a, double b) { return std::max(a, b); });
-  }
-  Vector sums(y.size());
-  for (std::size_t k = 0; k < logs.size(); ++k) {
-    std::ranges::transform(logs[k], largest, logs[k].begin(),
-                           [](double x, double top) { return std::max(-300.0, x - top); });
-    exp_each(y.size(), logs[k].data(), logs[k].data());
-    std::ranges::transform(sums, logs[k], sums.begin(),
-                           [share = shares[k]](double sum, double x) { return sum + share * x; });
-  }
-  log_abs_each(y.size(), sums.data(), sums.data());
-  std::ranges::transform(sums, largest, sums.begin(), std::plus());
-  return sums;
+  Vector out(y.size());
+  for_each_block(y.size(), [&](Index start, Index n) {
+    const Cloud block = y.slice(start, n);
+    double* const top = &out[start];
+    Batch term;
+    Batch scaled;
+    std::fill_n(top, n, -infinity);
+    std::fill_n(+scaled, n, 0.0);
+    for (std::size_t k = 0; k < components.size(); ++k) {
+      components[k].log_densities(block, term);
+      add_to_log_sum_exp(n, term, std::log(shares[k]), top, scaled);
+    }
+    finish_log_sum_exp(n, scaled, top);
+    // A point that has overflowed gets the least finite value, so that its weight is not NaN.
+    std::for_each(top, top + n, [](double& each) { each = std::max(-largest_double, each); });
+  });
+  return out;
 }
 
 }  // namespace relent::detail::inline smc

@@ -2,6 +2,7 @@
 // the number of components. A new one goes where the weights are largest, as in incremental mixture
 // importance sampling (Raftery and Bao 2010).
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -79,11 +80,15 @@ class Refitter {
   };
 
   [[nodiscard]] Part part_of(CurvedNormal shape, double mass) const {
-    Vector ratios = shape.log_densities(y_);
-    std::ranges::transform(ratios, log_target_, ratios.begin(), [](double own, double target) {
-      return std::min(std::max(own - target, -100.0), 300.0);
+    Vector ratios(y_.size());
+    for_each_block(y_.size(), [&](Index start, Index n) {
+      double* const own = &ratios[start];
+      shape.log_densities(y_.slice(start, n), own);
+      std::transform(own, own + n, &log_target_[start], own, [](double log_own, double target) {
+        return std::min(std::max(log_own - target, -100.0), 300.0);
+      });
+      exp_each(n, own, own);
     });
-    exp_each(y_.size(), ratios.data(), ratios.data());
     return {std::move(shape), mass, std::move(ratios)};
   }
 
@@ -91,12 +96,24 @@ class Refitter {
   void update_cover() {
     const double total = std::accumulate(parts_.begin(), parts_.end(), 0.0,
                                          [](double sum, const Part& p) { return sum + p.mass; });
-    cover_.assign(y_.size(), 0);
+    Vector masses;
     for (Part& part : parts_) {
-      part.mass /= total;
-      std::ranges::transform(cover_, part.ratios, cover_.begin(),
-                             [mass = part.mass](double sum, double x) { return sum + mass * x; });
+      masses.push_back(part.mass /= total);
     }
+    cover_ = cover_with(masses);
+  }
+
+  /// At each particle, the density of the components in these shares over the target's.
+  [[nodiscard]] Vector cover_with(const Vector& shares) const {
+    Vector cover(y_.size());
+    for_each_block(y_.size(), [&](Index start, Index n) {
+      double* const sums = &cover[start];
+      for (std::size_t k = 0; k < parts_.size(); ++k) {
+        std::transform(sums, sums + n, &parts_[k].ratios[start], sums,
+                       [share = shares[k]](double sum, double x) { return sum + share * x; });
+      }
+    });
+    return cover;
   }
 
   [[nodiscard]] double responsibility(std::size_t k, Index i) const {
@@ -132,11 +149,17 @@ class Refitter {
 
   void maximise() {
     update_cover();
-    std::vector<Part> next;
-    for (std::size_t k = 0; k < parts_.size(); ++k) {
+    std::vector<std::optional<Part>> fits(parts_.size());
+    in_parallel(std::ssize(parts_), [&](Index k) {
       const Subset own = members(k, k);
       if (std::optional<CurvedNormal> shape = fitted(prepared(own))) {
-        next.push_back(part_of(std::move(*shape), total_of(own.weights)));
+        fits[k] = part_of(std::move(*shape), total_of(own.weights));
+      }
+    });
+    std::vector<Part> next;
+    for (std::optional<Part>& fit : fits) {
+      if (fit) {
+        next.push_back(std::move(*fit));
       }
     }
     if (!next.empty()) {
@@ -156,32 +179,62 @@ class Refitter {
            parameter_price * parameters / effective_size(subset.weights);
   }
 
-  /// Replaces each pair of components that overlap much by one, if that scores better.
-  void merge() {
-    for (std::size_t k = 0; k < parts_.size(); ++k) {
-      Vector own(y_.size());
-      for (Index i = 0; i < y_.size(); ++i) {
-        own[i] = weights_[i] * responsibility(k, i) / cover_[i];
+  /// The heavier component that overlaps most with component k, or k if none overlaps much.
+  [[nodiscard]] std::size_t partner_of(std::size_t k) const {
+    Vector own(y_.size());
+    for (Index i = 0; i < y_.size(); ++i) {
+      own[i] = weights_[i] * responsibility(k, i) / cover_[i];
+    }
+    std::size_t partner = k;
+    double most = 0.15 * parts_[k].mass;
+    for (std::size_t other = 0; other < parts_.size(); ++other) {
+      const double overlap = parts_[other].mass > parts_[k].mass
+                                 ? parts_[other].mass * inner(own, parts_[other].ratios)
+                                 : 0;
+      if (overlap > most) {
+        partner = other;
+        most = overlap;
       }
-      std::size_t partner = k;
-      double most = 0.15 * parts_[k].mass;
-      for (std::size_t other = 0; other < parts_.size(); ++other) {
-        const double overlap = parts_[other].mass * inner(own, parts_[other].ratios);
-        if (parts_[other].mass > parts_[k].mass && overlap > most) {
-          partner = other;
-          most = overlap;
-        }
-      }
-      const Subset both = partner == k ? Subset() : prepared(members(k, partner), 2000);
-      const double mass = parts_[k].mass + parts_[partner].mass;
-      if (const std::optional<CurvedNormal> one = fitted(both);
-          one && score({{*one}, {}, {1}}, both) >
-                     score({{parts_[k].shape, parts_[partner].shape},
+    }
+    return partner;
+  }
+
+  /// One component in the place of k and its partner.
+  struct Merger {
+    std::size_t partner;
+    Part part;
+  };
+
+  [[nodiscard]] std::optional<Merger> merger_of(std::size_t k) const {
+    const std::size_t partner = partner_of(k);
+    const Subset both = partner == k ? Subset() : prepared(members(k, partner), 2000);
+    const double mass = parts_[k].mass + parts_[partner].mass;
+    const std::optional<CurvedNormal> one = fitted(both);
+    const CurvedMixture two{{parts_[k].shape, parts_[partner].shape},
                             {},
-                            {parts_[k].mass / mass, parts_[partner].mass / mass}},
-                           both)) {
-        parts_[partner] = part_of(*one, mass);
-        parts_.erase(parts_.begin() + static_cast<Index>(k--));
+                            {parts_[k].mass / mass, parts_[partner].mass / mass}};
+    if (one && score({{*one}, {}, {1}}, both) > score(two, both)) {
+      return Merger{partner, part_of(*one, mass)};
+    }
+    return std::nullopt;
+  }
+
+  /// Replaces each pair of components that overlap much by one, if that scores better. Threads look
+  /// ahead for the next merger, and what they find past it is dropped.
+  void merge() {
+    for (Index first = 0; first < std::ssize(parts_);) {
+      std::vector<std::optional<Merger>> mergers(parts_.size() - first);
+      std::atomic<Index> found = std::ssize(mergers);
+      in_parallel(std::ssize(mergers), [&](Index j) {
+        if (j < found && (mergers[j] = merger_of(first + j))) {
+          found = j;
+        }
+      });
+      const auto next = std::ranges::find_if(mergers, &std::optional<Merger>::has_value);
+      first += next - mergers.begin();
+      if (next != mergers.end()) {
+        parts_[next->value().partner] = std::move(next->value().part);
+        parts_.erase(parts_.begin() + first);
         update_cover();
       }
     }
@@ -232,26 +285,51 @@ class Refitter {
     return pieces;
   }
 
+  /// At most `most` parts that score better than part k, or none.
+  [[nodiscard]] std::vector<Part> split_of(Index k, Index most) const {
+    const Part& part = parts_[k];
+    const Subset own = most > 1 ? prepared(members(k, k)) : Subset();
+    const double noise = part.shape.parameters() / effective_size(own.weights);
+    if (!(noise < 0.4 && misfit(own) > 0.03 + 2 * noise)) {
+      return {};
+    }
+    CurvedMixture pieces = pieces_of(part.shape, own, most);
+    if (pieces.components.size() < 2 || score(pieces, own) < score({{part.shape}, {}, {1}}, own)) {
+      return {};
+    }
+    std::vector<Part> parts;
+    for (std::size_t j = 0; j < pieces.components.size(); ++j) {
+      parts.push_back(part_of(std::move(pieces.components[j]), part.mass * pieces.shares[j]));
+    }
+    return parts;
+  }
+
+  /// Splits components in order, while there is room for more. Threads work ahead on a guess of the
+  /// room that is left, and a split whose guess was wrong is done again.
   void split() {
-    std::vector<Part> next;
+    const auto most_pieces = [](Index room) { return std::min<Index>(room + 1, 8); };
+    const auto gain = [](const std::vector<Part>& pieces) {
+      return std::max<Index>(std::ssize(pieces) - 1, 0);
+    };
     Index room = most_components_ - std::ssize(parts_);
-    for (std::size_t k = 0; k < parts_.size(); ++k) {
-      const Part& part = parts_[k];
-      const Subset own = prepared(members(k, k));
-      const double noise = part.shape.parameters() / effective_size(own.weights);
-      CurvedMixture pieces;
-      if (room > 0 && noise < 0.4 && misfit(own) > 0.03 + 2 * noise) {
-        pieces = pieces_of(part.shape, own, std::min<Index>(room + 1, 8));
+    std::atomic<Index> guessed_room = room;
+    std::vector<Index> guesses(parts_.size());
+    std::vector<std::vector<Part>> splits(parts_.size());
+    in_parallel(std::ssize(parts_), [&](Index k) {
+      guesses[k] = most_pieces(guessed_room);
+      splits[k] = split_of(k, guesses[k]);
+      guessed_room -= gain(splits[k]);
+    });
+    std::vector<Part> next;
+    for (Index k = 0; k < std::ssize(parts_); ++k) {
+      if (guesses[k] != most_pieces(room)) {
+        splits[k] = split_of(k, most_pieces(room));
       }
-      if (pieces.components.size() < 2 ||
-          score(pieces, own) < score({{part.shape}, {}, {1}}, own)) {
-        next.push_back(part);
-        continue;
+      room -= gain(splits[k]);
+      if (splits[k].empty()) {
+        next.push_back(std::move(parts_[k]));
       }
-      room -= std::ssize(pieces.components) - 1;
-      for (std::size_t j = 0; j < pieces.components.size(); ++j) {
-        next.push_back(part_of(std::move(pieces.components[j]), part.mass * pieces.shares[j]));
-      }
+      std::ranges::move(splits[k], std::back_inserter(next));
     }
     parts_ = std::move(next);
   }
@@ -268,14 +346,14 @@ class Refitter {
   void remove_idle() {
     while (parts_.size() > 1) {
       const Vector terms = moment_terms();
-      Vector moments;
-      for (std::size_t k = 0; k < parts_.size(); ++k) {
+      Vector moments(parts_.size());
+      in_parallel(std::ssize(parts_), [&](Index k) {
         double sum = 0;
         for (Index i = 0; i < y_.size(); ++i) {
           sum += terms[i] / std::max(1 - responsibility(k, i), 1e-12);
         }
-        moments.push_back(sum * std::max(1 - parts_[k].mass, 1e-3));
-      }
+        moments[k] = sum * std::max(1 - parts_[k].mass, 1e-3);
+      });
       const auto least = std::ranges::min_element(moments);
       if (*least > 1.002 * total_of(terms) && std::ssize(parts_) < most_components_) {
         break;
@@ -307,17 +385,11 @@ class Refitter {
     Vector shares;
     std::ranges::transform(parts_, std::back_inserter(shares), &Part::mass);
     for (int step = 0; step < 4; ++step) {
-      Vector terms(y_.size());
-      for (std::size_t k = 0; k < parts_.size(); ++k) {
-        std::ranges::transform(
-            terms, parts_[k].ratios, terms.begin(),
-            [share = shares[k]](double sum, double x) { return sum + share * x; });
-      }
+      Vector terms = cover_with(shares);
       std::ranges::transform(weights_, terms, terms.begin(),
                              [](double w, double cover) { return w / cover / cover; });
-      for (std::size_t k = 0; k < parts_.size(); ++k) {
-        shares[k] *= std::sqrt(inner(terms, parts_[k].ratios));
-      }
+      in_parallel(std::ssize(parts_),
+                  [&](Index k) { shares[k] *= std::sqrt(inner(terms, parts_[k].ratios)); });
       std::ranges::for_each(shares, [total = total_of(shares)](double& s) { s /= total; });
     }
     const double even = std::min(0.25, 0.05 * static_cast<double>(shares.size()));

@@ -34,12 +34,15 @@ double lower_entry(const SquareMatrix& factor, Index row, Index column) {
 }  // namespace
 
 void ModeSearch::remember(const Evaluated& draws, Index most) {
-  for (Index c = std::ssize(axes_); c < draws.y.dimension(); ++c) {
-    const Quartiles spread =
-        quartiles_of({draws.y[c], draws.y[c] + draws.y.size()}).value_or(Quartiles{});
-    const bool has_walls = density_.is_logit(c);
-    const double range = spread.range > 0 ? spread.range : 1;
-    axes_.push_back({has_walls, has_walls ? 2 * std::tanh(range / 4) : range});
+  if (axes_.empty()) {
+    axes_.resize(draws.y.dimension());
+    in_parallel(draws.y.dimension(), [&](Index c) {
+      const Quartiles spread =
+          quartiles_of({draws.y[c], draws.y[c] + draws.y.size()}).value_or(Quartiles{});
+      const bool has_walls = density_.is_logit(c);
+      const double range = spread.range > 0 ? spread.range : 1;
+      axes_[c] = {has_walls, has_walls ? 2 * std::tanh(range / 4) : range};
+    });
   }
   std::vector<Index> kept;
   for (Index i = 0; i < draws.y.size() && std::ssize(kept) < most; ++i) {
@@ -59,23 +62,25 @@ Vector ModeSearch::heights_at(Cloud y, TargetRun& run) const {
 }
 
 void ModeSearch::measure_from(const CurvedNormal& component) {
-  // Far from its centre, a mode is more like a normal in w than in y.
-  Cloud linear = points_;
-  for (Index c = 0; c < linear.dimension(); ++c) {
-    const ClimbAxis& axis = axes_[c];
-    const double centre = axis.w_of(component.mean()[c]);
-    std::for_each(linear[c], linear[c] + linear.size(), [&](double& y) {
-      y = component.mean()[c] + (axis.w_of(y) - centre) * axis.slope(centre);
-    });
-  }
-  const Cloud z = component.whitened(linear);
-  Vector halves(z.size());
-  for (Index c = 0; c < z.dimension(); ++c) {
-    std::transform(z[c], z[c] + z.size(), halves.begin(), halves.begin(),
-                   [](double x, double sum) { return sum + x * x / 2; });
-  }
-  std::ranges::transform(falls_, halves, falls_.begin(),
-                         [](double a, double b) { return std::min(a, b); });
+  for_each_block(points_.size(), [&](Index start, Index n) {
+    // Far from its centre, a mode is more like a normal in w than in y.
+    Cloud linear = points_.slice(start, n);
+    for (Index c = 0; c < linear.dimension(); ++c) {
+      const ClimbAxis& axis = axes_[c];
+      const double centre = axis.w_of(component.mean()[c]);
+      std::for_each(linear[c], linear[c] + linear.size(), [&](double& y) {
+        y = component.mean()[c] + (axis.w_of(y) - centre) * axis.slope(centre);
+      });
+    }
+    const Cloud z = component.whitened(std::move(linear));
+    Vector halves(z.size());
+    for (Index c = 0; c < z.dimension(); ++c) {
+      std::transform(z[c], z[c] + z.size(), halves.begin(), halves.begin(),
+                     [](double x, double sum) { return sum + x * x / 2; });
+    }
+    std::transform(&falls_[start], &falls_[start] + n, halves.begin(), &falls_[start],
+                   [](double a, double b) { return std::min(a, b); });
+  });
 }
 
 /// Every other climber takes the next of the start's draws. The rest take the point that is highest

@@ -150,16 +150,20 @@ class Population {
 
   static void add_proposal(const Stage& stage, const Cloud& y, std::vector<Record>& records) {
     const Vector logs = stage.mixture.log_densities(y);
-    for (std::size_t i = 0; i < records.size(); ++i) {
-      records[i].log_proposals = log_add_exp(records[i].log_proposals, stage.log_count + logs[i]);
-    }
+    for_each_block(y.size(), [&](Index start, Index n) {
+      for (Index i = start; i < start + n; ++i) {
+        records[i].log_proposals = log_add_exp(records[i].log_proposals, stage.log_count + logs[i]);
+      }
+    });
   }
 
   void update_covers() {
     const double log_count = std::log(start_count_);
-    for (Record& record : records_) {
-      record.log_cover = log_add_exp(log_count + record.log_start, record.log_proposals);
-    }
+    for_each_block(size(), [&](Index start, Index n) {
+      for (Record& record : std::span(records_).subspan(start, n)) {
+        record.log_cover = log_add_exp(log_count + record.log_start, record.log_proposals);
+      }
+    });
   }
 
   Cloud y_;
