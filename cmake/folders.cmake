@@ -21,6 +21,7 @@ relent_precompile(relent_headers ${intrinsics} <relent/estimate.hpp> <relent/ten
 
 set(folder_targets "")
 # relent_folder(PATH LEVEL [LIBRARY...]), where LEVEL is the optimisation of a release build.
+# g++ compiles kernels at the level of the precompiled header, so a folder with any must have -O2.
 function(relent_folder path level)
   cmake_path(GET path FILENAME name)
   set(target relent_${name})
@@ -29,10 +30,7 @@ function(relent_folder path level)
   relent_sources(${target} ${sources})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(${target} PRIVATE relent_headers ${ARGN})
-  # g++ compiles kernels at the level of the precompiled header, whatever their own.
-  if(level STREQUAL -O2)
-    relent_reuse_precompiled(${target} relent_headers)
-  endif()
+  relent_reuse_precompiled(${target} relent_headers)
   if(NOT sanitizers)
     # As a group, the level is not dropped as a duplicate of one that a parent gave before -Ofast.
     target_compile_options(${target} PRIVATE "$<${is_release}:SHELL:${level} -pipe>")

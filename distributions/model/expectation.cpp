@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/math/quadrature/gauss.hpp>
 #include <cmath>
 #include <set>
 
@@ -12,6 +11,7 @@
 #include "math/batch.hpp"
 #include "math/constants.hpp"
 #include "math/scalar.hpp"
+#include "math/special/tail_numerics.hpp"
 
 namespace relent::detail::inline model {
 namespace {
@@ -125,12 +125,12 @@ class LogDistanceIntegral {
   }
 
   double rule(double from, double to) {
-    using Gauss = boost::math::quadrature::gauss<double, nodes>;
+    const GaussRule& gauss = twenty_point_rule();
     const double half = (to - from) / 2;
     Points points = buffer_.first(nodes);
     Column& column = points.detail_columns()[0];
     for (Index i = 0; i < nodes; ++i) {
-      const double t = from + half * (1 + (i % 2 == 0 ? 1 : -1) * Gauss::abscissa()[i / 2]);
+      const double t = from + half * (1 + (i % 2 == 0 ? 1 : -1) * gauss.nodes[i / 2]);
       set_point(column, i, at_log_distance(anchor_, side_, t));
     }
     std::array<double, nodes> log_density{};
@@ -138,7 +138,7 @@ class LogDistanceIntegral {
     double sum = 0;
     for (Index i = 0; i < nodes; ++i) {
       if (std::isfinite(log_density[i])) {
-        sum += Gauss::weights()[i / 2] *
+        sum += gauss.weights[i / 2] *
                (*term_)(point_at(column, i), log_density[i], log_density[i] + column.log_offset[i]);
       }
     }

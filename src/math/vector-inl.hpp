@@ -148,9 +148,10 @@ HWY_NOINLINE HWY_FLATTEN bool faultless_vectors(Index n, Kernel kernel, Arrays..
 }
 
 /// An input's last `n` elements, padded to a vector by repeating one, so no new slow path is taken.
+/// This and PaddedOutput are not inlined, since a copy for each kernel would lengthen the build.
 template <class T>
 struct PaddedInput {
-  PaddedInput(const T* from, Index n) {
+  HWY_NOINLINE PaddedInput(const T* from, Index n) {
     const Tag<T> tag;
     hn::StoreU(hn::IfThenElse(hn::FirstN(tag, n), load_first(from, n), hn::Set(tag, *from)), tag,
                padded);
@@ -162,7 +163,7 @@ struct PaddedInput {
 /// A whole vector of scratch, whose first `n` elements the destructor copies to `to`.
 template <class T>
 struct PaddedOutput {
-  ~PaddedOutput() { store_first(at(padded, 0), to, n); }
+  HWY_NOINLINE ~PaddedOutput() { store_first(at(padded, 0), to, n); }
   VectorOut<T> array() { return {padded}; }
   T* to;
   Index n;
@@ -198,9 +199,11 @@ HWY_INLINE void transform(Index n, const Kernel& kernel, const Arrays&... arrays
   constexpr Index step = (loop::FloatArray<Arrays> && ...) ? lanes_of<float> : lanes;
   const Index rest = n % step;
   loop::whole_vectors<step>(n - rest, kernel, loop::decay(arrays)...);
-  if (rest > 0) {
-    loop::whole_vectors<step>(step, kernel,
-                              loop::pad(loop::decay(arrays), n - rest, rest).array()...);
+  if constexpr (step > 1) {
+    if (rest > 0) {
+      loop::whole_vectors<step>(step, kernel,
+                                loop::pad(loop::decay(arrays), n - rest, rest).array()...);
+    }
   }
 }
 

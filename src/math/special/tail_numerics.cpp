@@ -49,6 +49,12 @@ double log_lower_continued_fraction(double a, double x, double bx, double shortf
   return std::log(fraction * size);
 }
 
+const GaussRule& twenty_point_rule() {
+  using Gauss = boost::math::quadrature::gauss<double, 20>;
+  static const GaussRule rule{Gauss::abscissa(), Gauss::weights()};
+  return rule;
+}
+
 double gauss_legendre(const std::function<double(double)>& density, double from, double to) {
   return boost::math::quadrature::gauss<double, 15>::integrate(density, std::min(from, to),
                                                                std::max(from, to));

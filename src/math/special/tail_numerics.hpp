@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -67,6 +68,13 @@ double continued_fraction(double first, const Term& term) {
 inline constexpr double quadrature_shape = 1000;
 /// How far from the mean, in standard deviations, a large shape's continued fraction is evaluated.
 inline constexpr double quadrature_deviations = 3;
+
+/// The positive nodes of the 20-point Gauss-Legendre rule on [-1, 1], and their weights.
+struct GaussRule {
+  std::array<double, 10> nodes;
+  std::array<double, 10> weights;
+};
+const GaussRule& twenty_point_rule();
 
 /// The 15-point Gauss-Legendre integral between two ends in either order. That is enough for a
 /// smooth density over three standard deviations.
