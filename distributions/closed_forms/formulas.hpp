@@ -30,7 +30,7 @@ PairFormula tv_normal, tv_laplace, tv_cauchy, tv_lognormal, tv_uniform, tv_categ
     tv_multivariate_normal, tv_one_dimensional_normal, tv_exponential;
 
 /// A parameter that comes before loc, such as a gamma's a or a binomial's n.
-inline double shape_of(const Model& model, std::size_t position = 0) {
+inline double shape_of(const Model& model, Index position = 0) {
   return model.argument(position).number();
 }
 

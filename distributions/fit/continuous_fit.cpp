@@ -41,7 +41,7 @@ FitValues fixed_values(const Model& model, const FixedParameters& fixed) {
   std::vector<std::optional<double>> values;
   for (const ParameterInfo& parameter : model.family().parameters) {
     values.push_back(fixed.contains(parameter.name, is_fixed_by_default(model, parameter.name))
-                         ? std::optional(model.argument(values.size()).number())
+                         ? std::optional(model.argument(std::ssize(values)).number())
                          : std::nullopt);
   }
   return {{values.begin(), values.end() - 2}, values[values.size() - 2], values.back()};

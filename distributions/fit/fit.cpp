@@ -20,7 +20,7 @@ namespace {
 /// Refuses a path, such as "marginals[1].loc", that leads to no parameter.
 void require_path(const Model& model, std::string_view path) {
   const std::string_view name = path.substr(0, path.find_first_of("[."));
-  const ParameterValue value = model.argument(find_parameter(model.family(), name));
+  const ParameterValue value = model.arguments()[find_parameter(model.family(), name)];
   const std::string_view rest = path.substr(name.size());
   if (rest.empty()) {
     return;

@@ -65,7 +65,7 @@ void FreeParameters::add(const std::string& path, const ParameterValue& value, b
 
 void FreeParameters::add_all(const Model& model, const std::string& prefix,
                              const FixedParameters& fixed) {
-  for (std::size_t i = 0; i < model.family().parameters.size(); ++i) {
+  for (Index i = 0; i < std::ssize(model.family().parameters); ++i) {
     const std::string_view name = model.family().parameters[i].name;
     const std::string path = prefix + std::string(name);
     const ParameterValue value = model.argument(i);

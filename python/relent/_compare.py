@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from relent._estimate import Divergence, read_divergence
 from relent._options import Progress, checked, reporter
 from relent._plot import Svg
 from relent._results import Estimate, EstimateWarning, issue
-from relent._sample import Sample, in_order_of, rows_of
+from relent._sample import Sample, in_order_of, rows_of, weighted
 from relent._sides import as_side, with_weights
 
 
@@ -79,14 +80,15 @@ class Comparison:
 
 
 def _groups(frame: Any, by: Any, weights: Any) -> list[Sample]:
-    if by not in getattr(frame, "columns", ()):
+    if not isinstance(by, Hashable) or by not in getattr(frame, "columns", ()):
         raise ValueError(f"by must name a column of a frame, but p has no column {by!r}")
-    labels = Sample(frame[[by]]).values[:, 0]
-    groups = np.unique(labels)
+    if frame[by].isna().any():
+        raise ValueError(f"the column {by!r}, which has the groups, has a missing value")
+    groups, labels = np.unique(np.asarray(frame[by]), return_inverse=True)
     if len(groups) != 2:
         raise ValueError(f"by needs a column with two groups, but {by!r} has {len(groups)}")
-    whole = Sample(frame.drop(columns=by), weights)
-    return [rows_of(whole, labels == group) for group in groups]
+    whole = weighted(frame.drop(columns=by), "p", weights)
+    return [rows_of(whole, labels == group) for group in (0, 1)]
 
 
 def compare(
@@ -106,7 +108,7 @@ def compare(
     formula = read_divergence(divergence, alpha)
     if (q is None) == (by is None):
         raise TypeError("compare needs either q or by")
-    first, second = map(as_side, with_weights([p, q], weights) if by is None
+    first, second = map(as_side, with_weights(weights, p=p, q=q) if by is None
                         else _groups(p, by, weights), "pq")
     if isinstance(first, Sample) and isinstance(second, Sample):
         second = in_order_of(first, second)

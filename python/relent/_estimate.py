@@ -103,7 +103,7 @@ def estimate(
                       reduction=reduction, atol=atol, proposal=proposal, neighbors=neighbors,
                       log_ratio_estimators=log_ratio_estimators)
     first, second = (side if isinstance(side, Unnormalized) else as_side(side, name)
-                     for side, name in zip(with_weights([p, q], weights), "pq"))
+                     for side, name in zip(with_weights(weights, p=p, q=q), "pq"))
     shape = common_shape("p and q", [getattr(side, "batch_shape", ()) for side in (first, second)])
     result = _between_normals(formula, first, second, shape, options) if shape else None
     if result is None:
@@ -151,7 +151,7 @@ def entropy(
     >>> round(entropy(np.random.default_rng(0).random(5000), seed=0).value, 1) == 0
     True
     """
-    side = as_side(with_weights([source], weights)[0], "the sample")
+    side = as_side(with_weights(weights, source=source)[0], "the sample")
     if not isinstance(side, Sample):
         as_single(side, "the source of an entropy")
     options = checked(method=method, seed=seed, threads=threads, neighbors=neighbors,

@@ -43,13 +43,14 @@ class Fits(list[Fit]):
     """Fits, best first by AIC. A notebook shows them over a histogram of the data."""
 
     _data: Sample
+    _is_censored: bool
 
     def to_svg(self) -> Svg:
-        """Plots univariate fits over a histogram of the data."""
+        """Plots univariate fits over a histogram of the data, unless those are censored."""
         sides = [(fit.spec.partition("(")[0], fit.distribution._side) for fit in self]
         x_label = str(self._data.names[0]) if self._data.names else "x"
-        return Svg(_core.density_plot([("data", self._data._side), *sides], "Fits, best first",
-                                      x_label, True))
+        data = [] if self._is_censored else [("data", self._data._side)]
+        return Svg(_core.density_plot(data + sides, "Fits, best first", x_label, bool(data)))
 
     def _repr_svg_(self) -> str | None:
         return self.to_svg() if self._data.dimension == 1 else None
@@ -75,7 +76,7 @@ def fit(data: Any, families: Any, *, weights: Any = None, censored: Any = None,
     """
     fits = Fits()
     sample, counts, kinds = fit_data(data, weights, censored)
-    fits._data = sample
+    fits._data, fits._is_censored = sample, bool(kinds.any())
     columns = sample._numbers().ravel(), counts, kinds
     if start is not None:
         fits.append(_fit_built(families, start, columns))

@@ -14,7 +14,7 @@ from relent._estimate import Divergence, read_divergence
 from relent._log_ratio import LogRatioEstimator
 from relent._options import Progress, checked, reporter
 from relent._results import Estimate, finished, issue
-from relent._sample import Sample, as_sample
+from relent._sample import as_sample, weighted
 from relent._sides import as_single, with_weights
 
 
@@ -77,9 +77,9 @@ def mutual_information(
                 formula, as_single(joint, "joint"), coordinates("x", x), coordinates("y", y),
                 coordinates("given", given), options, report), None)
     if isinstance(weights, str):
-        x, y, given = with_weights([x, y, given], weights)
+        x, y, given = with_weights(weights, x=x, y=y, given=given)
     elif weights is not None:
-        x = Sample(x, weights)
+        x = weighted(x, "x", weights)
     with reporter(progress) as report:
         (result, p_value), columns = _core.sample_information(
             formula, as_sample(x, "x")._side, as_sample(y, "y")._side,

@@ -123,15 +123,18 @@ def _is_text(column: Any) -> bool:
             or (len(column) > 0 and isinstance(next(iter(column)), (str, bytes))))
 
 
+def weighted(data: Any, name: str, weights: Any) -> Sample:
+    """Returns `Sample(data, weights)`, whose errors call the data `name`."""
+    sample = object.__new__(Sample)
+    sample._read(data, name, weights)
+    return sample
+
+
 def as_sample(data: Any, name: str, dimension: int | None = None) -> Sample:
     """Returns `data` as a sample, which must have `dimension` columns if that is given."""
-    sample = data
-    if not isinstance(data, Sample):
-        sample = object.__new__(Sample)
-        sample._read(data, name)
+    sample = data if isinstance(data, Sample) else weighted(data, name, None)
     if dimension not in (None, sample.dimension):
         raise ValueError(f"{name} must have {dimension} columns, but it has {sample.dimension}")
-    assert isinstance(sample, Sample)
     return sample
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from relent import _core
 from relent._callback import from_subclass
 from relent._distribution import BuiltInDistribution, Distribution, from_side, stack
-from relent._sample import Sample, as_sample
+from relent._sample import Sample, as_sample, weighted
 
 #: The module of `_adapters` for each package that defines distributions. One is imported only when
 #: an object of that package's is met, so relent needs none of them.
@@ -54,21 +54,24 @@ def as_side(source: Any, name: str) -> BuiltInDistribution | Sample:
     return as_sample(source, name)
 
 
-def with_weights(sources: list[Any], weights: Any) -> list[Any]:
+def with_weights(weights: Any, **sources: Any) -> list[Any]:
     """Applies a name to each frame that has that column, or an array to the one sample."""
     if weights is None:
-        return sources
+        return list(sources.values())
     if isinstance(weights, str):
-        chosen = [weights in getattr(source, "columns", ()) for source in sources]
-        if not any(chosen):
+        chosen = [name for name, each in sources.items() if weights in getattr(each, "columns", ())]
+        if not chosen:
             raise ValueError(f"weights names the column {weights!r}, but no frame has it")
     else:
-        chosen = [_may_be_data(source) and _read_distribution(source) is None for source in sources]
-        if sum(chosen) != 1:
-            raise ValueError(f"an array of weights is for one sample, but there are {sum(chosen)}; "
-                             "give each its own with relent.Sample(data, weights)")
-    return [Sample(source, weights) if is_chosen else source
-            for source, is_chosen in zip(sources, chosen)]
+        chosen = [name for name, each in sources.items()
+                  if _may_be_data(each) and _read_distribution(each) is None]
+        if not chosen:
+            raise ValueError("weights are for the rows of a sample, but there is no sample")
+        if len(chosen) > 1:
+            raise ValueError("an array of weights is for one sample; give each its own with "
+                             "relent.Sample(data, weights)")
+    return [weighted(each, name, weights) if name in chosen else each
+            for name, each in sources.items()]
 
 
 def _may_be_data(source: Any) -> bool:

@@ -264,9 +264,21 @@ void bind_tables(nb::module_& core) {
             with_options(given, bound.calls_python, report, [&](Options options) {
               MutualInformationOptions all{bound.divergence,
                                            z != nullptr ? z->sample() : std::nullopt, options};
+              // The two estimates report as one, and a stop in the first ends the second too.
+              bool goes_on = true;
+              const auto report_as_part = [&](double from, double to) {
+                if (options.progress) {
+                  all.estimate.progress = [&, from, to](const Progress& part) {
+                    return goes_on =
+                               goes_on && options.progress({std::lerp(from, to, part.fraction)});
+                  };
+                }
+              };
+              report_as_part(0, each ? 0.5 : 1);
               EstimateWithPValue found =
                   mutual_information(x.sample().value(), y.sample().value(), all);
               if (each) {
+                report_as_part(0.5, 1);
                 all.estimate.seed = found.seed();
                 columns = mutual_information_by_column(x.sample().value(), y.sample().value(), all);
               }

@@ -80,7 +80,7 @@ Question::Question(const EstimateOptions& options, const Party& subject, Index p
       seed_(options.seed ? *options.seed : fresh_seed()),
       monitor_(options.progress, pairs),
       scheduler_(options.team, monitor_),
-      run_{options_.threads, monitor_, scheduler_} {
+      run_{options_.threads, monitor_, scheduler_, thread_limit_.before()} {
   const std::shared_ptr<const Learnt> kept = subject.target ? subject.target->last() : nullptr;
   const Index usual = kept ? std::max(kept->budget, least_budget) : default_budget;
   // The draws are kept, so they are limited as a sample's values are.

@@ -99,14 +99,19 @@ std::string tabulate(const std::vector<Fitted>& fits) {
   return table.str();
 }
 
-std::string draw(const std::vector<Fitted>& fits, const Sample& data, const std::string& source) {
-  std::vector<std::pair<std::string, Side>> sides{{"data", data}};
+std::string draw(const std::vector<Fitted>& fits, const Sample& data, const std::string& source,
+                 bool is_censored) {
+  std::vector<std::pair<std::string, Side>> sides;
+  // A histogram would show each censored row at its bound, and make a right fit look wrong.
+  if (!is_censored) {
+    sides.emplace_back("data", data);
+  }
   for (const Fitted& fit : fits) {
     sides.emplace_back(fit.family, fit.distribution);
   }
   return to_svg(sides, {.title = "Fits to " + source + ", best first",
                         .x_label = data.names()[0].empty() ? "x" : data.names()[0],
-                        .range_of_samples = true});
+                        .range_of_samples = !is_censored});
 }
 
 void run_fit(const Arguments& arguments) {
@@ -129,7 +134,7 @@ void run_fit(const Arguments& arguments) {
   warn_if_incomparable(fits);
   print(arguments.has("--json") ? to_json(fits) : tabulate(fits));
   if (plot) {
-    plot->write(draw(fits, data, file.source));
+    plot->write(draw(fits, data, file.source, is_censored));
     plot->commit();
   }
 }

@@ -22,6 +22,8 @@ class ThreadLimit {
   ThreadLimit& operator=(const ThreadLimit&) = delete;
   ~ThreadLimit() { set_thread_count(before_); }
 
+  [[nodiscard]] Index before() const { return before_; }
+
  private:
   Index before_ = thread_count({});
 };

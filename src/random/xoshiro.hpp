@@ -4,7 +4,6 @@
 #include <span>
 
 #include "random/philox.hpp"
-#include "relent/random.hpp"
 
 // Random numbers in bulk, from xoshiro256++: Blackman and Vigna (2021), "Scrambled linear
 // pseudorandom number generators". It takes a quarter of Philox's operations for a word.

@@ -64,3 +64,9 @@ def test_an_input_model_is_built_from_any_parts_and_pickles():
     assert stats.kendalltau(x[:, 1], x[:, 2]).statistic == pytest.approx(1 / 3, abs=0.08)
     assert pickle.loads(pickle.dumps(joint)).log_pdf(x[:3]) == pytest.approx(joint.log_pdf(x[:3]))
     assert relent.Truncated(relent.Normal([0, 1]), upper=1)[1].cdf(1) == 1
+
+
+def test_censored_rows_are_not_drawn_as_a_histogram():
+    x = relent.Weibull(2).rvs(200, seed=1)
+    assert ">data<" in relent.fit(x, "weibull").to_svg()
+    assert ">data<" not in relent.fit(x.clip(max=1), "weibull", censored=1 * (x > 1)).to_svg()

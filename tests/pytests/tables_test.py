@@ -103,6 +103,14 @@ def test_each_adds_the_columns_to_the_joint_result():
     assert pickle.loads(pickle.dumps(result)) == result
 
 
+def test_a_stop_ends_the_columns_too():
+    rows, seen = np.random.default_rng(0).normal(size=(20_000, 3)), []
+    with pytest.warns(relent.EstimateWarning) as caught:
+        relent.mutual_information(rows[:, :2], rows[:, 2], each=True,
+                                  progress=lambda done: bool(seen.append(done)))
+    assert len(seen) == 1 and "interrupted" in [each.message.code for each in caught]
+
+
 def test_a_sample_decodes_its_categories():
     frame = weighted_frame(0)[["x", "group"]]
     sample = relent.Sample(frame)

@@ -153,7 +153,7 @@ void warn_of_heavy_tail(const Task& task, Finiteness variance, const DrawColumns
     if (tail && looks_heavy(*tail)) {
       const double shape = std::min(tail->shape, tail->hill_shape);
       result.warnings.push_back(heavy_tail(std::string("the integrand's ") +
-                                           (tail->shape < 1 ? "variance" : "mean") +
+                                           (shape < 1 ? "variance" : "mean") +
                                            " looks infinite: its tail has the Pareto shape " +
                                            format_number(std::round(100 * shape) / 100)));
       return;

@@ -158,6 +158,7 @@ Vector TargetDensity::evaluate(const Vector& x, const Vector& log_start, TargetR
     }
     run.report(batch * size);
   };
+  const ThreadLimit as_callers(run.callers_threads);
   run.scheduler.fill(batches, [&](Index first, Index stride, Index count) {
     parallel_for(count, options_.thread_safe ? run.threads : 1,
                  [&](Index k) { evaluate_batch(first + k * stride); });

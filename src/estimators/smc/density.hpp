@@ -15,6 +15,7 @@ struct TargetRun {
   Index threads;
   ProgressMonitor& monitor;
   RankScheduler& scheduler;
+  Index callers_threads;    ///< OpenMP's setting before the call, which the user's function keeps.
   Index expected = 1;       ///< The evaluations that will finish the call.
   Index evaluated = 0;      ///< The evaluations so far.
   Index nans = 0;           ///< How many of them gave NaN, which counts as no mass.

@@ -226,16 +226,19 @@ class Refitter {
       std::vector<std::optional<Merger>> mergers(parts_.size() - first);
       std::atomic<Index> found = std::ssize(mergers);
       in_parallel(std::ssize(mergers), [&](Index j) {
-        if (j < found && (mergers[j] = merger_of(first + j))) {
+        mergers[j] = j < found ? merger_of(first + j) : std::nullopt;
+        if (mergers[j]) {
           found = j;
         }
       });
-      const auto next = std::ranges::find_if(mergers, &std::optional<Merger>::has_value);
-      first += next - mergers.begin();
-      if (next != mergers.end()) {
-        parts_[next->value().partner] = std::move(next->value().part);
-        parts_.erase(parts_.begin() + first);
-        update_cover();
+      for (std::optional<Merger>& merger : mergers) {
+        if (merger) {
+          parts_[merger->partner] = std::move(merger->part);
+          parts_.erase(parts_.begin() + first);
+          update_cover();
+          break;
+        }
+        ++first;
       }
     }
   }
