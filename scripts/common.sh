@@ -5,7 +5,7 @@ set -euo pipefail
 # Debian's names for everything that a bare Debian 12 lacks.
 declare -A packages=(
   [build]="g++ cmake ninja-build libboost-dev libeigen3-dev libhwy-dev libnanoflann-dev libcli11-dev nlohmann-json3-dev libcsv-dev libfast-float-dev"
-  [test]="doctest-dev python3 zlib1g-dev dataset-fashion-mnist libopenmpi-dev openmpi-bin dpkg-dev file qemu-user"
+  [test]="git doctest-dev python3 zlib1g-dev dataset-fashion-mnist libopenmpi-dev openmpi-bin dpkg-dev file qemu-user"
   [python]="python3-dev python3-venv"
   [bench]="python3"
   [fuzz]="clang libclang-rt-dev libomp-dev llvm python3"
