@@ -52,6 +52,9 @@ class JointIndependentModel final : public Model {
   [[nodiscard]] bool is_product() const override {
     return std::ranges::all_of(factors_, &Model::is_product, &IndependentFactor::model);
   }
+  [[nodiscard]] bool is_gaussian() const override {
+    return std::ranges::all_of(factors_, &Model::is_gaussian, &IndependentFactor::model);
+  }
 
   [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
     Matrix whole(dimension(), std::vector<double>(dimension()));

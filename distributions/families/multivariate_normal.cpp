@@ -50,6 +50,7 @@ class MultivariateNormalModel final : public Model {
     return Access::built_in_model(MultivariateNormal(centre, covariance_.part(coordinates)));
   }
   [[nodiscard]] bool is_product() const override { return covariance_.is_diagonal(); }
+  [[nodiscard]] bool is_gaussian() const override { return true; }
   [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
     return symmetric_matrix(dimension(), std::cref(covariance_));
   }

@@ -37,6 +37,8 @@ class NormalModel final : public SymmetricFamily {
   NormalModel(double loc, double scale) : SymmetricFamily(normal_family(), {loc, scale}) {}
 
  private:
+  [[nodiscard]] bool is_gaussian() const override { return true; }
+
   void log_density_batch(const Column& points, Index n, double* out) const override {
     const double peak = -log_sqrt_two_pi - log_scale();
     HWY_DYNAMIC_DISPATCH(normal_log_density)

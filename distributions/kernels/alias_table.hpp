@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -8,20 +10,24 @@
 
 namespace relent::detail::inline kernels {
 
-/// Draws whole numbers from one uniform each, by Walker's alias method as Vose (1991) builds it.
+/// Draws from a finite list by Walker's alias method, as Vose (1991) builds it.
 class AliasTable {
  public:
   AliasTable() = default;
-  /// `masses` are the probabilities of first, first + 1, ..., and sum to 1.
+  /// `masses` are the probabilities of the `values`, and sum to 1.
+  AliasTable(std::span<const double> masses, std::span<const double> values);
+  /// The same for the values first, first + 1, ...
   AliasTable(std::span<const double> masses, double first);
 
+  /// Writes at most a batch of draws.
   void draw(RandomStream& stream, std::span<double> out) const;
 
  private:
-  double first_ = 0;  ///< The least outcome, which cell 0 stands for.
-  /// One entry per outcome: its alias, counted from `first_`, plus as a fraction the probability of
-  /// keeping the outcome, with as many digits as a uniform has left after choosing the cell.
-  std::vector<double> cells_;
+  struct Cell {
+    std::uint64_t threshold = 0;     ///< 2^64 times the probability of the cell's own value.
+    std::array<double, 2> values{};  ///< Its own, and its alias.
+  };
+  std::vector<Cell> cells_;
 };
 
 }  // namespace relent::detail::inline kernels

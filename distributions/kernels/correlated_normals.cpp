@@ -2,13 +2,11 @@
 // stays in registers, so that each number loaded feeds several multiplications.
 #include "distributions/kernels/correlated_normals.hpp"
 
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
 #include <array>
-#include <new>
 
 #include "core/compensated_sum.hpp"
+#include "math/aligned.hpp"
 #include "math/batch.hpp"
 
 #include <hwy/foreach_target.h>
@@ -51,13 +49,18 @@ struct Tile {
   V entries[height][width];
 };
 
+/// A NaN comes from inf - inf, and the point is then infinitely far.
+HWY_INLINE V below_peak(double peak, V half_square) {
+  return select(hn::IsNaN(half_square), -infinity, peak - half_square);
+}
+
 /// Where the panel whose first row is `top` begins.
 constexpr Index panel_start(Index top) { return top * (top + height) / 2; }
 
-/// `squared_lengths` for so few rows that a vector of each stays in a register.
+/// `log_densities_by_tiles` for so few rows that a vector of each stays in a register.
 template <Index Rows>
-HWY_FLATTEN void few_squared_lengths(const double* panels, const UnscaledPoints* y, Index n,
-                                     double* out) {
+HWY_FLATTEN void log_densities_in_registers(const double* panels, const UnscaledPoints* y, Index n,
+                                            double peak, double* out) {
   constexpr Index across = width / 2;
   for (Index start = 0; start < n; start += across * lanes) {
     V z[Rows][across];
@@ -74,7 +77,8 @@ HWY_FLATTEN void few_squared_lengths(const double* panels, const UnscaledPoints*
         sums[k] = row == 0 ? entry * entry : mul_add(entry, entry, sums[k]);
       });
     });
-    unrolled<across>([&](auto k) HWY_ATTR { store(sums[k], out + start + k * lanes); });
+    unrolled<across>([&](auto k)
+                         HWY_ATTR { store(below_peak(peak, sums[k]), out + start + k * lanes); });
   }
 }
 
@@ -95,14 +99,15 @@ HWY_FLATTEN void correlate_rows(const double* panels, Index rows, Index stride, 
   }
 }
 
-/// Writes |U^-1 y|^2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1 y.
-HWY_FLATTEN void squared_lengths(const double* panels, Index size, const UnscaledPoints* y, Index n,
-                                 double* scratch, double* out) {
-  static constexpr std::array few{&few_squared_lengths<2>,  &few_squared_lengths<4>,
-                                  &few_squared_lengths<6>,  &few_squared_lengths<8>,
-                                  &few_squared_lengths<10>, &few_squared_lengths<12>};
+/// Writes peak - |U^-1 y|^2 for `n` points y. `scratch` holds a tile's width of each row of -U^-1
+/// y.
+HWY_FLATTEN void log_densities_by_tiles(const double* panels, Index size, const UnscaledPoints* y,
+                                        Index n, double peak, double* scratch, double* out) {
+  static constexpr std::array few{&log_densities_in_registers<2>,  &log_densities_in_registers<4>,
+                                  &log_densities_in_registers<6>,  &log_densities_in_registers<8>,
+                                  &log_densities_in_registers<10>, &log_densities_in_registers<12>};
   if (size <= 2 * std::ssize(few)) {
-    few[(size - 1) / 2](panels, y, n, out);
+    few[(size - 1) / 2](panels, y, n, peak, out);
     return;
   }
   constexpr Index stride = width * lanes;
@@ -128,6 +133,9 @@ HWY_FLATTEN void squared_lengths(const double* panels, Index size, const Unscale
         double* sum = out + start + k * lanes;
         store(mul_add(entry, entry, load(sum)), sum);
       });
+    }
+    for (double* sum = out + start; sum < out + start + stride; sum += lanes) {
+      store(below_peak(peak, load(sum)), sum);
     }
   }
 }
@@ -156,11 +164,9 @@ void add_rows_of_half_squares(const double* z, Index rows, Index stride, Index n
   }
 }
 
-// A NaN comes from inf - inf, and the point is then infinitely far.
 void subtract_from_peak(Index n, double peak, const double* half_squares, double* out) {
-  const auto kernel = [=](V half_square, Out result) HWY_ATTR {
-    result = select(hn::IsNaN(half_square), -infinity, peak - half_square);
-  };
+  const auto kernel = [=](V half_square, Out result)
+                          HWY_ATTR { result = below_peak(peak, half_square); };
   transform(n, kernel, half_squares, into(out));
 }
 
@@ -172,7 +178,7 @@ namespace relent::detail::inline kernels {
 namespace {
 
 HWY_EXPORT(correlate_rows);
-HWY_EXPORT(squared_lengths);
+HWY_EXPORT(log_densities_by_tiles);
 HWY_EXPORT(add_half_squares);
 HWY_EXPORT(add_rows_of_half_squares);
 HWY_EXPORT(subtract_from_peak);
@@ -181,14 +187,6 @@ HWY_EXPORT(subtract_from_peak);
 constexpr Index widest_tile = 32;
 
 constexpr Index round_up(Index n, Index step) { return (n + step - 1) / step * step; }
-
-auto allocate_aligned(Index count) {
-  auto scratch = hwy::AllocateAligned<double>(count);
-  if (!scratch) {
-    throw std::bad_alloc();
-  }
-  return scratch;
-}
 
 }  // namespace
 
@@ -263,35 +261,37 @@ void CorrelatedNormals::log_density(const Points& points, double* out) const {
   const Index n = points.size();
   const Index size = points.dimension();
   const std::span<const Column> columns = points.detail_columns();
-  Batch half_squares;
+  Batch sums;
   if (panels_.empty()) {
-    std::fill_n(half_squares + 0, n, 0.0);
+    std::fill_n(sums + 0, n, 0.0);
     for (Index i = 0; i < size; ++i) {
       HWY_DYNAMIC_DISPATCH(add_half_squares)
-      (n, loc_scales_[i].defer_measure(columns[i], n, out), half_squares);
+      (n, loc_scales_[i].defer_measure(columns[i], n, out), sums);
     }
-  } else {
-    const Index rows = round_up(size, panel_rows);
-    const Index stride = round_up(n, widest_tile);
-    const auto scratch = allocate_aligned(size * stride + rows * widest_tile);
-    std::vector<UnscaledPoints> y(rows);
-    for (Index i = 0; i < size; ++i) {
-      double* row = scratch.get() + i * stride;
-      y[i] = loc_scales_[i].defer_measure(columns[i], n, row);
-      if (n < stride) {
-        if (y[i].x != row) {
-          y[i].x = std::copy_n(y[i].x, n, row) - n;
-        }
-        std::fill(row + n, row + stride, y[i].origin);
-      }
-      // The squares are then halved, and overflow only where the log density does.
-      y[i].inverse_scale *= sqrt_half;
-    }
-    std::fill(y.begin() + size, y.end(), UnscaledPoints{y[0].x, y[0].origin, 0});
-    HWY_DYNAMIC_DISPATCH(squared_lengths)
-    (panels_.data(), size, y.data(), stride, scratch.get() + size * stride, half_squares);
+    HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, sums, out);
+    return;
   }
-  HWY_DYNAMIC_DISPATCH(subtract_from_peak)(n, peak_log_density_, half_squares, out);
+  const Index rows = round_up(size, panel_rows);
+  const Index stride = round_up(n, widest_tile);
+  const AlignedDoubles scratch = allocate_aligned(size * stride + rows * widest_tile);
+  std::vector<UnscaledPoints> y(rows);
+  for (Index i = 0; i < size; ++i) {
+    double* row = scratch.get() + i * stride;
+    y[i] = loc_scales_[i].defer_measure(columns[i], n, row);
+    if (n < stride) {
+      if (y[i].x != row) {
+        y[i].x = std::copy_n(y[i].x, n, row) - n;
+      }
+      std::fill(row + n, row + stride, y[i].origin);
+    }
+    // The squares are then halved, and overflow only where the log density does.
+    y[i].inverse_scale *= sqrt_half;
+  }
+  std::fill(y.begin() + size, y.end(), UnscaledPoints{y[0].x, y[0].origin, 0});
+  HWY_DYNAMIC_DISPATCH(log_densities_by_tiles)
+  (panels_.data(), size, y.data(), stride, peak_log_density_, scratch.get() + size * stride,
+   n < stride ? sums : out);
+  std::copy_n(sums + 0, n < stride ? n : 0, out);
 }
 
 }  // namespace relent::detail::inline kernels

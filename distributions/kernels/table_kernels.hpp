@@ -11,7 +11,4 @@ namespace relent::detail::inline kernels {
 /// leaves junk in `out`, which therefore must not be `x`.
 bool look_up(std::span<const double> table, double first, Index n, const double* x, double* out);
 
-/// Turns at most a batch of uniforms into draws from the cells of an AliasTable.
-void alias_draws(std::span<const double> cells, double first, std::span<double> uniforms);
-
 }  // namespace relent::detail::inline kernels

@@ -202,12 +202,6 @@ HWY_EXPORT(measure_log_kernel);
 HWY_EXPORT(measure_shared_kernel);
 HWY_EXPORT(place_kernel);
 
-namespace {
-
-bool distances_may_overflow(double origin) { return std::abs(origin) >= 0x1p970; }
-
-}  // namespace
-
 LocScale::LocScale(std::string_view family, double loc, double scale)
     : LocScale(require_finite(family, "loc", loc), 0, require_positive(family, "scale", scale)) {}
 
@@ -234,7 +228,7 @@ StandardPoint LocScale::measure(const Point& point) const {
 }
 
 void LocScale::measure(const Column& points, Index n, double* z) const {
-  if (distances_may_overflow(origin_) && points.form != Column::Form::anchored_with_log) {
+  if (distances_may_overflow() && points.form != Column::Form::anchored_with_log) {
     for (Index i = 0; i < n; ++i) {
       z[i] = measure(point_at(points, i)).z;
     }
@@ -253,16 +247,6 @@ void LocScale::measure(const Column& points, Index n, double* z, double* log_z) 
   measure(points, n, z);
   HWY_DYNAMIC_DISPATCH(measure_log_kernel)
   (points, n, origin_, origin_error_, scale_, log_scale_, z, log_z);
-}
-
-UnscaledPoints LocScale::defer_measure(const Column& points, Index n, double* room) const {
-  const double inverse = 1 / scale_;
-  if (points.form == Column::Form::plain && origin_error_ == 0 && std::isnormal(inverse) &&
-      !distances_may_overflow(origin_)) {
-    return {points.x, origin_, inverse};
-  }
-  measure(points, n, room);
-  return {room};
 }
 
 Point LocScale::with_origin_error(Point point) const {

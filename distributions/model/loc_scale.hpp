@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string_view>
 
 #include "distributions/model/point.hpp"
@@ -50,7 +51,15 @@ class LocScale {
   void measure(const Column& points, Index n, double* z, double* log_z) const;
   /// Returns plain doubles for the caller's kernel to standardise, which saves a pass over them.
   /// Other points are standardised into `room`. The sign of a zero is not kept.
-  [[nodiscard]] UnscaledPoints defer_measure(const Column& points, Index n, double* room) const;
+  [[nodiscard]] UnscaledPoints defer_measure(const Column& points, Index n, double* room) const {
+    const double inverse = 1 / scale_;
+    if (points.form == Column::Form::plain && origin_error_ == 0 && std::isnormal(inverse) &&
+        !distances_may_overflow()) {
+      return {points.x, origin_, inverse};
+    }
+    measure(points, n, room);
+    return {room};
+  }
 
   /// Adds `origin_error()` to the offset of a point anchored at `origin()`, for use with any other
   /// origin: such an offset counts from the exact origin, which only this LocScale knows.
@@ -72,6 +81,7 @@ class LocScale {
 
  private:
   LocScale(double origin, double origin_error, double scale);
+  [[nodiscard]] bool distances_may_overflow() const { return std::abs(origin_) >= 0x1p970; }
   /// Writes x = origin + scale * z in `form`, or with log offsets too if |log scale| > 600.
   void place_as(Column::Form form, Index n, const double* z, Column& out) const;
 

@@ -130,7 +130,7 @@ std::optional<TailExpansion> Model::tail_expansion(double /*at*/, Tail /*directi
 }
 
 Lockstep Model::lockstep() const {
-  for (const ParameterValue& value : arguments()) {
+  for (const ParameterValue& value : compound_arguments()) {
     for (const AnyDistribution& part : parts_of(value)) {
       if (const Lockstep found = Access::model(part).lockstep()) {
         return found;
@@ -153,7 +153,7 @@ const Model& require_built_in(const Distribution& distribution, std::string_view
 
 bool is_all_built_in(const Model& model) {
   return model.is_built_in() &&
-         std::ranges::all_of(model.arguments(), [](const ParameterValue& value) {
+         std::ranges::all_of(model.compound_arguments(), [](const ParameterValue& value) {
            return std::ranges::all_of(parts_of(value), is_all_built_in, Access::model);
          });
 }

@@ -69,6 +69,10 @@ class Model : public Distribution {
   [[nodiscard]] bool is_of(const Family& family) const { return family_ == &family; }
   [[nodiscard]] const Family& family() const { return *family_; }
   [[nodiscard]] Arguments arguments() const;
+  /// The arguments without a copy, or none if they are a few numbers.
+  [[nodiscard]] std::span<const ParameterValue> compound_arguments() const {
+    return other_arguments_ ? *other_arguments_ : std::span<const ParameterValue>();
+  }
   /// One argument, counted from the end if `position` is negative. Its contents are the model's
   /// own.
   [[nodiscard]] ParameterValue argument(Index position) const;
@@ -99,6 +103,8 @@ class Model : public Distribution {
   }
   /// Whether the coordinates are known to be independent.
   [[nodiscard]] virtual bool is_product() const { return dimension() == 1; }
+  /// Whether it is known to be a normal distribution, which its means and covariances then decide.
+  [[nodiscard]] virtual bool is_gaussian() const { return false; }
   /// By default it is known only for independent coordinates.
   [[nodiscard]] virtual std::optional<Matrix> covariance_matrix() const;
   /// Where a coordinate has mass, if that is known.

@@ -20,6 +20,7 @@ class RenamedModel final : public ForwardingModel {
     return other_.joint_marginal_of(coordinates);
   }
   [[nodiscard]] bool is_product() const override { return other_.is_product(); }
+  [[nodiscard]] bool is_gaussian() const override { return other_.is_gaussian(); }
   [[nodiscard]] std::optional<Matrix> covariance_matrix() const override {
     return other_.covariance_matrix();
   }

@@ -5,6 +5,7 @@
 #include "engine/stopping.hpp"
 #include "estimators/monte_carlo/diagnostics.hpp"
 #include "estimators/monte_carlo/monte_carlo.hpp"
+#include "estimators/monte_carlo/ratio_sampler.hpp"
 
 namespace relent::detail::inline monte_carlo {
 
@@ -24,11 +25,18 @@ PairEstimate run_blocks(const Task& task, Method method, BlockLoop& loop,
 PairEstimate estimate_by_mc(const Task& task) {
   const Formula& formula = task.formula();
   const std::array draws{formula.draws_from(Source::p), formula.draws_from(Source::q)};
+  const std::array samplers{draws[0] ? ratio_sampler(task, Source::p) : nullptr,
+                            draws[1] ? ratio_sampler(task, Source::q) : nullptr};
   BlockLoop loop(task, [&](RandomStream& stream, Points points, Sums& sums) {
+    const Index n = points.size();
     IntegrandBatch columns(formula);
     for (const Source source : sources) {
-      if (const auto side = static_cast<int>(source); draws[side]) {
-        sums[side].merge({points.size(), columns.of_draws(task.pair, source, stream, points)});
+      if (const auto side = static_cast<int>(source); samplers[side]) {
+        Batch log_ratio;
+        samplers[side](stream, log_ratio.first(n));
+        sums[side].merge({n, columns.sampled(source, n, log_ratio)});
+      } else if (draws[side]) {
+        sums[side].merge({n, columns.of_draws(task.pair, source, stream, points)});
       }
     }
   });

@@ -17,15 +17,6 @@ namespace {
 
 using Dense = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// Overwrites `b` with L^-1 b.
-void divide_by_lower(const SquareMatrix& lower, SquareMatrix& b) {
-  const Index size = lower.size();
-  Eigen::Map<Dense> solution(b.data(), size, size);
-  Eigen::Map<const Dense>(lower.data(), size, size)
-      .triangularView<Eigen::Lower>()
-      .solveInPlace(solution);
-}
-
 double squares_left_of_diagonal(const SquareMatrix& matrix, Index row) {
   double sum = 0;
   for (Index column = 0; column < row; ++column) {
@@ -65,6 +56,14 @@ std::optional<SquareMatrix> cholesky(SquareMatrix symmetric) {
     }
   }
   return symmetric;
+}
+
+void divide_by_lower(const SquareMatrix& lower, SquareMatrix& b) {
+  const Index size = lower.size();
+  Eigen::Map<Dense> solution(b.data(), size, size);
+  Eigen::Map<const Dense>(lower.data(), size, size)
+      .triangularView<Eigen::Lower>()
+      .solveInPlace(solution);
 }
 
 std::vector<double> solve_lower(const SquareMatrix& lower, std::vector<double> b) {

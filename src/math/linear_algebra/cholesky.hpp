@@ -39,6 +39,8 @@ class SquareMatrix {
 /// definite, or is so nearly singular that rounding decides.
 std::optional<SquareMatrix> cholesky(SquareMatrix symmetric);
 
+/// Overwrites `b` with L^-1 b.
+void divide_by_lower(const SquareMatrix& lower, SquareMatrix& b);
 /// L^-1 b for a lower triangular L, by forward substitution.
 std::vector<double> solve_lower(const SquareMatrix& lower, std::vector<double> b);
 /// L'^-1 b for a lower triangular L, by back substitution.
