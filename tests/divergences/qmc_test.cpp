@@ -170,6 +170,43 @@ TEST_CASE("KL between mixtures samples only what their components' closed forms 
   }
 }
 
+/// The covariances are 0.9^|i - j|, and the components differ only along its middle column, which
+/// has length 1 in standard units. So a divergence is the same in every dimension.
+Mixture normals_along_a_slant(const std::vector<std::array<double, 2>>& means_and_variances,
+                              Index dimension) {
+  const auto correlation = [](Index i, Index j) { return std::pow(0.9, std::abs(i - j)); };
+  std::vector<AnyDistribution> components;
+  for (const auto& [mean, variance] : means_and_variances) {
+    std::vector<double> centre(dimension);
+    Matrix covariance(dimension, centre);
+    for (Index i = 0; i < dimension; ++i) {
+      centre[i] = mean * correlation(i, dimension / 2);
+      for (Index j = 0; j < dimension; ++j) {
+        covariance[i][j] = correlation(i, j) + (variance - 1) * (correlation(i, dimension / 2) *
+                                                                 correlation(j, dimension / 2));
+      }
+    }
+    components.emplace_back(MultivariateNormal(centre, covariance));
+  }
+  return {std::vector(components.size(), 1 / static_cast<double>(components.size())), components};
+}
+
+TEST_CASE("KL between mixtures of correlated normals is right with any number of reflections") {
+  const auto between = [](Index dimension, const EstimateOptions& options) {
+    return kl_divergence(normals_along_a_slant({{-1, 0.5}, {0.5, 2}}, dimension),
+                         normals_along_a_slant({{-2, 1}, {0, 3}, {2, 0.7}}, dimension), options);
+  };
+  const double truth = between(1, {}).value();
+  for (const Index dimension : {13, 14, 23, 31, 50, 67}) {
+    CAPTURE(dimension);
+    const Estimate found = between(dimension, {.n_samples = 20'001, .seed = 1, .threads = 2});
+    CHECK(std::abs(found.value() - truth) < 6 * found.std_error());
+    CHECK(found.std_error() < 0.01 * truth);
+    CHECK(between(dimension, {.n_samples = 20'001, .seed = 1, .threads = 1}).value() ==
+          found.value());
+  }
+}
+
 TEST_CASE("qmc finds the integrand wherever it lies") {
   check_against_quadrature(Divergence::renyi(0.5), Normal(0, 1), Normal(300, 1));
   check_against_quadrature(Divergence::renyi(5), Normal(0, 1), Normal(10, 1));

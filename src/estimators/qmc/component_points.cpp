@@ -7,12 +7,15 @@
 #include <cmath>
 
 #include "core/compensated_sum.hpp"
+#include "core/parallel.hpp"
 #include "distributions/closed_forms/closed_forms.hpp"
 #include "distributions/kernels/composite_kernels.hpp"
 #include "estimators/qmc/point_set.hpp"
+#include "estimators/qmc/reflections.hpp"
 #include "estimators/qmc/sobol_batches.hpp"
 #include "math/arrays.hpp"
 #include "math/batch.hpp"
+#include "relent/multivariate.hpp"
 
 namespace relent::detail::inline qmc {
 namespace {
@@ -42,6 +45,24 @@ class ComponentPoints final : public PointSet {
     return true;
   }
 
+  /// Averages each draw over its reflections, in the strata where that is possible.
+  void add_reflections(const Task& task) {
+    const Index dimension = task.pair.p.dimension();
+    const Index strata = std::ssize(strata_);
+    // A stratum's forms take as long to find as about 32 draws for each dimension, and all of them
+    // may have 64 MiB.
+    if (task.n_samples < 32 * dimension * strata ||
+        strata * std::ssize(components_) * dimension * dimension > 1 << 23) {
+      return;
+    }
+    standard_ = MultivariateNormal(std::vector<double>(dimension), 1.0);
+    const SharedMap normals = Access::model(*standard_).cube_map();
+    parallel_for(strata, task.threads, [&](Index k) {
+      strata_[k].reflections = Reflections::of(*components_[k].model, components_, strata);
+      strata_[k].map = strata_[k].reflections ? normals : strata_[k].map;
+    });
+  }
+
   [[nodiscard]] Sums sum(const RandomStream& replicate, Index /*size*/, Index first,
                          Index count) const override {
     CompensatedSum sampled;
@@ -54,22 +75,23 @@ class ComponentPoints final : public PointSet {
       const double factor = stratum.weight / static_cast<double>(part_of(count));
       known += stratum.weight * stratum.mean;
       RandomStream stream = replicate.child(k);
-      for_each_sobol_batch(ScrambledSobol(stream), stratum.map->width(),
-                           components_[0].model->dimension(),
-                           first / block_size * part_of(block_size), part_of(count),
-                           [&](Uniforms uniforms, const double* given, Points points) {
-                             Batch weights;
-                             std::copy_n(given, points.size(), +weights);
-                             stratum.map->map(uniforms, points, weights);
-                             exp_each(points.size(), weights, weights);
-                             const Logs logs = logs_at(points);
-                             const std::vector<double> control = control_of(stratum, logs);
-                             for (Index i = 0; i < points.size(); ++i) {
-                               const double rest = logs.mixtures[0][i] - logs.mixtures[1][i] -
-                                                   control[i] - stratum.offset;
-                               sampled.add(weights[i] > 0 ? factor * weights[i] * rest : 0);
-                             }
-                           });
+      for_each_sobol_batch(
+          ScrambledSobol(stream), stratum.map->width(), components_[0].model->dimension(),
+          first / block_size * part_of(block_size), part_of(count),
+          [&](Uniforms uniforms, const double* given, Points points) {
+            Batch weights;
+            std::copy_n(given, points.size(), +weights);
+            stratum.map->map(uniforms, points, weights);
+            exp_each(points.size(), weights, weights);
+            const MixtureLogs logs =
+                stratum.reflections ? stratum.reflections->mean_logs(points) : logs_at(points);
+            const std::vector<double> control = control_of(stratum, logs);
+            for (Index i = 0; i < points.size(); ++i) {
+              const double rest =
+                  logs.mixtures[0][i] - logs.mixtures[1][i] - control[i] - stratum.offset;
+              sampled.add(weights[i] > 0 ? factor * weights[i] * rest : 0);
+            }
+          });
     }
     // A replicate's blocks are averaged by their counts, so each stands as `count` equal rows.
     Sums sums;
@@ -98,17 +120,15 @@ class ComponentPoints final : public PointSet {
     std::vector<double> factors{};
     double offset = 0;  ///< About the mean of the log ratio less the control variate.
     double mean = 0;    ///< That of the control variate, plus `offset`.
-  };
-  struct Logs {
-    std::vector<std::vector<double>> components;
-    std::array<std::vector<double>, 2> mixtures;
+    /// If there are any, `map` gives the standard normals behind the draws.
+    std::optional<Reflections> reflections{};
   };
 
   [[nodiscard]] int side_of(std::size_t j) const { return j < strata_.size() ? 0 : 1; }
 
-  [[nodiscard]] Logs logs_at(const Points& points) const {
+  [[nodiscard]] MixtureLogs logs_at(const Points& points) const {
     const Index n = points.size();
-    Logs logs;
+    MixtureLogs logs;
     std::array<Batch, 2> scaled;
     for (std::size_t j = 0; j < components_.size(); ++j) {
       std::vector<double>& own = logs.components.emplace_back(n);
@@ -129,7 +149,7 @@ class ComponentPoints final : public PointSet {
     return logs;
   }
 
-  static std::vector<double> control_of(const Stratum& stratum, const Logs& logs) {
+  static std::vector<double> control_of(const Stratum& stratum, const MixtureLogs& logs) {
     std::vector<double> control(logs.mixtures[0].size());
     for (std::size_t j = 0; j < stratum.factors.size(); ++j) {
       if (const double factor = stratum.factors[j]; factor != 0) {
@@ -145,7 +165,7 @@ class ComponentPoints final : public PointSet {
     const Index n = std::min<Index>(buffer.capacity(), 256);
     Points points = buffer.first(n);
     model.draw(stream, points);
-    const Logs logs = logs_at(points);
+    const MixtureLogs logs = logs_at(points);
     std::array<double, 2> totals{};
     for (std::size_t j = 0; j < components_.size(); ++j) {
       double share = 0;
@@ -173,7 +193,8 @@ class ComponentPoints final : public PointSet {
     return std::isfinite(stratum.mean);
   }
 
-  std::vector<Component> components_;  ///< The first mixture's, and then the second's.
+  std::vector<Component> components_;        ///< The first mixture's, and then the second's.
+  std::optional<AnyDistribution> standard_;  ///< The normals that reflections start from.
   std::vector<Stratum> strata_;
 };
 
@@ -194,7 +215,11 @@ std::unique_ptr<PointSet> component_points(const Task& task) {
   }
   auto points = std::make_unique<ComponentPoints>(task.pair[*first], task.pair[opposite(*first)]);
   // No replicate has this number.
-  return points->fit_controls(task.stream.child(-1)) ? std::move(points) : nullptr;
+  if (!points->fit_controls(task.stream.child(-1))) {
+    return nullptr;
+  }
+  points->add_reflections(task);
+  return points;
 }
 
 }  // namespace relent::detail::inline qmc
