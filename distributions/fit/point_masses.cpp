@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <utility>
 #include <vector>
 
 #include "core/text.hpp"
@@ -25,16 +25,23 @@ std::optional<PointMass> find_point_mass(const Sample& sample, Index column) {
     double runs = 0;
     double weight = 0;
   };
-  std::map<double, Level> by_value;
-  double total = 0;
+  std::vector<std::pair<double, Index>> sorted;
   for (Index row = 0; row < sample.size(); row += stride) {
-    Level& level = by_value[values[row]];
+    sorted.emplace_back(values[row], row);
+  }
+  std::ranges::sort(sorted);
+  std::vector<std::pair<double, Level>> levels;
+  double total = 0;
+  for (const auto& [value, row] : sorted) {
+    if (levels.empty() || levels.back().first != value) {
+      levels.emplace_back(value, Level());
+    }
+    Level& level = levels.back().second;
     ++level.rows;
-    level.runs += row == 0 || values[row] != values[row - stride] ? 1 : 0;
+    level.runs += row == 0 || value != values[row - stride] ? 1 : 0;
     level.weight += weight_of(sample, row);
     total += weight_of(sample, row);
   }
-  const std::vector<std::pair<double, Level>> levels(by_value.begin(), by_value.end());
   // A Markov chain repeats many of the values at which it stays, so there a run is one visit.
   const bool is_chain = !std::ranges::is_sorted(values) &&
                         !std::ranges::is_sorted(values, std::greater()) &&

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
+#include "core/parallel.hpp"
 #include "distributions/model/sample.hpp"
 #include "estimators/classifier/one_step.hpp"
 #include "estimators/classifier/ratio_tail.hpp"
@@ -52,7 +53,7 @@ void add_draws(const SampleTask& task, BySource<Sample>& samples, std::vector<Wa
   const Index count = std::clamp<Index>(3 * size, 1000, std::max<Index>(size, 8192));
   samples[opposite(task.sampled())] =
       Sample(draw_from_model(task, count, dimension).rows.values, dimension);
-  share_rounding(samples, warnings);
+  share_rounding(samples, warnings, task.threads);
   const Index kept = dimension - (task.model()->space_of(0) == Space::simplex ? 1 : 0);
   for (Sample& sample : samples) {
     // In one dimension the models need no help to find where the density is high.
@@ -96,7 +97,7 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
     return std::nullopt;
   }
   PairEstimate result =
-      estimate_from_ratios(task.formula, rows, *ratios, /*extrapolates_tails=*/true);
+      estimate_from_ratios(task.formula, rows, *ratios, /*extrapolates_tails=*/true, task.threads);
   result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }
@@ -104,13 +105,24 @@ std::optional<PairEstimate> classify(const SampleTask& task, double most_rows,
 }  // namespace
 
 PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
-                                  const HeldOutRatios& replicas, bool extrapolates_tails) {
+                                  const HeldOutRatios& replicas, bool extrapolates_tails,
+                                  Index threads) {
   const std::vector<double> mean = mean_of_replicas(replicas);
-  double of_one_replica = 0;
-  for (const std::vector<double>& replica : replicas) {
-    of_one_replica += one_step_estimate(formula, rows, replica).value / 3;
-  }
-  PairEstimate result = one_step_estimate(formula, rows, mean);
+  const auto needs_tail = [&](Source source) {
+    return !formula.growth(source).is_bounded() || formula.needs_overlap();
+  };
+  BySource<std::optional<RatioTail>> tails;
+  std::array<PairEstimate, 4> estimates;  // From each replica, and from their mean.
+  parallel_for(2 + std::ssize(estimates), threads, [&](Index job) {
+    if (const Index k = job - 2; k >= 0) {
+      estimates[k] = one_step_estimate(formula, rows, k < 3 ? replicas[k] : mean);
+    } else if (needs_tail(sources[job])) {
+      tails[sources[job]].emplace(rows, mean, sources[job]);
+    }
+  });
+  const double of_one_replica =
+      estimates[0].value / 3 + estimates[1].value / 3 + estimates[2].value / 3;
+  PairEstimate result = std::move(estimates[3]);
   // The models' noise lowers the value in proportion to its variance. Two replicas share half their
   // rows, so the mean of three has 2/3 of the variance of one, and twice their gap remains.
   const double lost =
@@ -136,10 +148,10 @@ PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows
       doubt = lower_bound(formula.name() + " is decided by tails that a sample barely reaches");
     }
     const bool is_unbounded = !formula.growth(source).is_bounded();
-    if (!is_unbounded && !formula.needs_overlap()) {
+    if (!tails[source]) {
       continue;
     }
-    const RatioTail tail(rows, mean, source);
+    const RatioTail& tail = *tails[source];
     const Unseen unseen = tail.beyond(2);
     const double least_share =
         is_unbounded ? std::max(1.5 * sampling_error, 0.02 + 12 / sizes[opposite(source)]) : 1;

@@ -12,6 +12,7 @@ PairEstimate estimate_by_classifier_on_some_rows(const SampleTask& task, double 
 /// The last step: the value with its bias taken off, its error and its warnings.
 /// With `extrapolates_tails`, the error allows for a ratio that grows on past the last rows.
 PairEstimate estimate_from_ratios(const Formula& formula, const PooledRows& rows,
-                                  const HeldOutRatios& replicas, bool extrapolates_tails);
+                                  const HeldOutRatios& replicas, bool extrapolates_tails,
+                                  Index threads);
 
 }  // namespace relent::detail::inline classifier

@@ -160,7 +160,7 @@ std::optional<PairEstimate> estimate_on_some_rows(const InformationTask& task, d
   }
   // What the critics miss is measured below by nearest neighbours, with no need to extrapolate.
   PairEstimate result =
-      estimate_from_ratios(task.formula, rows, *ratios, /*extrapolates_tails=*/false);
+      estimate_from_ratios(task.formula, rows, *ratios, /*extrapolates_tails=*/false, task.threads);
   // A researcher's own estimators are reported as they are.
   if (task.estimators.empty()) {
     add_fine_structure(task.formula, rows, mean_of_replicas(*ratios),

@@ -65,9 +65,13 @@ bool is_shared(const SampleTask& task, Source source, Index column, const PointM
 /// did.
 bool warn_of_point_mass(const SampleTask& task, Source source, std::vector<Warning>& warnings) {
   const Operand& side = task.sides[source];
-  for (Index c = 0; c < task.dimension(); ++c) {
-    const std::optional<PointMass> mass =
+  std::vector<std::optional<PointMass>> masses(task.dimension());
+  parallel_for(task.dimension(), task.threads, [&](Index c) {
+    masses[c] =
         side.sample->categories(c).empty() ? find_point_mass(*side.sample, c) : std::nullopt;
+  });
+  for (Index c = 0; c < task.dimension(); ++c) {
+    const std::optional<PointMass>& mass = masses[c];
     if (mass && !is_shared(task, source, c, *mass)) {
       warnings.push_back(
           {"point_mass",
@@ -152,13 +156,17 @@ PairEstimate with_prepared_samples(SampleTask task, PairEstimate (*method)(const
   std::vector<Warning> warnings;
   if (task.has_two_samples()) {
     share_categories(samples);
-    share_rounding(samples, warnings);
+    share_rounding(samples, warnings, task.threads);
   }
-  for (const Source source : sources) {
-    if (Operand& side = task.sides[source]; side.sample != nullptr) {
-      side.sample = &samples[source];
-      warn_of_dependence(side, warnings);
+  BySource<std::vector<Warning>> of_dependence;
+  parallel_for(std::ssize(sources), task.threads, [&](Index k) {
+    if (Operand& side = task.sides[sources[k]]; side.sample != nullptr) {
+      side.sample = &samples[sources[k]];
+      warn_of_dependence(side, of_dependence[sources[k]]);
     }
+  });
+  for (const std::vector<Warning>& own : of_dependence) {
+    warnings.insert(warnings.end(), own.begin(), own.end());
   }
   for (const Source source : sources) {
     if (task.sides[source].sample == nullptr || method == estimate_by_counts) {

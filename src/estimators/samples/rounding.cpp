@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "distributions/model/sample.hpp"
 
@@ -81,15 +82,19 @@ std::optional<Grid> rounding_grid(std::vector<double> values) {
   return 10 * on_grid >= 9 * others ? std::optional(grid) : std::nullopt;
 }
 
-void share_rounding(BySource<Sample>& samples, std::vector<Warning>& warnings) {
+void share_rounding(BySource<Sample>& samples, std::vector<Warning>& warnings, Index threads) {
   const Index dimension = samples[Source::p].dimension();
+  std::vector<BySource<std::optional<Grid>>> all_grids(dimension);
+  parallel_for(2 * dimension, threads, [&](Index job) {
+    const Source source = sources[job % 2];
+    all_grids[job / 2][source] = rounding_grid(column_of(samples[source], job / 2));
+  });
   BySource<std::vector<double>> tables;
   bool has_warned = false;
   for (Index c = 0; c < dimension; ++c) {
     BySource<std::vector<double>> columns{column_of(samples[Source::p], c),
                                           column_of(samples[Source::q], c)};
-    const BySource<std::optional<Grid>> grids{rounding_grid(columns[Source::p]),
-                                              rounding_grid(columns[Source::q])};
+    const BySource<std::optional<Grid>>& grids = all_grids[c];
     const std::optional<Grid>& coarser =
         std::ranges::max(grids[Source::p], grids[Source::q], {},
                          [](const auto& grid) { return grid ? grid->step : 0; });
