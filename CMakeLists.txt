@@ -55,21 +55,26 @@ target_compile_definitions(relent_internals INTERFACE EIGEN_DONT_PARALLELIZE
 target_compile_definitions(relent_internals INTERFACE Eigen=relent_eigen)
 target_link_libraries(relent_internals INTERFACE Boost::headers Eigen3::Eigen)
 
-add_library(relent src/version.cpp)
+function(relent_library_interface target)
+  target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/version.cpp)
+  target_compile_definitions(${target} PRIVATE RELENT_VERSION="${PROJECT_VERSION}")
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_options(${target} PUBLIC ${sanitizers})
+  target_link_libraries(${target} PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+endfunction()
+
+add_library(relent)
 add_library(relent::relent ALIAS relent)
+relent_library_interface(relent)
 # Sources keep working from release to release, but the binary interface may change.
 set(library_properties POSITION_INDEPENDENT_CODE ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(relent PROPERTIES ${library_properties})
-target_compile_definitions(relent PRIVATE RELENT_VERSION="${PROJECT_VERSION}")
-target_compile_features(relent PUBLIC cxx_std_20)
-target_include_directories(relent PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_options(relent PUBLIC ${sanitizers})
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # A shared relent calls its own instances of inline functions, and never the program's.
   target_link_options(relent PRIVATE LINKER:-Bsymbolic-functions)
 endif()
-target_link_libraries(relent PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 include(cmake/precompile.cmake)
 include(cmake/unity.cmake)

@@ -17,6 +17,11 @@ function(relent_install component library program)
   endif()
 endfunction()
 
+if(PROJECT_IS_TOP_LEVEL AND RELENT_BUILD_CLI)
+  # `scripts/run` leaves out the networks, so the whole library may be missing or out of date.
+  install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" --build \"${PROJECT_BINARY_DIR}\"
+    --target relent COMMAND_ERROR_IS_FATAL ANY)" COMPONENT relent)
+endif()
 relent_install(relent relent relent_cli)
 install(DIRECTORY include/relent TYPE INCLUDE COMPONENT relent PATTERN mpi.hpp EXCLUDE)
 install(FILES README.md TYPE DOC COMPONENT relent)

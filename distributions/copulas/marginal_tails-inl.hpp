@@ -12,6 +12,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
+// A copula's kernel has dozens of these, and inlining them all would triple its time to compile.
+inline HWY_NOINLINE V log(V x) { return math::log(x); }
+inline HWY_NOINLINE V log1p(V x) { return math::log1p(x); }
+inline HWY_NOINLINE V exp(V x) { return math::exp(x); }
+inline HWY_NOINLINE V expm1(V x) { return math::expm1(x); }
+inline HWY_NOINLINE V softplus(V x) { return math::softplus(x); }
+
 /// One SIMD vector's worth of a MarginalTails.
 struct VectorTails {
   V lower;    ///< u = F(x)

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 #include "relent/detail/messages.hpp"
 
@@ -19,5 +20,8 @@ std::string fold_name(std::string_view name);
 /// The position of `name` in `known`, compared after `fold_name`. Throws if it is absent.
 std::size_t find_name(std::string_view kind, std::string_view name,
                       std::span<const std::string_view> known);
+
+/// The demangled name of a type, without namespaces.
+std::string class_name_of(const std::type_info& type);
 
 }  // namespace relent::detail::inline core

@@ -121,8 +121,10 @@ HWY_INLINE V expm1_unchecked(V x) {
 
 #endif
 
+// These two are not inlined, since a copy at each call would lengthen the build.
+
 /// log x for any x, including 0, subnormals, negatives, inf and NaN.
-HWY_INLINE V log_slow_path(V x) {
+inline HWY_NOINLINE V log_slow_path(V x) {
   const Mask tiny = x < smallest_normal;
   const V result = log_unscaled(x * select(tiny, 0x1p54, 1), select(tiny, 54, 0));
   const V not_positive = select(equal(x, 0), -infinity, not_a_number);
@@ -130,7 +132,7 @@ HWY_INLINE V log_slow_path(V x) {
 }
 
 /// e^x for any x, including where it overflows or is subnormal.
-HWY_INLINE V exp_slow_path(V x) {
+inline HWY_NOINLINE V exp_slow_path(V x) {
   // Underflowing in hardware takes a hundred cycles, so a result of 0 is not computed.
   const Mask vanishes = x < -746;
   return select(vanishes, 0, exp_near_limits(select(vanishes, 0, select(x > 710, 710, x))));

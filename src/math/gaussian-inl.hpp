@@ -198,6 +198,32 @@ HWY_INLINE double sum_in_doubles(Index n, const float* values) {
   return std::accumulate(values + i, values + n, sum_of_lanes(even + odd));
 }
 
+/// The terms of pair `i` in wide arithmetic, or NaN if it is not a pair of normals.
+inline GaussianTerms<Wide> wide_terms(const GaussianPair<const double*>& pairs, Index i,
+                                      double alpha) {
+  const Wide gap = Wide{pairs.p_mu[i]} - pairs.q_mu[i];
+  const Wide p = pairs.p_sigma[i];
+  const Wide q = pairs.q_sigma[i];
+  if (!std::isfinite(gap + p + q) || p <= 0 || q <= 0) {
+    return {not_a_number, not_a_number, not_a_number, not_a_number};
+  }
+  return gaussian_terms(gap, deviation(p), deviation(q), alpha);
+}
+
+/// Writes the divergences of the pairs in the safe range, and returns the others.
+template <class T>
+FallbackLanes values_in_lanes(Index n, const GaussianPair<const T*>& pairs, double alpha, T* out) {
+  using N = hn::Vec<hn::ScalableTag<T>>;
+  FallbackLanes fallback;
+  const auto kernel = [=, &fallback](N p_mu, N p, N q_mu, N q, auto result) HWY_ATTR {
+    const N gap = p_mu - q_mu;
+    result = fallback.unless(is_in_safe_range(gap, p, q),
+                             gaussian_terms(gap, deviation(p), deviation(q), alpha).value);
+  };
+  transform(n, kernel, pairs.p_mu, pairs.p_sigma, pairs.q_mu, pairs.q_sigma, into(out));
+  return fallback;
+}
+
 }  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
 

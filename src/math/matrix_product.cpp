@@ -13,18 +13,12 @@
 
 #include <hwy/foreach_target.h>
 
-#include "math/partial_vectors-inl.hpp"
+#include "math/product_tiles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline math {
 namespace {
 
-// A tile, a row of the panel and an element of a take 29 of 32 registers, or 15 of 16.
-constexpr int tile_rows = 6;
-constexpr int tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
-/// Terms are summed from zero in runs of this many, which bounds a panel at 64 KiB and slows the
-/// growth of rounding errors.
-constexpr Index panel_depth = 256;
 /// The most rows that share one packing. Their part of the result stays in the second-level cache.
 constexpr Index block_rows = 512;
 
@@ -67,84 +61,6 @@ void pack(MatrixView<T> b, Index depth, Index columns, T* panel, Index width) {
   }
 }
 
-/// Where the rows and the columns of a start: by its strides, or by two tables.
-struct Strided {
-  [[nodiscard]] static Index row(Index i, Index stride) { return i * stride; }
-  [[nodiscard]] static Index column(Index k, Index stride) { return k * stride; }
-};
-struct Gathered {
-  const Index* rows;
-  const Index* columns;
-  [[nodiscard]] Index row(Index i, Index /*stride*/) const { return rows[i]; }
-  [[nodiscard]] Index column(Index k, Index /*stride*/) const { return columns[k]; }
-};
-
-/// Up to `Rows` rows from `first` on. The rows of b are contiguous and hold `Vectors` vectors, of
-/// which the last may overlap the one before it.
-template <int Rows, int Vectors, class T, class Layout>
-HWY_INLINE void multiply_tile(const MatrixProduct<T>& p, Layout layout, Index first) {
-  constexpr Index lanes = lanes_of<T>;
-  const Tag<T> tag;
-  const Index rows = p.rows - first;
-  const Index last = Vectors == 1 ? 0 : p.columns - lanes;
-  const auto column = [=](int j) { return j == Vectors - 1 ? last : j * lanes; };
-  Vector<T> sums[Rows][Vectors];
-  Index offsets[Rows];
-  unrolled<Rows>([&](auto i) HWY_ATTR {
-    offsets[i] = layout.row(first + std::min<Index>(i, rows - 1), p.a.row_stride);
-    unrolled<Vectors>([&](auto j) HWY_ATTR { sums[i][j] = hn::Zero(tag); });
-  });
-  for (Index k = 0; k < p.depth; ++k) {
-    const T* a = p.a.data + layout.column(k, p.a.column_stride);
-    const T* b = p.b.at(k, 0);
-    Vector<T> row[Vectors];
-    unrolled<Vectors>([&](auto j) HWY_ATTR { row[j] = hn::LoadU(tag, b + column(j)); });
-    unrolled<Rows>([&](auto i) HWY_ATTR {
-      const Vector<T> factor = hn::Set(tag, a[offsets[i]]);
-      unrolled<Vectors>([&](auto j)
-                            HWY_ATTR { sums[i][j] = hn::MulAdd(factor, row[j], sums[i][j]); });
-    });
-  }
-  // Copied, since a vector store may alias anything.
-  const MatrixView<T> addend = p.addend.from(first, 0);
-  T* const out = p.out + first * p.out_stride;
-  const Index out_stride = p.out_stride;
-  const Index count = Vectors == 1 ? p.columns : lanes;
-  unrolled<Rows>([&](auto i) HWY_ATTR {
-    if (i >= rows) {
-      return;
-    }
-    // The addend may be the result, so a row is read before any of it is written.
-    const T* from = addend.at(i, 0);
-    Vector<T> row[Vectors];
-    unrolled<Vectors>([&](auto j) HWY_ATTR {
-      row[j] = sums[i][j] + (addend.column_stride == 0 ? hn::Set(tag, *from)
-                                                       : load_first(from + column(j), count));
-    });
-    unrolled<Vectors>(
-        [&](auto j) HWY_ATTR { store_first(row[j], out + i * out_stride + column(j), count); });
-  });
-}
-
-template <int Vectors, class T, class Layout = Strided>
-HWY_NOINLINE HWY_FLATTEN void multiply_panel(const MatrixProduct<T>& p, Layout layout = {}) {
-  if constexpr (Vectors > 1) {
-    if (p.columns <= (Vectors - 1) * lanes_of<T>) {
-      multiply_panel<Vectors - 1>(p, layout);
-      return;
-    }
-  }
-  // It takes eight sums to hide the latency of the multiply-adds.
-  constexpr int rows = Vectors == 1 ? 8 : tile_rows;
-  Index first = 0;
-  for (; p.rows - first >= (Vectors == 1 ? 3 : rows - 1); first += rows) {
-    multiply_tile<rows, Vectors>(p, layout, first);
-  }
-  for (; first < p.rows; first += 2) {
-    multiply_tile<2, Vectors>(p, layout, first);
-  }
-}
-
 /// For a result no wider than a tile.
 template <class T>
 void multiply_block(const MatrixProduct<T>& p) {
@@ -163,25 +79,6 @@ void multiply_block(const MatrixProduct<T>& p) {
     }
     multiply_panel<tile_vectors>(run);
     run.addend = {p.out, p.out_stride, 1};
-  }
-}
-
-template <class T>
-void multiply_gathered_panels(const MatrixProduct<T>& p, Gathered layout) {
-  constexpr Index width = tile_vectors * lanes_of<T>;
-  // These panels are shallower, to leave room in the first-level cache for the scattered a.
-  const Index depth = divide_up(p.depth, divide_up(p.depth, panel_depth / 2));
-  for (Index j = 0; j < p.columns; j += width) {
-    MatrixProduct<T> run = p;
-    run.columns = std::min(width, p.columns - j);
-    run.out = p.out + j;
-    run.addend = p.addend.from(0, j);
-    for (Index k = 0; k < p.depth; k += depth) {
-      run.depth = std::min(depth, p.depth - k);
-      run.b = p.b.from(k, j);
-      multiply_panel<tile_vectors>(run, Gathered{layout.rows, layout.columns + k});
-      run.addend = {run.out, p.out_stride, 1};
-    }
   }
 }
 
@@ -280,13 +177,6 @@ void multiply_in_blocks(const MatrixProduct<T>& p) {
 
 void float_product_kernel(const MatrixProduct<float>& p) { multiply_in_blocks(p); }
 void double_product_kernel(const MatrixProduct<double>& p) { multiply_in_blocks(p); }
-void float_gathered_kernel(const MatrixProduct<float>& p, const Index* rows, const Index* depths) {
-  multiply_gathered_panels(p, {rows, depths});
-}
-void double_gathered_kernel(const MatrixProduct<double>& p, const Index* rows,
-                            const Index* depths) {
-  multiply_gathered_panels(p, {rows, depths});
-}
 
 }  // namespace relent::detail::HWY_NAMESPACE::inline math
 HWY_AFTER_NAMESPACE();
@@ -296,8 +186,6 @@ namespace relent::detail::inline math {
 
 HWY_EXPORT(float_product_kernel);
 HWY_EXPORT(double_product_kernel);
-HWY_EXPORT(float_gathered_kernel);
-HWY_EXPORT(double_gathered_kernel);
 
 namespace {
 
@@ -348,16 +236,6 @@ void multiply(const MatrixProduct<float>& product) {
 
 void multiply(const MatrixProduct<double>& product) {
   multiply_with(HWY_DYNAMIC_DISPATCH(double_product_kernel), product);
-}
-
-void multiply_gathered(const MatrixProduct<float>& product, const Index* rows,
-                       const Index* depths) {
-  HWY_DYNAMIC_DISPATCH(float_gathered_kernel)(product, rows, depths);
-}
-
-void multiply_gathered(const MatrixProduct<double>& product, const Index* rows,
-                       const Index* depths) {
-  HWY_DYNAMIC_DISPATCH(double_gathered_kernel)(product, rows, depths);
 }
 
 }  // namespace relent::detail::inline math

@@ -4,6 +4,8 @@ find_package(Iconv REQUIRED)
 file(GLOB table_sources CONFIGURE_DEPENDS *.cpp)
 add_library(relent_tables STATIC)
 relent_sources(relent_tables ${table_sources})
+relent_use_precompiled(relent_tables)
 target_include_directories(relent_tables INTERFACE ${PROJECT_SOURCE_DIR}/src PRIVATE ${CSV_INCLUDE_DIR})
-target_link_libraries(relent_tables PUBLIC relent::relent
+target_link_libraries(relent_tables PUBLIC relent_for_cli
   PRIVATE FastFloat::fast_float Iconv::Iconv ${CSV_LIBRARY})
+target_compile_options(relent_tables PRIVATE $<$<CONFIG:Release>:-O2>)

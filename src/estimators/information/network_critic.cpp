@@ -1,11 +1,11 @@
 // A separable critic, trained by noise-contrastive estimation (Gutmann and Hyvärinen, 2010).
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "estimators/information/critics.hpp"
 #include "estimators/samples/rows.hpp"
 #include "math/constants.hpp"
-#include "relent/nn/layers.hpp"
 #include "relent/nn/optimizers.hpp"
 #include "relent/operations.hpp"
 
@@ -17,24 +17,25 @@ constexpr double noise_weight = 8;
 
 class TwoTowers {
  public:
-  TwoTowers(Index x_width, Index y_width, std::uint64_t seed) : x_width_(x_width), towers_(seed) {
+  TwoTowers(Index x_width, Index y_width, std::uint64_t seed) : x_width_(x_width) {
     constexpr Index hidden = 64;
+    Context context(seed);
     for (const Index width : {x_width, y_width}) {
-      auto& tower = towers_.add<nn::Sequential>();
-      tower.add<nn::Linear>(width, hidden);
-      tower.add<nn::GELU>();
-      tower.add<nn::Linear>(hidden, hidden);
-      tower.add<nn::GELU>();
-      tower.add<nn::Linear>(hidden, 16);
+      const std::array<Index, layers + 1> sizes{width, hidden, hidden, 16};
+      for (Index k = 0; k < layers; ++k) {
+        const double range = 2 / std::sqrt(static_cast<double>(sizes[k]));
+        for (const Shape& shape : {Shape{sizes[k + 1], sizes[k]}, Shape{sizes[k + 1]}}) {
+          parameters_.emplace_back(range * (rand(shape, context, DType::float32) - 0.5));
+        }
+      }
     }
   }
 
-  [[nodiscard]] std::vector<Parameter> parameters() const { return towers_.parameters(); }
+  [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
 
   [[nodiscard]] std::pair<Tensor, Tensor> embed(const Tensor& rows) const {
-    Context unused(0);
-    return {towers_.child(0)(slice(rows, 1, 0, x_width_), unused),
-            towers_.child(1)(slice(rows, 1, x_width_), unused)};
+    return {through_tower(0, slice(rows, 1, 0, x_width_)),
+            through_tower(1, slice(rows, 1, x_width_))};
   }
 
   [[nodiscard]] Tensor loss(const Tensor& rows, const Tensor& weights) const {
@@ -50,8 +51,18 @@ class TwoTowers {
   }
 
  private:
+  static constexpr Index layers = 3;
+
+  [[nodiscard]] Tensor through_tower(Index tower, Tensor x) const {
+    for (Index k = 0; k < layers; ++k) {
+      const Index weight = 2 * (tower * layers + k);
+      x = linear(k > 0 ? gelu(x) : x, parameters_[weight], parameters_[weight + 1]);
+    }
+    return x;
+  }
+
   Index x_width_;
-  nn::Sequential towers_;
+  std::vector<Parameter> parameters_;  ///< The weight and the bias of each layer, by tower.
 };
 
 /// Trains on all but the first rows, and keeps the parameters that did best on those.

@@ -8,8 +8,8 @@
 
 #include "core/divide_up.hpp"
 #include "core/parallel.hpp"
-#include "math/matrix_product.hpp"
 #include "math/transpose.hpp"
+#include "nn/convolution/gathered_product.hpp"
 #include "nn/convolution/weighted_sums.hpp"
 #include "tensor/chunks.hpp"
 #include "tensor/node.hpp"

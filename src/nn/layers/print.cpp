@@ -1,8 +1,5 @@
 // How modules print.
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <ostream>
 #include <typeinfo>
 
@@ -15,19 +12,6 @@ namespace relent::nn {
 using namespace detail;
 
 namespace {
-
-/// Scopes within template arguments stay.
-std::string without_scopes(const std::string& name) {
-  std::size_t start = 0;
-  int depth = 0;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    depth += static_cast<int>(name[i] == '<') - static_cast<int>(name[i] == '>');
-    if (depth <= 0 && name[i] == ':') {
-      start = i + 1;
-    }
-  }
-  return name.substr(start);
-}
 
 std::string format_pair(const std::pair<double, double>& pair) {
   return "(" + format_number(pair.first) + ", " + format_number(pair.second) + ")";
@@ -87,9 +71,3 @@ std::ostream& operator<<(std::ostream& out, const Module& module) {
 }
 
 }  // namespace relent::nn
-
-std::string relent::detail::class_name_of(const std::type_info& type) {
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-  return nn::without_scopes(readable ? readable.get() : type.name());
-}

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <typeinfo>
 
 namespace relent::detail::inline layers {
 
@@ -10,8 +9,5 @@ namespace relent::detail::inline layers {
 inline void append_option(std::string& list, std::string_view name, std::string_view value) {
   list.append(list.empty() ? "" : ", ").append(name).append("=").append(value);
 }
-
-/// The demangled name of a type, without namespaces.
-std::string class_name_of(const std::type_info& type);
 
 }  // namespace relent::detail::inline layers

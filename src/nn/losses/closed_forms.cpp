@@ -11,7 +11,7 @@
 #include "engine/result.hpp"
 #include "math/batch.hpp"
 #include "math/constants.hpp"
-#include "math/gaussian.hpp"
+#include "nn/losses/gaussian_kernels.hpp"
 #include "relent/nn/divergences.hpp"
 #include "relent/operations.hpp"
 #include "tensor/broadcast.hpp"

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "core/checks.hpp"
-#include "nn/layers/repr.hpp"
-#include "nn/training/update_rules.hpp"
+#include "core/text.hpp"
+#include "nn/optimizers/update_rules.hpp"
 #include "tensor/node.hpp"
 
 namespace relent::nn {

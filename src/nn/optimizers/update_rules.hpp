@@ -4,7 +4,7 @@
 
 // Fused optimizer updates. Each returns the parameter's next value, and changes the buffers in
 // place, so nothing else may share those. All tensors are of one shape and dtype.
-namespace relent::detail::inline training {
+namespace relent::detail::inline optimizers {
 
 /// The coefficients of one Adam or AdamW step.
 struct AdamRule {
@@ -34,4 +34,4 @@ struct SgdRule {
 Tensor sgd_update(const SgdRule& rule, const Tensor& value, const Tensor& gradient,
                   const Tensor& velocity);
 
-}  // namespace relent::detail::inline training
+}  // namespace relent::detail::inline optimizers

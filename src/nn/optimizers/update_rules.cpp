@@ -1,4 +1,4 @@
-#include "nn/training/update_rules.hpp"
+#include "nn/optimizers/update_rules.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +12,7 @@
 
 // The loops are simple enough for the compiler to vectorise for each instruction set.
 HWY_BEFORE_NAMESPACE();
-namespace relent::detail::HWY_NAMESPACE::inline training {
+namespace relent::detail::HWY_NAMESPACE::inline optimizers {
 
 // The moving averages of a gradient that stays 0 decay into the subnormals, which are slow.
 template <class T>
@@ -75,11 +75,11 @@ void sgd_chunk(const SgdRule& rule, Index at, Index n, const Tensor& value, cons
   });
 }
 
-}  // namespace relent::detail::HWY_NAMESPACE::inline training
+}  // namespace relent::detail::HWY_NAMESPACE::inline optimizers
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace relent::detail::inline training {
+namespace relent::detail::inline optimizers {
 
 HWY_EXPORT(adam_chunk);
 HWY_EXPORT(sgd_chunk);
@@ -102,5 +102,5 @@ Tensor sgd_update(const SgdRule& rule, const Tensor& value, const Tensor& gradie
   return next;
 }
 
-}  // namespace relent::detail::inline training
+}  // namespace relent::detail::inline optimizers
 #endif
