@@ -69,9 +69,9 @@ def mutual_information(
     formula = read_divergence(divergence, alpha)
     options = checked(method=method, n_samples=n_samples, seed=seed, threads=threads,
                       neighbors=neighbors, log_ratio_estimators=log_ratio_estimators)
-    if joint is not None and (each or weights is not None):
-        raise ValueError("each and weights are for samples, not for a joint distribution")
     if joint is not None:
+        if each or weights is not None:
+            raise ValueError("each and weights are for samples, not for a joint distribution")
         with reporter(progress) as report:
             return finished("mi", _core.distribution_information(
                 formula, as_single(joint, "joint"), coordinates("x", x), coordinates("y", y),
