@@ -20,6 +20,7 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
   # g++ 12 reports overlap and overflow in any "text" + std::string (GCC bug 105329).
   add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
+  add_link_options($<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
   # On Arm, g++ notes each argument that versions before 10.1 passed in another way.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
 endif()

@@ -19,27 +19,29 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 relent_precompile(relent_headers ${intrinsics} <relent/estimate.hpp> <relent/tensor.hpp>)
 
-function(relent_use_precompiled target)
+# Gives a target the precompiled headers, and LEVEL as the optimisation of a release build.
+# g++ compiles kernels at the level of the headers, so a target with any must have -O2. It may crash
+# at a higher level than theirs.
+function(relent_compile_at target level)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(${target} PRIVATE relent_headers)
   relent_reuse_precompiled(${target} relent_headers)
+  if(NOT sanitizers)
+    # As a group, the level is not dropped as a duplicate of one that a parent gave before -Ofast.
+    target_compile_options(${target} PRIVATE "$<${is_release}:SHELL:${level} -pipe>")
+  endif()
 endfunction()
 
 set(folder_targets "")
-# relent_folder(PATH LEVEL [LIBRARY...]), where LEVEL is the optimisation of a release build.
-# g++ compiles kernels at the level of the precompiled header, so a folder with any must have -O2.
+# relent_folder(PATH LEVEL [LIBRARY...])
 function(relent_folder path level)
   cmake_path(GET path FILENAME name)
   set(target relent_${name})
   add_library(${target} OBJECT)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path}/*.cpp)
   relent_sources(${target} ${sources})
-  relent_use_precompiled(${target})
+  relent_compile_at(${target} ${level})
   target_link_libraries(${target} PRIVATE ${ARGN})
-  if(NOT sanitizers)
-    # As a group, the level is not dropped as a duplicate of one that a parent gave before -Ofast.
-    target_compile_options(${target} PRIVATE "$<${is_release}:SHELL:${level} -pipe>")
-  endif()
   target_sources(relent PRIVATE $<TARGET_OBJECTS:${target}>)
   set(folder_targets ${folder_targets} ${target} PARENT_SCOPE)
 endfunction()

@@ -4,20 +4,18 @@ add_subdirectory(tables)
 file(GLOB format_sources json.cpp sample_formats.cpp values.cpp)
 add_library(relent_formats OBJECT)
 relent_sources(relent_formats ${format_sources})
-relent_use_precompiled(relent_formats)
+relent_compile_at(relent_formats -O1)
 target_link_libraries(relent_formats PRIVATE relent_for_cli nlohmann_json::nlohmann_json)
-target_compile_options(relent_formats PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 # All that relent and relent-mpi share.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM cli_sources ${format_sources} ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(relent_commands STATIC)
 relent_sources(relent_commands ${cli_sources})
-relent_use_precompiled(relent_commands)
 target_include_directories(relent_commands INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(relent_commands PUBLIC relent_for_cli PRIVATE relent_formats relent_tables CLI11::CLI11)
 # -O0 compiles no faster, and the linker would give the library its unoptimised inline functions.
-target_compile_options(relent_commands PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+relent_compile_at(relent_commands -Og)
 
 add_executable(relent_cli main.cpp)
 set_target_properties(relent_cli PROPERTIES OUTPUT_NAME relent)
