@@ -46,6 +46,8 @@ if(RELENT_BUILD_CLI)
   add_dependencies(test_cli relent_cli)
   set(cli_libraries $<TARGET_FILE:relent_commands> $<TARGET_FILE:relent_tables>)
   set_tests_properties(cli.interrupt PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: there is no pseudo-terminal")
+  # AddressSanitizer cannot start under a cap on memory.
+  set_tests_properties(cli.memory PROPERTIES DISABLED ${RELENT_SANITIZE})
   target_link_libraries(test_cli PRIVATE relent_tables nlohmann_json::nlohmann_json)
   target_compile_definitions(test_cli PRIVATE RELENT_PROGRAM="$<TARGET_FILE:relent_cli>")
 endif()

@@ -5,8 +5,6 @@
 
 #include "program.hpp"
 
-// AddressSanitizer cannot start under such a cap.
-#if !defined(__SANITIZE_ADDRESS__)
 namespace relent::test {
 namespace {
 
@@ -58,4 +56,3 @@ TEST_CASE("under any cap a command gives all its output, or a message and status
 
 }  // namespace
 }  // namespace relent::test
-#endif
