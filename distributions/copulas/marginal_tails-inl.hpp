@@ -12,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace relent::detail::HWY_NAMESPACE::inline copulas {
 
-// A copula's kernel has dozens of these, and inlining them all would triple its time to compile.
+// A copula's kernel has dozens of these, and inlining them all would lengthen the build.
 inline HWY_NOINLINE V log(V x) { return math::log(x); }
 inline HWY_NOINLINE V log1p(V x) { return math::log1p(x); }
 inline HWY_NOINLINE V exp(V x) { return math::exp(x); }

@@ -114,7 +114,7 @@ RatioSampler ratio_sampler(const Task& task, Source source) {
     // A table of 2^14 outcomes still fits in the second-level cache.
     return table_sampler(own, other, std::min<Index>(task.n_samples / 64, 1 << 14));
   }
-  // Finding the axes takes 10 ms at this dimension.
+  // The time to find the axes is cubic in the dimension.
   const std::optional<QuadraticForm> form =
       dimension <= 128 ? normal_log_ratio(own, other) : std::nullopt;
   return form ? normal_sampler(*form) : nullptr;
